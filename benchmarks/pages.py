@@ -1,7 +1,8 @@
 """How the staff's pages grow with the class: queries and time, at 200 and at 2,000 students.
 
-Each student has 20 distinct submissions, whose verdicts are those of real Hidato files. A third
-are late, under a penalty. The database is SQLite, or the empty one that GRADER_DATABASE_URL names.
+Each student has 20 distinct submissions, whose verdicts are those of real Hidato files, each with
+a note that makes it distinct too. A third are late, under a penalty. The database is SQLite, or
+the empty one that GRADER_DATABASE_URL names.
 """
 
 import hashlib
@@ -10,6 +11,7 @@ import os
 import random
 import tempfile
 import warnings
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from statistics import median
@@ -25,7 +27,7 @@ from grader.exercises.building import build_suite
 from grader.exercises.exercise import Exercise, load_exercise, locate
 from grader.exercises.suite import Suite
 from grader.judging.judge import Judge
-from grader.judging.verdict import JUDGE_VERSION, Verdict
+from grader.judging.verdict import JUDGE_VERSION, Line, Message, Verdict
 from grader.sandbox.launcher import Sandbox
 from grader.settings import Settings
 from grader.store.database import Database
@@ -55,6 +57,7 @@ def fill(database: Database, size: int, exercise: Exercise, suite: Suite, judged
         rows = []
         for number, owner in enumerate(rng.sample(owners * ATTEMPTS, size * ATTEMPTS)):
             source, verdict = rng.choice(wrong if owner % 2 else judged)
+            verdict = replace(verdict, notes=(Message("top_level_printed", line=Line(number, "")),))
             content = f"{source}# {size} {number}\n".encode()
             digest = hashlib.sha256(content).hexdigest()
             moment = DUE + timedelta(days=9 * number / (size * ATTEMPTS) - 6)

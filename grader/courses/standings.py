@@ -4,6 +4,7 @@ No score is kept anywhere else, so none can fall out of date.
 """
 
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 
 from sqlalchemy import ColumnElement, Text, and_, cast, select, true
 from sqlalchemy.orm import Session
@@ -23,6 +24,9 @@ from grader.store.models import (
     StoredVerdict,
     Submission,
 )
+
+# Staff look at the same class again and again, and parsing its verdicts is a third of a page.
+_parsed = lru_cache(maxsize=4096)(Verdict.from_json)
 
 
 class Standings(dict[int, Standing]):
@@ -75,4 +79,4 @@ def verdicts(session: Session, attempts: Iterable[Attempt | None]) -> dict[int |
     ids = {attempt.verdict_id for attempt in attempts if attempt and attempt.verdict_id}
     query = select(StoredVerdict.id, cast(StoredVerdict.data, Text))
     rows = session.connection().execute(query.where(among(StoredVerdict.id, ids)))
-    return {id_: Verdict.from_json(text) for id_, text in rows}
+    return {id_: _parsed(text) for id_, text in rows}

@@ -2,7 +2,7 @@
 
 import contextlib
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
@@ -11,8 +11,8 @@ from sqlalchemy import (
     URL,
     ColumnElement,
     Connection,
+    Dialect,
     Engine,
-    Integer,
     bindparam,
     create_engine,
     event,
@@ -23,6 +23,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import QueryableAttribute, Session
+from sqlalchemy.types import UserDefinedType
 
 from grader.errors import InputError, ServiceError
 from grader.store import schema
@@ -156,9 +157,18 @@ def is_writing(session: Session) -> bool:
     return bool(session.connection().get_execution_options().get("writing"))
 
 
+class _Ids(UserDefinedType[list[int]]):
+    """Written out in one go: SQLAlchemy's way, number by number, takes longer than the query."""
+
+    cache_ok = True
+
+    def literal_processor(self, dialect: Dialect) -> Callable[[list[int]], str]:
+        return lambda ids: "(" + (",".join([f"{each:d}" for each in ids]) or "NULL") + ")"
+
+
 def among(column: QueryableAttribute[Any], ids: Iterable[int]) -> ColumnElement[bool]:
     """`IN`, for any number of ids: both databases limit the number of parameters."""
-    return column.in_(bindparam(None, list(ids), Integer, expanding=True, literal_execute=True))
+    return column.bool_op("IN")(bindparam(None, list(ids), _Ids(), literal_execute=True))
 
 
 def insert_if_new(session: Session, table: type[Base], /, **values: object) -> bool:
