@@ -250,7 +250,7 @@ def _mutants(exercise: Exercise, suite: Suite, tier: Tier, jobs: int) -> Iterato
     listed = exercise.manifest.equivalent
     every = mutants(exercise.files["reference.py"], suite.functions)
     tried = every[:: len(every) // (_MAX_MUTANTS + 1) + 1]
-    with Panel(tier, exercise, suite, jobs) as panel:
+    with Sandbox(tier) as sandbox, Panel(sandbox, exercise, suite, jobs) as panel:
         passing = panel.map(Judge.passes, (mutant.source.encode() for mutant in tried))
         survivors = [mutant for mutant, passes in zip(tried, passing, strict=True) if passes]
     caught = {mutant.name for mutant in tried} - {mutant.name for mutant in survivors}

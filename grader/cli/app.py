@@ -1,19 +1,26 @@
 """The commands and their options. Each imports its own module, so that none pays for the others."""
 
+import contextlib
+import gc
 import io
 import os
 import sys
 import traceback
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 from typer import Argument, Exit, Option
 
 from grader.cli import regrade_commands
 from grader.cli.options import (
+    ALL_WELL,
+    COULD_NOT,
+    NOT_ALL,
     Assignment,
     Exercise,
+    Format,
     Jobs,
     Json,
     Lang,
@@ -24,10 +31,10 @@ from grader.cli.options import (
     Slots,
     Wait,
 )
-from grader.cli.output import ALL_WELL, COULD_NOT, NOT_ALL, Format, complain
 from grader.errors import ExerciseError, InputError, ServiceError
-from grader.feedback.catalogue import Language
+from grader.language import Language
 from grader.sandbox.child import SandboxError
+from grader.sandbox.launcher import Sandbox
 
 app = typer.Typer(
     help="Grades files of Python functions in a sandbox, with feedback that names the mistake.",
@@ -39,6 +46,15 @@ app = typer.Typer(
 )
 
 app.add_typer(regrade_commands.app, name="regrade")
+
+
+@contextlib.contextmanager
+def _importing() -> Iterator[None]:
+    """What modules define is never garbage: the collector need not walk it, now or at the exit."""
+    gc.disable()
+    yield
+    gc.freeze()
+    gc.enable()
 
 
 @app.command()
@@ -59,10 +75,13 @@ def grade(
 
     Exits with 0 if all are correct, 1 if some are not, and 2 if some could not be judged.
     """
-    from grader.cli import grading
-
     form = Format.JSON if json and format is Format.TEXT else format
-    raise Exit(grading.grade(exercise, paths, form, output, lang, jobs, quiet, no_sandbox))
+    with Sandbox() as sandbox:
+        sandbox.warm_up()
+        with _importing():
+            from grader.cli import grading
+        arguments = (exercise, paths, form, output, lang, jobs, quiet, no_sandbox)
+        raise Exit(grading.grade(sandbox, *arguments))
 
 
 @app.command()
@@ -235,17 +254,24 @@ def doctor() -> None:
     raise Exit(doctor.examine())
 
 
+def _give_up(problem: object) -> NoReturn:
+    from grader.cli.output import complain
+
+    complain(problem)
+    sys.exit(COULD_NOT)
+
+
 def main() -> None:
+    # We use none, and pydantic would read every installed package's metadata to find that out.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal that has no ✓
     try:
         app()
     except (InputError, ExerciseError, ServiceError, SandboxError) as error:
-        complain(error)
-        sys.exit(COULD_NOT)
+        _give_up(error)
     except OSError as error:
-        complain(f"{os.fsdecode(error.filename)}: {error.strerror}" if error.filename else error)
-        sys.exit(COULD_NOT)
+        _give_up(f"{os.fsdecode(error.filename)}: {error.strerror}" if error.filename else error)
     except Exception:  # our own fault, which must not pass for a wrong submission's exit code
         traceback.print_exc()
         sys.exit(COULD_NOT)

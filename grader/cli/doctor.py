@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 
 from rich.text import Text
 
-from grader.cli.output import ALL_WELL, NOT_ALL, out
+from grader.cli.options import ALL_WELL, NOT_ALL
+from grader.cli.output import out
 from grader.dispatch import Dispatcher
 from grader.errors import ServiceError
 from grader.exercises.exercise import built_in

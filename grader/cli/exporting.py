@@ -3,7 +3,8 @@
 import sys
 from pathlib import Path
 
-from grader.cli.output import ALL_WELL, NOT_ALL, tell
+from grader.cli.options import ALL_WELL, NOT_ALL
+from grader.cli.output import tell
 from grader.courses.assignments import find_assignment, parse_address
 from grader.errors import InputError
 from grader.platforms import gradebooks

@@ -6,29 +6,24 @@ from pathlib import Path
 
 from grader.cli import machine
 from grader.cli.files import Files
-from grader.cli.output import (
-    ALL_WELL,
-    COULD_NOT,
-    NOT_ALL,
-    Format,
-    Printer,
-    progress,
-    show_json,
-    tell,
-)
+from grader.cli.options import ALL_WELL, COULD_NOT, NOT_ALL, Format
+from grader.cli.output import Printer, progress, show_json, tell
 from grader.errors import ExerciseError
+from grader.exercises.cache import cached_suite
 from grader.exercises.exercise import Exercise, load_exercise, locate
-from grader.feedback.catalogue import Language
 from grader.feedback.gradescope import gradescope_json
 from grader.judging.judge import Judge
 from grader.judging.panel import Panel
 from grader.judging.verdict import Status, Verdict, grader_error
+from grader.language import Language
 from grader.sandbox.child import SandboxError
+from grader.sandbox.launcher import Sandbox
 from grader.settings import read_settings
 from grader.text import one_line
 
 
 def grade(
+    sandbox: Sandbox,
     name: str,
     paths: list[str],
     form: Format,
@@ -43,7 +38,7 @@ def grade(
     files.open_archives(exercise)
     if not files.paths:
         return COULD_NOT
-    verdicts = _judge(exercise, files, jobs or machine.cores(), no_sandbox)
+    verdicts = _judge(sandbox, exercise, files, jobs or machine.cores(), no_sandbox)
     if form is Format.GRADESCOPE:
         return _for_gradescope(verdicts, files, output, language)
     printer, all_correct = Printer(form is Format.JSON, language, quiet), True
@@ -56,10 +51,11 @@ def grade(
 
 
 def _judge(
-    exercise: Exercise, files: Files, jobs: int, no_sandbox: bool
+    sandbox: Sandbox, exercise: Exercise, files: Files, jobs: int, no_sandbox: bool
 ) -> Iterator[tuple[str, Verdict]]:
     settings = read_settings()
-    suite = machine.suite_of(exercise, settings, no_sandbox)
+    sandbox.tier = machine.tier(settings, no_sandbox)
+    suite = cached_suite(sandbox, exercise, settings.cache_dir)
 
     def judge_file(judge: Judge, path: str) -> Verdict | None:
         if (data := files.read(path)) is None:
@@ -73,7 +69,7 @@ def _judge(
 
     size = min(jobs, len(files.paths))
     with (
-        Panel(machine.tier(settings, no_sandbox), exercise, suite, size) as panel,
+        Panel(sandbox, exercise, suite, size) as panel,
         progress("Grading", len(files.paths)) as advance,
     ):
         for path, verdict in zip(files.paths, panel.map(judge_file, files.paths), strict=True):

@@ -1,10 +1,20 @@
-"""Arguments and options that several commands take."""
+"""Arguments and options that several commands take, and the codes that they exit with."""
 
+from enum import StrEnum
 from typing import Annotated
 
 from typer import Argument, Option
 
-from grader.feedback.catalogue import Language
+from grader.language import Language
+
+ALL_WELL, NOT_ALL, COULD_NOT = 0, 1, 2
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    GRADESCOPE = "gradescope"
+
 
 Exercise = Annotated[str, Argument(metavar="EXERCISE", help="A built-in name, or a folder.")]
 Assignment = Annotated[str, Argument(metavar="COURSE/ASSIGNMENT", help="Such as cs101/week3.")]

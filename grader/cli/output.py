@@ -4,29 +4,20 @@ import contextlib
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from enum import StrEnum
 
 from rich.console import Console
 from rich.text import Text
 
 from grader.feedback import summary
 from grader.feedback.as_json import Json, verdict_json
-from grader.feedback.catalogue import Language
 from grader.feedback.terminal import Report
 from grader.judging.verdict import Verdict
+from grader.language import Language
 from grader.text import one_line
-
-ALL_WELL, NOT_ALL, COULD_NOT = 0, 1, 2
 
 # Users' text stays text: nothing printed is read as markup.
 out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
-
-
-class Format(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-    GRADESCOPE = "gradescope"
 
 
 def tell(text: str) -> None:

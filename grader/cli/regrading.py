@@ -16,9 +16,10 @@ from grader.courses.regrading import MOVING, PREVIEW
 from grader.dispatch import Dispatcher
 from grader.errors import InputError, ServiceError
 from grader.exercises.exercise import load_exercise, locate
-from grader.feedback.catalogue import Language, points
+from grader.feedback.catalogue import points
 from grader.feedback.summary import aligned
 from grader.jobs.pool import LocalPool
+from grader.language import Language
 from grader.settings import read_settings
 from grader.store.database import Database
 from grader.store.models import Assignment

@@ -7,8 +7,9 @@ from grader.courses.assignments import parse_address
 from grader.courses.results import Result, result_json, results
 from grader.courses.scoring import Standing
 from grader.feedback import summary
-from grader.feedback.catalogue import Language, word
+from grader.feedback.catalogue import word
 from grader.feedback.terminal import Report, out_of
+from grader.language import Language
 from grader.settings import read_settings
 from grader.store.database import Database
 from grader.text import count

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from grader.cli import machine
 from grader.cli.files import Files
-from grader.cli.output import ALL_WELL, COULD_NOT, Printer, out, progress, show_json, tell
+from grader.cli.options import ALL_WELL, COULD_NOT
+from grader.cli.output import Printer, out, progress, show_json, tell
 from grader.courses import submitting
 from grader.courses.assignments import Address, find_assignment, parse_address
 from grader.courses.importing import import_bundles

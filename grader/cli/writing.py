@@ -10,14 +10,16 @@ from grader.checking.check import check_exercise
 from grader.checking.findings import Finding, Outcome
 from grader.checking.scaffold import scaffold
 from grader.cli import machine
-from grader.cli.output import ALL_WELL, NOT_ALL, out, show_lines
+from grader.cli.options import ALL_WELL, NOT_ALL
+from grader.cli.output import out, show_lines
 from grader.errors import InputError
 from grader.exercises.exercise import MAX_BYTES, built_in, load_exercise, locate
 from grader.exercises.manifest import Limits
-from grader.feedback.catalogue import Language, sentence
+from grader.feedback.catalogue import sentence
 from grader.feedback.summary import aligned
 from grader.feedback.terminal import Report
 from grader.judging.source import UnreadableError, read_source
+from grader.language import Language
 from grader.sandbox.launcher import Sandbox
 from grader.settings import read_settings
 from grader.text import count, one_line, printable

@@ -14,8 +14,9 @@ from grader.courses.regrading import CANCELLED, UNDOING
 from grader.courses.scoring import QUEUED, Standing
 from grader.courses.standings import max_score, standings, verdicts
 from grader.feedback.as_json import Json, counterexample_json
-from grader.feedback.catalogue import Language, points
+from grader.feedback.catalogue import points
 from grader.judging.verdict import Counterexample, FunctionVerdict, Verdict
+from grader.language import Language
 from grader.store.database import now
 from grader.store.models import Assignment, Enrolment, Job, JobState, Regrade, StoredVerdict
 

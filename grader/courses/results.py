@@ -12,8 +12,9 @@ from grader.courses.scoring import Attempt, Standing
 from grader.courses.standings import max_score, standings, verdicts
 from grader.errors import NotFoundError
 from grader.feedback.as_json import Json, verdict_json
-from grader.feedback.catalogue import Language, points
+from grader.feedback.catalogue import points
 from grader.judging.verdict import Verdict, grader_error
+from grader.language import Language
 from grader.store.database import Database
 from grader.store.models import Assignment, Enrolment, Job, JobState, StoredVerdict
 

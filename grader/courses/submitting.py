@@ -16,8 +16,9 @@ from grader.courses.scoring import Standing
 from grader.courses.standings import standing_of
 from grader.courses.stirring import stir
 from grader.errors import InputError
-from grader.feedback.catalogue import Language, word
+from grader.feedback.catalogue import word
 from grader.judging.source import MAX_FILE_BYTES
+from grader.language import Language
 from grader.store.database import Database, among, insert_if_new, now
 from grader.store.models import (
     Alias,

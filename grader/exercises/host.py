@@ -4,7 +4,6 @@ An instructor's code is trusted to define the exercise, and no further: what com
 checked like anything else that leaves a sandbox.
 """
 
-import marshal
 from collections.abc import Callable, Sequence
 from functools import cache
 from importlib.resources import files
@@ -16,7 +15,7 @@ from grader.errors import ExerciseError
 from grader.exercises.exercise import Exercise
 from grader.exercises.picture import Picture
 from grader.exercises.suite import Batch, Case
-from grader.sandbox.child import Child, pack
+from grader.sandbox.child import Child, pack, pack_table
 from grader.sandbox.journal import Cause, Run
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.meter import Budget
@@ -174,7 +173,7 @@ class Host:
             tables = self._ask(dict[str, dict[int, str]], "helper_calls", function, cases, helpers)
         except ExerciseError:  # too many to record; a stand-in then asks for each
             tables = {}
-        return {helper: marshal.dumps(tables.get(helper, {})) for helper in helpers}
+        return {helper: pack_table(tables.get(helper, {})) for helper in helpers}
 
     def simpler(self, function: str, case: Case, most: int) -> list[str]:
         return self._ask(list[str], "simpler", function, case.arguments, most)

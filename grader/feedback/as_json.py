@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from grader.feedback.catalogue import Language, points, sentence
+from grader.feedback.catalogue import points, sentence
 from grader.feedback.svg_picture import draw_svg
 from grader.judging.verdict import Counterexample, FunctionVerdict, Line, Message, Verdict
+from grader.language import Language
 
 Json = dict[str, Any]
 

@@ -3,20 +3,15 @@
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
-from enum import StrEnum
 from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
 from grader.judging.verdict import Counterexample, Line, Message
+from grader.language import Language
 
 _FILES = ("messages.toml", "pages.toml")
 _FIELD = re.compile(r"\{(\w+)(?::(and|or))?\}")
-
-
-class Language(StrEnum):
-    EN = "en"
-    NL = "nl"
 
 
 class Span(NamedTuple):

@@ -4,7 +4,8 @@ import colorsys
 from typing import NamedTuple
 
 from grader.exercises.picture import Cell, Picture
-from grader.feedback.catalogue import Language, word
+from grader.feedback.catalogue import word
+from grader.language import Language
 
 SYMBOLS = {"asked": "?", "expected": "✓", "got": "✗"}
 _VIOLET = 0.78

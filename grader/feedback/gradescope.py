@@ -6,9 +6,10 @@ from rich.console import Console
 from rich.text import Text
 
 from grader.feedback.as_json import Json
-from grader.feedback.catalogue import Language, points, word
+from grader.feedback.catalogue import points, word
 from grader.feedback.terminal import Report
 from grader.judging.verdict import Status, Verdict
+from grader.language import Language
 
 
 def gradescope_json(file: str, verdict: Verdict, language: Language) -> Json:

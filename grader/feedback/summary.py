@@ -8,9 +8,10 @@ from typing import NamedTuple
 from rich.cells import cell_len
 from rich.text import Text
 
-from grader.feedback.catalogue import Language, points, word
+from grader.feedback.catalogue import points, word
 from grader.feedback.terminal import look, out_of
 from grader.judging.verdict import Status, Verdict
+from grader.language import Language
 
 
 class Row(NamedTuple):

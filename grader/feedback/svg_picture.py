@@ -6,7 +6,8 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from grader.exercises.picture import Cell, Picture
 from grader.feedback import drawing
-from grader.feedback.catalogue import Language, word
+from grader.feedback.catalogue import word
+from grader.language import Language
 
 _SIDE = 48
 _HEXAGON_PITCH = 42

@@ -10,9 +10,10 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from grader.feedback.catalogue import Language, example_rows, place, points, spans, word
+from grader.feedback.catalogue import example_rows, place, points, spans, word
 from grader.feedback.text_picture import draw_text
 from grader.judging.verdict import Counterexample, FunctionVerdict, Line, Message, Status, Verdict
+from grader.language import Language
 
 _WIDEST = 100
 _CODE = "cyan"

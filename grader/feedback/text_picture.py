@@ -7,7 +7,7 @@ from rich.text import Text
 
 from grader.exercises.picture import Cell, Picture
 from grader.feedback import drawing
-from grader.feedback.catalogue import Language
+from grader.language import Language
 
 _STYLES = {"asked": "bold", "expected": "bold green", "got": "bold red"}
 

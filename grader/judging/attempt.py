@@ -12,8 +12,6 @@ from grader.sandbox.child import Child
 from grader.sandbox.journal import Run
 from grader.sandbox.meter import Budget
 
-_OPENING_CASES = 48
-
 
 @dataclass(frozen=True)
 class Attempt:
@@ -61,9 +59,7 @@ class Subject:
 
     def opening_in(self, child: Child | None) -> Attempt:
         """The simplest few cases only."""
-        visible = self.task.suite.visible
-        opening = visible.pick(*range(min(len(visible), _OPENING_CASES)))
-        marks = self.task.run(child, self.written, opening, watched=self.watched)
+        marks = self.task.run(child, self.written, self.task.opening, watched=self.watched)
         return Attempt(marks, Marks(self.task.suite.hidden, Run([])))
 
     def attempt_in(self, child: Child | None) -> Attempt:

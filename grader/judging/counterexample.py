@@ -11,19 +11,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from grader.errors import ExerciseError
-from grader.exercises.building import to_case
 from grader.exercises.suite import Batch, Case
 from grader.judging.attempt import Subject
 from grader.judging.marking import Fault, Marks, read_answer
-from grader.judging.task import Task
-from grader.sandbox.child import pack
 from grader.sandbox.journal import Cause, Events, Stop
 from grader.sandbox.meter import Budget
 from grader.sandbox.values import decode
 
 _MAX_ROUNDS = 60
-_CANDIDATES = 100
 _MAX_SHRINKING_SECONDS = 1.0
 
 
@@ -98,12 +93,11 @@ def shrink(subject: Subject, assisted: Subject | None, failure: Failure) -> Fail
     if failure.stop or not {"valid", "shrinker"} & set(task.suite.hooks):
         return failure
     best, spent = failure.case, 0.0
-    hidden = {case.arguments for case in task.suite.hidden.cases}
     with contextlib.ExitStack() as stack:
         subjects = [subject, assisted] if assisted else [subject]
         children = None
         for _ in range(_MAX_ROUNDS):
-            if not (batch := _candidates(task, best, hidden)):
+            if not (batch := task.simpler(best)):
                 break
             children = children or [stack.enter_context(each.fresh_child()) for each in subjects]
             own, *others = runs = [task.run(child, subject.written, batch) for child in children]
@@ -118,15 +112,3 @@ def shrink(subject: Subject, assisted: Subject | None, failure: Failure) -> Fail
         return failure
     alone = subject.run_alone(Batch((best,)))
     return failure_at(alone, 0) if alone.faults.get(0) is failure.fault else failure
-
-
-def _candidates(task: Task, case: Case, hidden: set[str]) -> Batch:
-    inputs = [a for a in task.host.simpler(task.name, case, _CANDIDATES) if a not in hidden]
-    if not inputs:
-        return Batch()
-    run = task.host.call(task.name, [pack(decode(text)) for text in inputs])
-    cases = []
-    for index in range(len(run.answers)):
-        with contextlib.suppress(ExerciseError):  # the reference itself takes it for invalid
-            cases.append(to_case(inputs[index], run, index, task.rules))
-    return Batch(tuple(each for each in cases if each.printed or not case.printed))

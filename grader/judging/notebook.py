@@ -19,12 +19,12 @@ _TIMING = re.compile(r"\s*%%(time|timeit|capture|prun|writefile|file)\b")
 _FUTURE = "from __future__ import annotations"
 
 
-class _Cell(BaseModel):
+class _Cell(BaseModel, defer_build=True):
     cell_type: str
     source: str | list[str] = ""
 
 
-class _Notebook(BaseModel):
+class _Notebook(BaseModel, defer_build=True):
     cells: list[_Cell]
     nbformat: Any
 

@@ -11,7 +11,6 @@ from grader.exercises.exercise import Exercise
 from grader.exercises.suite import Suite
 from grader.judging.judge import Judge
 from grader.sandbox.launcher import Sandbox
-from grader.sandbox.protocol import Tier
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -22,12 +21,13 @@ _AHEAD = 32
 class Panel:
     """Judges on threads, each with a sandbox of its own: the work is done in the children."""
 
-    def __init__(self, tier: Tier, exercise: Exercise, suite: Suite, size: int) -> None:
+    def __init__(self, first: Sandbox, exercise: Exercise, suite: Suite, size: int) -> None:
+        """`first` is the caller's, and the others are like it."""
         self._size = size
         self._idle: LifoQueue[Judge] = LifoQueue()
         self._stack = contextlib.ExitStack()
-        for _ in range(size):
-            sandbox = self._stack.enter_context(Sandbox(tier))
+        others = [self._stack.enter_context(Sandbox(first.tier)) for _ in range(size - 1)]
+        for sandbox in (*others, first):
             self._idle.put(self._stack.enter_context(Judge(sandbox, exercise, suite)))
         self._threads = ThreadPoolExecutor(size)
         self._stack.callback(self._threads.shutdown, cancel_futures=True)

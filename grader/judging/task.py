@@ -1,22 +1,27 @@
 """One function of one exercise, ready to judge any number of submissions."""
 
+import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
-from grader.exercises.building import without_detail
+from grader.errors import ExerciseError
+from grader.exercises.building import to_case, without_detail
 from grader.exercises.host import Host
 from grader.exercises.manifest import Manifest
-from grader.exercises.suite import Batch, Suite
+from grader.exercises.suite import Batch, Case, Suite
 from grader.judging.marking import Marker, Marks, read_answer
 from grader.sandbox.child import Child, Oracle, StandIn, pack
 from grader.sandbox.journal import Cause, Run, Stop
 from grader.sandbox.meter import Budget
-from grader.sandbox.values import Raised, encode
+from grader.sandbox.values import Raised, decode, encode
 
 # What a function may ask of its stand-ins beyond what the reference asks of its own helpers.
 _MAX_QUESTIONS = 100_000
 _MAX_QUESTION_CHARS = 64 * 2**20
+_OPENING_CASES = 48
+_CANDIDATES = 100
+_SHRUNK_CASES_KEPT = 32
 _SHOWN_OUTPUT = 1000
 _SPARE_ANSWER_CHARS = 4000
 
@@ -36,6 +41,8 @@ class Task:
             max(manifest.limits.function_seconds, self.suite.function_seconds),
         )
         self._parameters = {helper: suite.functions[helper].parameters for helper in self.helpers}
+        # Students' smallest failing cases are mostly the same few.
+        self.simpler = lru_cache(_SHRUNK_CASES_KEPT)(self._simpler)
 
     def run(
         self,
@@ -60,6 +67,24 @@ class Task:
             draws=self.rules.draws,
         )
         return self.marker.mark(batch, run)
+
+    @cached_property
+    def opening(self) -> Batch:
+        """The simplest few cases."""
+        return Batch(self.suite.visible.cases[:_OPENING_CASES])
+
+    def _simpler(self, case: Case) -> Batch:
+        """Valid cases that are simpler than this one, and not hidden."""
+        hidden = {each.arguments for each in self.suite.hidden.cases}
+        inputs = [a for a in self.host.simpler(self.name, case, _CANDIDATES) if a not in hidden]
+        if not inputs:
+            return Batch()
+        run = self.host.call(self.name, [pack(decode(text)) for text in inputs])
+        cases = []
+        for index in range(len(run.answers)):
+            with contextlib.suppress(ExerciseError):  # the reference itself takes it for invalid
+                cases.append(to_case(inputs[index], run, index, self.rules))
+        return Batch(tuple(each for each in cases if each.printed or not case.printed))
 
     @cached_property
     def _answer_limit(self) -> int:

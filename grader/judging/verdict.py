@@ -6,6 +6,7 @@ All text in one has been through `grader.text.printable`.
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cache
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -96,19 +97,22 @@ class Verdict:
     notes: tuple[Message, ...] = ()
 
     def to_data(self) -> dict[str, Any]:
-        data: dict[str, Any] = _ADAPTER.dump_python(self, mode="json", exclude_defaults=True)
+        data: dict[str, Any] = _adapter().dump_python(self, mode="json", exclude_defaults=True)
         return data
 
     @staticmethod
     def from_data(data: object) -> "Verdict":
-        return _ADAPTER.validate_python(data)
+        return _adapter().validate_python(data)
 
     @staticmethod
     def from_json(text: str) -> "Verdict":
-        return _ADAPTER.validate_json(text)
+        return _adapter().validate_json(text)
 
 
-_ADAPTER = TypeAdapter(Verdict)
+@cache
+def _adapter() -> TypeAdapter[Verdict]:
+    """Made when first needed, which `grader grade` never does."""
+    return TypeAdapter(Verdict)
 
 
 def grader_error(max_score: float) -> Verdict:

@@ -9,6 +9,7 @@ import signal
 import socket
 import time
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import Any, NamedTuple, Self
 
 from grader.sandbox import protocol
@@ -36,12 +37,25 @@ class StandIn(NamedTuple):
     name: str
     aliases: tuple[str, ...]  # the global names that it takes over
     parameters: tuple[str, ...]
-    table: bytes  # a marshalled dict, from `call_key` to the encoded answer
+    table: bytes  # from `pack_table`
 
 
 def pack(arguments: tuple[Any, ...]) -> bytes:
     """One call's arguments, on their way in. Version 2 shares no object between two places."""
     return marshal.dumps(arguments, 2)
+
+
+def pack_table(answers: dict[int, str]) -> bytes:
+    """A stand-in's `Table`, from the encoded answers under their keys."""
+
+    @cache
+    def entry(answer: str) -> bytes | str:
+        try:
+            return marshal.dumps(decode(answer), 2)
+        except ValueError:  # an exception, or not plain
+            return answer
+
+    return marshal.dumps({key: entry(answer) for key, answer in answers.items()})
 
 
 class Child:

@@ -56,9 +56,7 @@ def read_run(data: bytes, max_steps: int, stop: Stop | None, cpu: float = 0) -> 
     if data.count(b"\n") > _MAX_RECORDS:
         raise MalformedError("too many records")
     try:
-        text = data.decode("ascii")
-        records = text.split("\n")[1:]
-        answers, events, called = _split(records) if "\n#" in text else (records, {}, set())
+        answers, events, called = _split(data.decode("ascii"))
     except ValueError as error:
         raise MalformedError(str(error)) from None
     if len(answers) > max_steps:
@@ -66,26 +64,27 @@ def read_run(data: bytes, max_steps: int, stop: Stop | None, cpu: float = 0) -> 
     return Run(answers, events, frozenset(called), stop, cpu)
 
 
-def _split(records: list[str]) -> tuple[list[str], dict[int, Events], set[str]]:
-    answers: list[str] = []
+def _split(text: str) -> tuple[list[str], dict[int, Events], set[str]]:
+    """Cuts at the events, which are few, so that the answers between them need no loop."""
+    opening, *stretches = text.split("\n" + protocol.EVENT)
+    answers = opening.split("\n")[1:]
     events: defaultdict[int, Events] = defaultdict(Events)
     printed: defaultdict[int, list[str]] = defaultdict(list)
     called = set()
-    for record in records:
-        if not record.startswith(protocol.EVENT):
-            answers.append(record)
-            continue
-        mark, body = record[:2], record[2:]
+    for stretch in stretches:
+        record, *following = stretch.split("\n")
+        mark, body, index = protocol.EVENT + record[:1], record[1:], len(answers)
+        answers += following
         if mark == protocol.CALLED:
             called.add(json.loads(f'"{body}"'))
             continue
-        step = events[len(answers)]
+        step = events[index]
         number, _, rest = body.partition(" ")
         if mark == protocol.CHANGED:
             step.changed = True
         elif mark == protocol.PRINTED:
             step.printed_line = step.printed_line or _line(number)
-            printed[len(answers)].append(rest)
+            printed[index].append(rest)
         elif mark == protocol.FORBIDDEN:
             step.forbidden, step.forbidden_line = rest[:80], _line(number)
         elif mark == protocol.STATEMENT:

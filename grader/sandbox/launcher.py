@@ -40,19 +40,19 @@ class Sandbox:
         self.starts = 0
         self.template: subprocess.Popen[bytes] | None = None
         self._control: socket.socket | None = None
+        self._started = False
 
-    def start(self) -> None:
+    def warm_up(self) -> None:
+        """Lets the template load its modules while the caller does. `tier` may still change."""
         if self.template and self.template.poll() is None:
             return
         self.close()
-        self.starts += 1
-        if sys.platform != "linux" and self.tier is not Tier.NONE:
-            raise SandboxError(f"the sandbox needs Linux. {_USE_COMPOSE}")
+        self._started = False
         self._control, theirs = socket.socketpair()
         self._control.settimeout(_ANSWER_SECONDS)
         package_root = str(Path(grader.__file__).parent.parent)
         with theirs:
-            arguments = (str(theirs.fileno()), self.tier.value, package_root)
+            arguments = (str(theirs.fileno()), package_root)
             self.template = subprocess.Popen(
                 [os.path.realpath(sys.executable), *_FLAGS, "-c", _BOOT, *arguments],
                 env=_ENVIRONMENT,
@@ -63,11 +63,22 @@ class Sandbox:
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # so that Ctrl-C and Ctrl-Z do not reach the children
             )
+
+    def start(self) -> None:
+        if sys.platform != "linux" and self.tier is not Tier.NONE:
+            raise SandboxError(f"the sandbox needs Linux. {_USE_COMPOSE}")
+        self.warm_up()
+        if self._started:
+            return
+        assert self._control
+        self.starts += 1
         try:
+            self._control.sendall(self.tier.encode())
             self.landlock_version = self._answer()
         except OSError as error:
             reason = self.close() or error
             raise SandboxError(f"the sandbox did not start: {reason}. {_USE_COMPOSE}") from None
+        self._started = True
         if self.tier is Tier.LANDLOCK and not self.landlock_version:
             self.tier = Tier.SECCOMP
 

@@ -12,7 +12,8 @@ class Tier(StrEnum):
     NONE = "none"  # for one's own code only
 
 
-# Parent to template: an order and a number. The template answers each with one number.
+# Parent to template: first the tier's name, which it answers with the version of Landlock. From
+# then on an order and a number. The template answers each with one number.
 ORDER = struct.Struct("=cq")
 NUMBER = struct.Struct("=q")
 FORK = b"f"  # with the child's memory limit, its socket and its journal; answers the pid

@@ -73,9 +73,9 @@ def _opaque(name: str, why: str) -> str:
 def _encode(value: Any, room: int, depth: int) -> str:
     kind = type(value)
     if kind is tuple:
-        return _array('["t"', _items(value, room, depth))
+        return _array('["t"', value, room, depth)
     if kind is list:
-        return _array('["l"', _items(value, room, depth))
+        return _array('["l"', value, room, depth)
     if value is None:
         return "null"
     if kind is bool:
@@ -93,11 +93,11 @@ def _encode(value: Any, room: int, depth: int) -> str:
         return json.dumps(float.__float__(value))
     if issubclass(kind, dict):
         # An OrderedDict keeps an order of its own, but order never decides a comparison.
-        return _array('["d"', _items((x for pair in dict.items(value) for x in pair), room, depth))
+        return _array('["d"', (x for pair in dict.items(value) for x in pair), room, depth)
     for tag, base in _SEQUENCES.items():
         if issubclass(kind, base):
-            items = _items(base.__iter__(value), room, depth)  # type: ignore[attr-defined]
-            return _array(f'["{tag}"', sorted(items) if tag in "sz" else items)
+            items = base.__iter__(value)  # type: ignore[attr-defined]
+            return _array(f'["{tag}"', items, room, depth, sort=tag in "sz")
     if issubclass(kind, bytes):
         _fit(2 * bytes.__len__(value), room)
         return f'["b","{bytes.hex(value)}"]'
@@ -111,24 +111,22 @@ def _encode(value: Any, room: int, depth: int) -> str:
     return _opaque(kind.__name__, "other")
 
 
-def _array(opening: str, items: list[str]) -> str:
-    return f"{opening},{','.join(items)}]" if items else opening + "]"
-
-
-def _items(values: Iterable[Any], room: int, depth: int) -> list[str]:
+def _array(opening: str, values: Iterable[Any], room: int, depth: int, sort: bool = False) -> str:
     if not depth:
         raise _UnsendableError("deep")
     texts = []
     for value in values:
         if type(value) is int and -_SMALL < value < _SMALL:
-            text = str(value)
+            text = f"{value}"
         else:
             text = _encode(value, room, depth - 1)
         room -= len(text) + 1
         if room < 0:
             raise _UnsendableError("large")
         texts.append(text)
-    return texts
+    if sort:
+        texts.sort()
+    return f"{opening},{','.join(texts)}]" if texts else opening + "]"
 
 
 def _fit(size: int, room: int) -> None:
@@ -149,12 +147,16 @@ def _decode(node: Any, depth: int) -> Any:
         raise ValueError("an object, or too deep")
     if type(node) is not list:
         return node
+    if node and (tag := node[0]) in ("t", "l", "d", "s", "z"):
+        items = node[1:]
+        for item in items:
+            if type(item) is not int:  # a row of numbers, the commonest thing, needs no more
+                items = [n if type(n) is int else _decode(n, depth - 1) for n in items]
+                break
+        if tag == "d":
+            return dict(zip(_spread(items[::2]), items[1::2], strict=True))
+        return _SEQUENCES[tag](_spread(items) if tag in "sz" else items)
     match node:
-        case ["t" | "l" | "s" | "z" | "d" as tag, *nodes]:
-            items = [n if type(n) is int else _decode(n, depth - 1) for n in nodes]
-            if tag == "d":
-                return dict(zip(_spread(items[::2]), items[1::2], strict=True))
-            return _SEQUENCES[tag](_spread(items) if tag in "sz" else items)
         case ["i", str(digits)]:
             return int(digits, 16)
         case ["b", str(digits)]:

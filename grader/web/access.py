@@ -18,7 +18,7 @@ from starlette.datastructures import UploadFile
 from grader.courses import credentials, people
 from grader.courses.assignments import assignment_in, find_course
 from grader.courses.credentials import SignedIn
-from grader.feedback.catalogue import Language
+from grader.language import Language
 from grader.store.models import Assignment, Course, Enrolment, Role
 from grader.web.forms import Form, parse_id
 from grader.web.service import service_of

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from grader.courses import credentials
-from grader.feedback.catalogue import Language, word
+from grader.feedback.catalogue import word
+from grader.language import Language
 from grader.web.service import Service
 
 log = logging.getLogger(__name__)

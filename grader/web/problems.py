@@ -11,7 +11,8 @@ from starlette.exceptions import HTTPException
 from grader.courses.regrading import OutOfTurnError
 from grader.courses.submitting import RefusedError
 from grader.errors import ExerciseError, InputError, NotFoundError, ServiceError
-from grader.feedback.catalogue import Language, entries, word
+from grader.feedback.catalogue import entries, word
+from grader.language import Language
 from grader.text import one_line
 from grader.web.access import Visit
 from grader.web.rendering import as_sentence, page, redirect

@@ -17,10 +17,10 @@ from markupsafe import Markup
 
 from grader.errors import ExerciseError, InputError, NotFoundError
 from grader.feedback import catalogue
-from grader.feedback.catalogue import Language
 from grader.feedback.svg_picture import draw_svg
 from grader.feedback.terminal import look
 from grader.judging.verdict import Message
+from grader.language import Language
 from grader.store.models import Role
 from grader.text import clean, count
 from grader.web.access import Visit, set_cookie

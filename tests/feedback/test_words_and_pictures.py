@@ -7,13 +7,14 @@ from rich.console import Console
 
 from grader.exercises.picture import Picture
 from grader.feedback.as_json import verdict_json
-from grader.feedback.catalogue import Language, entries, sentence
+from grader.feedback.catalogue import entries, sentence
 from grader.feedback.gradescope import gradescope_json
 from grader.feedback.svg_picture import draw_svg
 from grader.feedback.terminal import Report
 from grader.feedback.text_picture import draw_text
 from grader.judging import hints
 from grader.judging.verdict import FunctionStatus, Message, Status
+from grader.language import Language
 from grader.sandbox.journal import Cause
 from tests.support.samples import RIGHT, ROOT
 

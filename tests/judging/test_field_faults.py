@@ -9,7 +9,8 @@ import zipfile
 
 import pytest
 
-from grader.feedback.catalogue import Language, sentence
+from grader.feedback.catalogue import sentence
+from grader.language import Language
 from tests.support.samples import RIGHT
 
 NEXT_LINE = RIGHT.count("\n") + 1

@@ -2,7 +2,8 @@
 
 import pytest
 
-from grader.feedback.catalogue import Language, sentence
+from grader.feedback.catalogue import sentence
+from grader.language import Language
 from tests.support.samples import RIGHT, exercise_of, one_function
 
 PAIR = one_function(

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from grader.feedback.as_json import verdict_json
-from grader.feedback.catalogue import Language
+from grader.language import Language
 from tests.support.samples import DOUBLE, doubling
 
 

@@ -26,9 +26,9 @@ from grader.courses.assignments import find_course
 from grader.errors import ServiceError
 from grader.exercises.exercise import Exercise, load_exercise, locate
 from grader.feedback.as_json import verdict_json
-from grader.feedback.catalogue import Language
 from grader.jobs import leases
 from grader.judging.verdict import Verdict
+from grader.language import Language
 from grader.store.database import Database
 from grader.store.models import Job, JobState, StoredVerdict, Submission
 from tests.support import servers

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, AliasPath, BaseModel, BeforeValidator, Fiel
 from grader.courses.people import STUDENT_ID, email_key, tidy
 from grader.courses.recognising import CANVAS, LTI, USERNAME, Sighting
 from grader.errors import InputError
-from grader.feedback.catalogue import Language
+from grader.language import Language
 from grader.store.models import Role
 from grader.text import clean
 

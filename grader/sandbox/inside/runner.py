@@ -20,6 +20,16 @@ from grader.sandbox.values import encode
 # Our own frames must not count against the student's 1,000.
 _RECURSION_LIMIT = 1000 + 20
 _RESERVE_BYTES = 4 * 2**20
+_REHEARSALS = 12
+_REHEARSAL = """
+def f(items):
+    for n, item in enumerate(items):
+        while not (item > 1 and items[n - 1] is not None):
+            item += len([g(x) for x in range(n + 1)])
+        if item == 2:
+            return n, None
+def g(x): return x
+"""
 
 
 class _Discard(io.TextIOBase):
@@ -51,6 +61,16 @@ def prepare() -> None:
     sys.modules["__main__"] = ModuleType("__main__")
     sys.argv[:] = [""]
     sys.setrecursionlimit(_RECURSION_LIMIT)
+    _rehearse()
+
+
+def _rehearse() -> None:
+    """Python adapts code and fills its caches on first use. Each child would copy those pages."""
+    for _ in range(_REHEARSALS):
+        runner = Runner(Channel(-1), Journal(mmap.mmap(-1, mmap.PAGESIZE)))
+        runner.load(_REHEARSAL, [], False, [], ())
+        runner.call("f", [dumps(([1, 2],), 2)] * 4, 100, ("g",), 1)
+    del sys.modules["submission"]
 
 
 def serve(descriptor: int, memory: mmap.mmap) -> NoReturn:
@@ -76,7 +96,7 @@ class Runner:
         self._journal = journal
         self._module = ModuleType("submission")
         # Given back to describe a MemoryError.
-        self._reserve = mmap.mmap(-1, _RESERVE_BYTES)
+        self._reserve = mmap.mmap(-1, _RESERVE_BYTES, mmap.MAP_PRIVATE)
 
     def install(self, modules: list[tuple[str, str]]) -> None:
         for name, source in modules:

@@ -15,6 +15,9 @@ from grader.sandbox.values import Raised, decode, encode
 
 MAX_QUESTION_CHARS = 2**18
 
+# From `call_key` to the answer: marshalled, which is quick to read, or else encoded.
+Table = dict[int, bytes | str]
+
 
 def call_key(arguments: tuple[Any, ...]) -> int:
     """A call's key in a table. All children of one template hash alike."""
@@ -32,7 +35,7 @@ class StandIns:
         self._channel = channel
         self._installed: dict[str, Callable[..., Any]] = {}
         self._defined: set[str] = set()
-        self._by_alias: dict[str, tuple[str, tuple[str, ...], dict[int, str]]] = {}
+        self._by_alias: dict[str, tuple[str, tuple[str, ...], Table]] = {}
         for name, aliases, parameters, table in wanted:
             answers = loads(table)
             self._by_alias.update(dict.fromkeys(aliases, (name, parameters, answers)))
@@ -58,7 +61,7 @@ class StandIns:
                 self._installed[alias] = self._namespace[alias] = stand_in
 
     def _make(
-        self, name: str, parameters: tuple[str, ...], table: dict[int, str], own: Any
+        self, name: str, parameters: tuple[str, ...], table: Table, own: Any
     ) -> Callable[..., Any]:
         count = len(parameters)
 
@@ -71,11 +74,13 @@ class StandIns:
                 key = call_key(arguments)
             except ValueError:  # a subclass, which only `encode` can take apart
                 key = hash(encode(arguments, MAX_QUESTION_CHARS))
-            if key not in table:
+            if (entry := table.get(key)) is None:
                 question = f"{name} {encode(arguments, MAX_QUESTION_CHARS)}"
                 self._channel.send(ASK + question.encode())
-                table[key] = self._channel.receive()
-            answer = decode(table[key])
+                entry = table[key] = self._channel.receive()
+            if isinstance(entry, bytes):
+                return loads(entry)
+            answer = decode(entry)
             if type(answer) is Raised:
                 raise _rebuild(answer)
             return answer

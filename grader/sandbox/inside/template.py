@@ -1,6 +1,7 @@
 """The warm process that forks children. It never sees a source, an input or an answer."""
 
 import contextlib
+import ctypes
 import gc
 import importlib
 import mmap
@@ -24,25 +25,31 @@ PRELOADED = """
     textwrap time timeit traceback types typing unicodedata unittest warnings zlib
 """.split()  # noqa: SIM905
 
+# Not `os.fork`, whose hooks mend what other threads held and reseed `random`. There is one thread
+# here, each request sets its own seed, and the hooks would copy a hundred pages for each child.
+_fork = ctypes.PyDLL(None).fork
+
 
 def main() -> None:
     control = socket.socket(fileno=int(sys.argv[1]))
-    tier = Tier(sys.argv[2])
+    gc.disable()  # it would leave holes, and a child copies a whole page to fill one
     for name in PRELOADED:
         with contextlib.suppress(ImportError):  # a Python built without zlib, say
             importlib.import_module(name)
+    runner.prepare()
+    tier = Tier(control.recv(64).decode())
     if tier is not Tier.NONE and not confinement.has_seccomp():
         sys.exit("this system has no seccomp for its processor")
     version = confinement.landlock_version() if tier is Tier.LANDLOCK else 0
     if tier is Tier.LANDLOCK and not version:
         tier = Tier.SECCOMP
-    runner.prepare()
     walls = None if tier is Tier.NONE else confinement.Confinement(tier)
     # A collection in a child would touch, and so copy, every page of the template.
-    gc.collect()
     gc.freeze()
+    gc.enable()
     control.sendall(NUMBER.pack(version))
     _serve(control, walls)
+    os._exit(0)  # the parent waits, and nothing here needs tidying away
 
 
 def _serve(control: socket.socket, walls: confinement.Confinement | None) -> None:
@@ -55,7 +62,8 @@ def _serve(control: socket.socket, walls: confinement.Confinement | None) -> Non
                 break
             order, number = ORDER.unpack(message)
             if order == FORK:
-                answer = os.fork()
+                if (answer := _fork()) < 0:
+                    sys.exit("the system has no room for another process")
                 if answer == 0:
                     _become_child(control, walls, number, *descriptors)
                 children.add(answer)

@@ -12,7 +12,7 @@ from grader.courses.preview import preview, preview_json
 from grader.courses.queueing import failed_in
 from grader.exercises.packing import pack, unpack
 from grader.feedback.as_json import Json
-from grader.feedback.catalogue import Language
+from grader.language import Language
 from grader.store import models
 from grader.web.api import shapes
 from grader.web.api.access import Assignment, Shared, Token, new_router

@@ -19,7 +19,8 @@ from grader.courses.standings import max_score, standing_of, verdicts
 from grader.courses.terms import Terms
 from grader.errors import NotFoundError
 from grader.feedback.as_json import Json, verdict_json
-from grader.feedback.catalogue import Language, points
+from grader.feedback.catalogue import points
+from grader.language import Language
 from grader.store import models
 from grader.store.database import now
 from grader.store.versions import exercise_of

@@ -10,7 +10,7 @@ from starlette.background import BackgroundTask
 from grader.courses import audit, credentials, merging, people, roster
 from grader.courses.recognising import Register, lock_roster
 from grader.errors import InputError
-from grader.feedback.catalogue import Language
+from grader.language import Language
 from grader.platforms.rosters import entry_from, read_roster
 from grader.platforms.sheets import write_csv
 from grader.store.database import now

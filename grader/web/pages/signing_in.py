@@ -8,7 +8,8 @@ from starlette.background import BackgroundTask
 from grader.courses import credentials
 from grader.courses.people import email_key
 from grader.errors import InputError
-from grader.feedback.catalogue import Language, word
+from grader.feedback.catalogue import word
+from grader.language import Language
 from grader.store.models import Person
 from grader.web import mail
 from grader.web.access import (

@@ -13,7 +13,8 @@ from grader.courses.results import is_withheld, verdict_of
 from grader.courses.scoring import Attempt, Standing, days_late, earned
 from grader.courses.standings import max_score, standing_of, verdicts
 from grader.courses.submitting import RefusedError, content_of
-from grader.feedback.catalogue import Language, word
+from grader.feedback.catalogue import word
+from grader.language import Language
 from grader.store.database import now
 from grader.store.models import Submission
 from grader.store.versions import exercise_of
