@@ -1,63 +1,157 @@
-"""What a correct Hidato submission costs in a batch on one core, as ratios within this run.
+"""What a verdict costs, beside gradescope-utils and pytest, as ratios within this run.
 
-S is the wall time of `python -I -S -c pass`. The calls' own time is that of the same functions on
-the same cases, in this process, with nothing around them. A submission's cost is the extra time
-that `grader grade --jobs 1` takes for each further file, and every file is distinct.
+S is the wall time of `python -I -S -c pass`, taken anew beside each timing. Every timed file is
+distinct, and each figure is a median. The calls' own time is that of the same functions on the
+same cases, in this process, with nothing around them.
 """
 
+import contextlib
+import itertools
 import os
 import platform
 import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
 from typing import Any
 
-from rig import GRADER, bare_start, command_time, timed
+from others import Others
+from rig import GRADER, as_installed, bare_start, command_time, timed
+from workload import samples, thinned, workload
 
 from grader.exercises.cache import cached_suite
 from grader.exercises.exercise import load_exercise, locate
 from grader.exercises.suite import Suite
+from grader.judging.judge import Judge
+from grader.judging.verdict import FunctionStatus, Status
 from grader.sandbox.launcher import Sandbox
 
-FILES = 60
-ROUNDS = 5
+CASES, BATCH = 200, 200
+HIDATO = load_exercise(locate("hidato"))
+CORRECT = (locate("hidato") / "samples" / "correct.py").read_text("utf-8")
+_numbers = itertools.count()
+
+Timer = Callable[[str], float]
 
 
-def calls_time(source: str, suite: Suite) -> float:
+def row(label: str, figure: float, unit: str, target: str = "") -> None:
+    print(f"{label:<54}{figure:6.2f} {unit:<7}{target}".rstrip(), flush=True)
+
+
+def distinct(source: str) -> str:
+    return f"{source}\n# {next(_numbers)}\n"
+
+
+def in_s(timer: Timer, source: str, rounds: int) -> float:
+    timer(distinct(source))  # to warm it
+    return median(timer(distinct(source)) / bare_start() for _ in range(rounds))
+
+
+def judging(judge: Judge, expected: Status) -> Timer:
+    def run(source: str) -> None:
+        assert judge.judge(source.encode()).status is expected
+
+    return lambda source: timed(partial(run, source))
+
+
+def calling(suite: Suite) -> Timer:
     functions: dict[str, Any] = {}
-    exec(source, functions)
+    exec(CORRECT, functions)
     calls = [
         (functions[name], each.visible.arguments(index))
         for name, each in suite.functions.items()
         for index in range(len(each.visible))
     ]
-    return median(timed(lambda: [f(*arguments) for f, arguments in calls]) for _ in range(9))
+    return lambda _: timed(lambda: [function(*arguments) for function, arguments in calls])
+
+
+@contextlib.contextmanager
+def one_core() -> Iterator[None]:
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    yield
+    os.sched_setaffinity(0, cores)
+
+
+def wrong_ones(judge: Judge, rounds: int) -> list[float]:
+    """Of the wrong files, those that this judge's cases catch."""
+    caught = [s for s in samples()["wrong"] if judge.judge(s.encode()).status is Status.WRONG]
+    return [in_s(judging(judge, Status.WRONG), source, rounds) for source in caught]
+
+
+def few_cases(judge: Judge, suite: Suite, others: Others) -> None:
+    row(f"{CASES} cases: the calls themselves", in_s(calling(suite), CORRECT, 20), "S")
+    row("  gradescope-utils, no sandbox", in_s(others.gradescope_utils, CORRECT, 9), "S")
+    row("  pytest, no sandbox", in_s(others.pytest, CORRECT, 9), "S")
+    row("  a correct file", in_s(judging(judge, Status.CORRECT), CORRECT, 150), "S", "at most 1")
+    wrong = wrong_ones(judge, 5)
+    row(f"  a wrong file, the mean of {len(wrong)}", fmean(wrong), "S", "at most 4")
+    row("  the dearest of those", max(wrong), "S")
+
+
+def all_cases(judge: Judge, suite: Suite) -> None:
+    cases = sum(len(each.visible) for each in suite.functions.values())
+    calls = in_s(calling(suite), CORRECT, 40)
+    row(f"{cases:,} cases: the calls themselves", calls, "S")
+    correct = in_s(judging(judge, Status.CORRECT), CORRECT, 40)
+    row("  a correct file", correct, "S", f"at most {1 + 2 * calls:.2f}")
+    row("  a wrong file", fmean(wrong_ones(judge, 1)), "S")
+    loops = [loop_cost(judge, source) for source in samples()["looping"]]
+    row(f"  the dearest of {len(loops)} that loop", max(loops), "limits", "at most 1.2")
+
+
+def loop_cost(judge: Judge, source: str) -> float:
+    """The whole verdict's time, in call limits for each function that reaches the loop.
+
+    A function that is right in itself has reached it too, through the helper that loops.
+    """
+    reached = (FunctionStatus.TIMEOUT, FunctionStatus.MEMORY, FunctionStatus.FOLLOW_THROUGH)
+    functions = sum(each.status in reached for each in judge.judge(source.encode()).functions)
+    seconds = median(judging(judge, Status.WRONG)(distinct(source)) for _ in range(5))
+    return seconds / functions / HIDATO.manifest.limits.call_seconds
+
+
+def whole_process(folder: Path, others: Others) -> None:
+    def grade(source: str) -> float:
+        (folder / "one.py").write_text(source, "utf-8")
+        return command_time(GRADER, "grade", "hidato", folder / "one.py")
+
+    def libraries(_: str) -> float:
+        names = "typer, rich.console, pydantic_settings, charset_normalizer"
+        return command_time(GRADER.with_name("python"), "-c", f"import {names}")
+
+    def beside_pytest(timer: Timer) -> float:
+        return median(timer(s := distinct(CORRECT)) / others.pytest(s) for _ in range(15))
+
+    row("`grader grade`, all cases, against pytest's 200", beside_pytest(grade), "times", "under 1")
+    row("  importing its four libraries, and no more", beside_pytest(libraries), "times")
+
+
+def two_jobs(folder: Path) -> None:
+    def grade(jobs: int) -> float:
+        for number, source in enumerate(workload(BATCH)):
+            (folder / f"{number}.py").write_text(distinct(source), "utf-8")
+        return command_time(GRADER, "grade", "hidato", folder, "--json", f"-j{jobs}", exits=1)
+
+    folder.mkdir()
+    gain = median(grade(1) / grade(2) for _ in range(3))
+    row(f"--jobs 2 against --jobs 1, on {BATCH} files", gain, "times", "at least 1.7")
 
 
 def main(folder: Path) -> None:
-    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-    os.environ["GRADER_CACHE_DIR"] = str(folder / "cache")
-    with Sandbox() as sandbox:
-        suite = cached_suite(sandbox, load_exercise(locate("hidato")), folder / "cache")
-    source = (locate("hidato") / "samples" / "correct.py").read_text("utf-8")
-    files = [folder / f"{number}.py" for number in range(FILES + 1)]
-    for number, file in enumerate(files):
-        file.write_text(f"{source}\n# {number}\n", "utf-8")
-    grade = (GRADER, "grade", "hidato", "--json", "--jobs", "1")
-
-    rounds = []
-    for _ in range(ROUNDS):
-        s = bare_start()
-        calls = calls_time(source, suite)
-        cost = (command_time(*grade, *files) - command_time(*grade, files[0])) / FILES
-        rounds.append((s, calls / s, cost / s, (cost - 2 * calls) / s))
-    s, calls, cost, beyond = map(median, zip(*rounds, strict=True))
-    cases = sum(len(each.visible) for each in suite.functions.values())
-    print(f"Python {platform.python_version()}, {platform.machine()}; medians of {ROUNDS} rounds")
-    print(f"S                            {1000 * s:5.1f} ms")
-    print(f"the {cases} calls themselves   {calls:5.2f} S")
-    print(f"a correct submission         {cost:5.2f} S")
-    print(f"  less twice its calls       {beyond:5.2f} S  (the target is at most 3)")
+    as_installed(folder)
+    print(f"Python {platform.python_version()}, {platform.machine()}")
+    row("S", 1000 * bare_start(30), "ms")
+    with one_core(), Sandbox() as sandbox:
+        suite = cached_suite(sandbox, HIDATO, folder / "cache")
+        others = Others(folder / "others", few := thinned(suite, CASES))
+        with Judge(sandbox, HIDATO, few) as judge:
+            few_cases(judge, few, others)
+        with Judge(sandbox, HIDATO, suite) as judge:
+            all_cases(judge, suite)
+    whole_process(folder, others)
+    two_jobs(folder / "batch")
 
 
 if __name__ == "__main__":

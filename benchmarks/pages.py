@@ -88,7 +88,7 @@ def main(database: Database, url: str) -> None:
             judged = [(source, judge.judge(source.encode())) for source in sources]
     for size in SIZES:
         fill(database, size, exercise, suite, judged)
-    with serving({"GRADER_DATABASE_URL": url}) as client:
+    with serving(GRADER_DATABASE_URL=url) as (client, _):
         compare(database, client)
 
 

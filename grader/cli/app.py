@@ -266,8 +266,10 @@ def main() -> None:
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal that has no ✓
+    with _importing():
+        command = typer.main.get_command(app)
     try:
-        app()
+        command()
     except (InputError, ExerciseError, ServiceError, SandboxError) as error:
         _give_up(error)
     except OSError as error:

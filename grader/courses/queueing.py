@@ -129,8 +129,8 @@ def open_in(session: Session, *rounds: int | None) -> int:
     return session.scalars(query).one()
 
 
-def is_queued(session: Session, **submission: int) -> bool:
-    """`submission` names columns of one."""
+def awaited_job(session: Session, **submission: int) -> int | None:
+    """The job of a submission that is still queued. `submission` names columns of one."""
     its_job = (Job.round_id == Assignment.round_id) & (Job.source_hash == Submission.source_hash)
-    query = select(Submission.id).filter_by(**submission).join(Assignment).join(Job, its_job)
-    return bool(session.scalar(query.where(Job.state == JobState.OPEN)))
+    query = select(Submission).filter_by(**submission).join(Assignment).join(Job, its_job)
+    return session.scalar(query.where(Job.state == JobState.OPEN).with_only_columns(Job.id))

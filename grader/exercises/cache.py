@@ -2,26 +2,44 @@
 
 import contextlib
 import hashlib
+import marshal
 import sys
 import tempfile
 from pathlib import Path
 
 from grader.exercises.building import build_suite
 from grader.exercises.exercise import Exercise
-from grader.exercises.suite import Suite
+from grader.exercises.suite import Batch, Suite
 from grader.sandbox.launcher import Sandbox
 
 
 def cached_suite(sandbox: Sandbox, exercise: Exercise, folder: Path) -> Suite:
-    path = folder / f"{_key(exercise)}.json"
-    with contextlib.suppress(OSError, ValueError):
-        return Suite.from_json(path.read_bytes())
+    path = folder / f"{_key(exercise)}.suite"
+    with contextlib.suppress(OSError, EOFError, TypeError, ValueError):
+        return _thaw(path.read_bytes())
     suite = build_suite(sandbox, exercise)
     with contextlib.suppress(OSError):  # a read-only home only makes the next run slower
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
-            file.write(suite.to_json())
+            file.write(_freeze(suite))
         Path(file.name).replace(path)
+    return suite
+
+
+def _batches(suite: Suite) -> list[Batch]:
+    return [batch for own in suite.functions.values() for batch in (own.visible, own.hidden)]
+
+
+def _freeze(suite: Suite) -> bytes:
+    """With the packed arguments: packing them anew takes as long as judging a file."""
+    return marshal.dumps((suite.to_json(), [batch.packed for batch in _batches(suite)]))
+
+
+def _thaw(data: bytes) -> Suite:
+    text, packed = marshal.loads(data)
+    suite = Suite.from_json(text)
+    for batch, own in zip(_batches(suite), packed, strict=True):
+        vars(batch)["packed"] = own
     return suite
 
 

@@ -23,7 +23,7 @@ from grader.courses.queueing import Priority
 from grader.courses.stirring import stir_for_verdict
 from grader.errors import ServiceError
 from grader.judging.verdict import JUDGE_VERSION, Status, Verdict
-from grader.store import schema, tallies
+from grader.store import notices, schema, tallies
 from grader.store.database import Database, now
 from grader.store.models import Job, JobState, Leased, Round, Source, StoredVerdict, Submission
 from grader.text import one_line
@@ -154,6 +154,7 @@ def finish(database: Database, held: Claim, verdict: Verdict) -> bool:
         counts: dict[str, float] = {f"verdicts.{verdict.status}": 1}
         if since := held.waited_for_since:
             counts |= tallies.latency((stored.created_at - since).total_seconds())
+            notices.send(session, held.job_id)
         tallies.add(session, counts)
         return True
 

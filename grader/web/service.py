@@ -11,6 +11,7 @@ from grader.dispatch import Dispatcher
 from grader.platforms.lti.calling import Caller
 from grader.settings import Settings
 from grader.store.database import Database
+from grader.web.waiting import WaitingRoom
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +31,10 @@ class Service:
     @cached_property
     def caller(self) -> Caller:
         return Caller(self.database)
+
+    @cached_property
+    def waiting_room(self) -> WaitingRoom:
+        return WaitingRoom(self.database)
 
     def received(self, receipt: Receipt) -> None:
         """Once a submission is committed."""

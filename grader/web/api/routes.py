@@ -28,7 +28,6 @@ from grader.web.api.access import Assignment, Shared, Token, new_router
 from grader.web.api.shapes import Assignments, NewSubmission, Result, Results, Submission, errors
 from grader.web.forms import MAX_ID
 from grader.web.service import service_of
-from grader.web.waiting import until_judged
 
 _NOTHING: Json = {"score": None, "notes": [], "functions": []}
 
@@ -106,7 +105,7 @@ async def get_submission(
             fresh = session.get_one(models.Assignment, of.id)  # it may have changed meanwhile
             return _submission(session, fresh, submission, lang, include_held)
 
-    await until_judged(service.database, wait, id=submission, assignment_id=of.id)
+    await service.waiting_room.until_judged(wait, id=submission, assignment_id=of.id)
     return await run_in_threadpool(read)
 
 

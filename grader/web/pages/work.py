@@ -23,7 +23,6 @@ from grader.web.access import Member, Visit
 from grader.web.pages import ASSIGNMENT
 from grader.web.problems import status_of
 from grader.web.rendering import download, page, redirect
-from grader.web.waiting import until_judged
 
 router = APIRouter(prefix=ASSIGNMENT)
 
@@ -124,7 +123,7 @@ async def attempt(visit: Member) -> Response:
     submission_id = visit.path_id("submission")
     if visit.query("wait"):
         own = {"id": submission_id, "person_id": visit.person_id}
-        await until_judged(visit.service.database, _WAIT_SECONDS, **own)
+        await visit.service.waiting_room.until_judged(_WAIT_SECONDS, **own)
     return await run_in_threadpool(_work, visit, submission_id)
 
 

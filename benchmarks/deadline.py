@@ -1,0 +1,108 @@
+"""From an HTTP request to its verdict, through Redis, Celery and PostgreSQL: idle, and in a burst.
+
+Each request is that of another student on the roster, with a distinct file. In a burst they come at
+seeded random moments within a minute, whether or not the earlier ones have their answers. Needs an
+empty database and a broker in the settings. Arguments give other sizes for the bursts.
+"""
+
+import asyncio
+import os
+import random
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+import httpx
+from processes import cpu_seconds, machine_cpu_seconds
+from rig import (
+    ASSIGNMENT,
+    COURSE,
+    GRADER,
+    SUBMIT,
+    Deployment,
+    as_installed,
+    bare_start,
+    command_time,
+    deployed,
+    p95,
+)
+from workload import workload
+
+from grader.courses import roster
+from grader.courses.assignments import Address, find_assignment
+from grader.settings import read_settings
+from grader.store.database import Database
+
+BURSTS, SECONDS, IDLE = (300, 1000), 60, 100
+
+
+def idle(service: Deployment) -> None:
+    for number, source in enumerate(workload(IDLE, seed=1)):  # until every slot is warm
+        service.verdict_time(f"s{number}", source)
+    pairs = [
+        (bare_start(), service.verdict_time(f"s{IDLE + number}", source))
+        for number, source in enumerate(workload(IDLE, seed=2))
+    ]
+    print(f"S is {1000 * median(s for s, _ in pairs):.1f} ms")
+    print(f"idle: median {median(wait / s for s, wait in pairs):.1f} S  (target 10)", flush=True)
+
+
+async def _students(api: httpx.Client, size: int) -> list[float | None]:
+    """Each one's wait, or None if they were refused or got no score."""
+    # A connection for each, as for real students. One pool for all would be slower than the server.
+    trust = httpx.create_ssl_context()
+
+    async def student(number: int, source: str, delay: float) -> float | None:
+        await asyncio.sleep(delay)
+        start, body = time.perf_counter(), {"student": f"s{number}", "source": source}
+        async with httpx.AsyncClient(
+            base_url=api.base_url, headers=api.headers, timeout=120, verify=trust
+        ) as client:
+            response = await client.post(SUBMIT, json=body)
+            again = f"{response.headers.get('location')}?wait=30"
+            while response.is_success and response.json()["status"] == "queued":
+                response = await client.get(again)
+        scored = response.is_success and response.json()["score"] is not None
+        return time.perf_counter() - start if scored else None
+
+    rng, sources = random.Random(size), enumerate(workload(size, seed=size))
+    return await asyncio.gather(*(student(n, s, rng.uniform(0, SECONDS)) for n, s in sources))
+
+
+def burst(service: Deployment, size: int) -> None:
+    def used() -> list[float]:
+        own = cpu_seconds(service.worker), cpu_seconds(service.server), time.process_time()
+        return [*own, machine_cpu_seconds() - sum(own)]
+
+    s, before, start = bare_start(15), used(), time.perf_counter()
+    outcomes = asyncio.run(_students(service.api, size))
+    seconds, after, s = time.perf_counter() - start, used(), (s + bare_start(15)) / 2
+    waits = [wait for wait in outcomes if wait is not None]
+    print(
+        f"{size:,} in {SECONDS} s: {size - len(waits)} refused; median {median(waits):.2f} s, "
+        f"95th percentile {p95(waits):.2f} s  (target 1); all done after {seconds:.0f} s"
+    )
+    parts = zip(("worker", "server", "students", "database and broker"), before, after, strict=True)
+    costs = ", ".join(f"{name} {(b - a) / size / s:.1f} S" for name, a, b in parts)
+    print(f"  CPU for each, with S {1000 * s:.1f} ms: {costs}", flush=True)
+
+
+def enrol(size: int) -> None:
+    with Database(read_settings().database_url) as database, database.writing() as session:
+        course = find_assignment(session, Address(COURSE, ASSIGNMENT)).course
+        roster.enrol(session, course, [roster.Entry(f"s{n}") for n in range(size)], None)
+
+
+if __name__ == "__main__":
+    sizes = [int(size) for size in sys.argv[1:]] or BURSTS
+    with tempfile.TemporaryDirectory() as temporary:
+        as_installed(Path(temporary))
+        command_time(GRADER, "assign", f"{COURSE}/{ASSIGNMENT}", "hidato")
+        enrol(max(2 * IDLE, *sizes))
+        print(f"Everything on {len(os.sched_getaffinity(0))} cores")
+        with deployed() as deployment:
+            idle(deployment)
+            for students in sizes:
+                burst(deployment, students)
