@@ -1,6 +1,8 @@
 """Text on its way in from files, and on its way out to people."""
 
+import itertools
 import re
+from collections.abc import Iterator
 
 import charset_normalizer
 
@@ -52,3 +54,9 @@ def one_line(text: str, limit: int = 2000) -> str:
 def count(number: float, noun: str, plural: str = "") -> str:
     """For staff, whose tools speak English."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def numbered(name: str, form: str = "{}-{}") -> Iterator[str]:
+    """`name`, then the same with 2, 3 and so on, for the caller to take the first that is free."""
+    yield name
+    yield from (form.format(name, number) for number in itertools.count(2))

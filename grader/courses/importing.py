@@ -109,8 +109,9 @@ class _Shelf:
 
     def __init__(self, session: Session, assignment: Assignment) -> None:
         self._session, self._assignment, self._now = session, assignment, now(session)
-        own = select(Submission).filter_by(assignment_id=assignment.id).order_by(Submission.id)
-        stored = {each.id: each for each in session.scalars(own)}
+        own = select(Submission).filter_by(assignment_id=assignment.id)
+        oldest_first = own.order_by(Submission.received_at, Submission.id)
+        stored = {each.id: each for each in session.scalars(oldest_first)}
         self._latest = {each.person_id: each for each in stored.values()}
         keys = select(IdempotencyKey.key, IdempotencyKey.submission_id)
         rows = session.execute(keys.filter_by(assignment_id=assignment.id))
@@ -128,7 +129,7 @@ class _Shelf:
         mark = f"imported {digest} {work.attempt} {work.late}"
         if known := self._known.get((person_id, mark)):
             return known, True
-        found = self._latest.get(person_id)
+        found = latest = self._latest.get(person_id)
         repeated = bool(
             found
             and found.source_hash == digest
@@ -143,7 +144,8 @@ class _Shelf:
             self._sources[digest] = work.content
             self._new.append(found)
         self._known[person_id, mark] = self._keys[f"{person_id} {mark}"] = found
-        self._latest[person_id] = found
+        if not latest or found.received_at >= latest.received_at:  # an archive may be older
+            self._latest[person_id] = found
         return found, repeated
 
     def _moment(self, work: Work) -> datetime:

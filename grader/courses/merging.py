@@ -61,7 +61,8 @@ def merge(
     session.delete(gone)
     session.flush()
     # So that the next file or launch finds the one who stays.
+    merged = Register(session, course.id)
     for key in (register.key_of(gone, STUDENT_ID), gone.student):
-        Register(session, course.id).learn(kept, Sighting({STUDENT_ID: key}))
+        merged.learn(kept, Sighting({STUDENT_ID: key}))
     elsewhere = exists().where(Enrolment.person_id == Person.id)
     session.execute(delete(Person).filter_by(id=gone.person_id, is_admin=False).where(~elsewhere))

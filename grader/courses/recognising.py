@@ -9,7 +9,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import count
 from typing import Self
 
 from sqlalchemy import ColumnElement, and_, select, true, tuple_
@@ -17,6 +16,7 @@ from sqlalchemy.orm import Session
 
 from grader.courses.people import STUDENT_ID, folded, tidy
 from grader.store.models import Alias, Course, Enrolment, Identity, Person, Role
+from grader.text import numbered
 
 LTI, CANVAS, USERNAME = "lti", "canvas", "username"
 _NAME_WORDS = 8
@@ -77,7 +77,7 @@ class Register:
             for person_id, kind, key in session.execute(own):
                 if line := self.lines.get(person_id):
                     self._index(line, kind, key)
-        self._by_email = {line.email: line for line in self.lines.values() if line.email}
+        self.by_email = {line.email: line for line in self.lines.values() if line.email}
         self._by_label = {line.student.lower(): line for line in self.lines.values()}
         names = (re.sub(r"-\d+$", "", each.name) for each in batch)  # as Dodona marks a namesake
         self._in_batch = Counter(min(spellings(name), default="") for name in names)
@@ -151,7 +151,7 @@ class Register:
         if not seen.keys:  # a bare name in a folder
             label = tidy(seen.name).lower()
             line = self.by_id(Sighting({STUDENT_ID: label})) or self._by_label.get(label)
-        return line or self._by_email.get(seen.email or label) or self.by_name(seen)
+        return line or self.by_email.get(seen.email or label) or self.by_name(seen)
 
     def tells_apart(self, one: Enrolment, other: Enrolment) -> bool:
         """Whether a platform knows them as two."""
@@ -169,8 +169,8 @@ class Register:
                 place = {"course_id": self._course_id, "person_id": line.person_id}
                 self._session.add(Alias(**place, kind=kind, key=key))
                 self._index(line, kind, key)
-        if seen.email and not line.email and seen.email not in self._by_email:
-            line.email, self._by_email[seen.email] = seen.email, line
+        if seen.email and not line.email and seen.email not in self.by_email:
+            line.email, self.by_email[seen.email] = seen.email, line
 
     def add(self, seen: Sighting, label: str, person_id: int | None = None) -> Enrolment:
         """`label` is what stands in their id's place, with a number if it is taken."""
@@ -179,8 +179,7 @@ class Register:
             self._session.add(person := Person(name=name))
             self._session.flush()
             person_id = person.id
-        labels = (label if n == 1 else f"{label} ({n})" for n in count(1))
-        label = next(each for each in labels if each.lower() not in self._by_label)
+        label = next(n for n in numbered(label, "{} ({})") if n.lower() not in self._by_label)
         line = Enrolment(course_id=self._course_id, person_id=person_id, active=True)
         line.role, line.student, line.name = Role.STUDENT, label, name
         self._session.add(line)

@@ -73,7 +73,7 @@ class _Roster:
         self._register = Register(session, course.id, (entry.sighting for entry in entries))
         self.by_person = self._register.lines
         lines = self.by_person.values()
-        self._by_email = {line.email: line for line in lines if line.email}
+        self._by_email = self._register.by_email
         self._by_number = {e.student.lstrip("0"): e for e in lines if e.student.isdigit()}
         self._was_taught = self._is_taught()
 

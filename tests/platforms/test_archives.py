@@ -188,6 +188,14 @@ def test_importing_twice_adds_nothing_and_a_refusal_stores_nothing(site):
     assert site.scores() == {"jdoe": 0}
 
 
+def test_a_file_repeats_the_latest_by_time_and_not_the_last_imported(lite):
+    upload(lite, {f"{LAB}3-14-05-09_a.py": DOUBLE})
+    upload(lite, {f"{LAB}1-14-05-09_a.py": WRONG})
+    lite.set(policy="LATEST")
+    assert "Stored 1 submission" in upload(lite, {"jdoe.py": WRONG})
+    assert lite.scores() == {"jdoe": 0}
+
+
 def test_lateness_comes_from_the_time_or_else_from_the_mark(site):
     site["prof"].form(f"{COURSE}/settings", title="CS", time_zone="Europe/Brussels")
     site.set(due_at=datetime(2026, 3, 2, 13, 30, tzinfo=UTC), late_penalty=10)

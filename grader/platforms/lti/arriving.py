@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
-from itertools import count
 from zoneinfo import available_timezones
 
 from sqlalchemy import select
@@ -26,6 +25,7 @@ from grader.store.models import (
     Platform,
     Role,
 )
+from grader.text import numbered
 
 _ROSTER_LASTS = timedelta(hours=1)
 
@@ -80,8 +80,7 @@ def _context(session: Session, platform: Platform, launch: Launch) -> Context:
     title = launch.context_title or launch.context_label or "Course"
     zone, base = launch.parameter("time_zone"), slug_from(launch.context_label or title)
     facts = {"title": title, "time_zone": zone if zone in available_timezones() else "UTC"}
-    slugs = (base if n == 1 else f"{base}-{n}" for n in count(1))
-    slug = next(each for each in slugs if insert_if_new(session, Course, slug=each, **facts))
+    slug = next(s for s in numbered(base) if insert_if_new(session, Course, slug=s, **facts))
     course_id = session.scalars(select(Course.id).filter_by(slug=slug)).one()
     session.add(context := Context(**key, course_id=course_id, origins=[]))
     session.flush()

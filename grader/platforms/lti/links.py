@@ -6,8 +6,6 @@ read and retype parameters, so an uploaded exercise is copied only once an instr
 original has opened the copy.
 """
 
-from itertools import count
-
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
@@ -31,6 +29,7 @@ from grader.store.models import (
     Role,
     Round,
 )
+from grader.text import numbered
 
 _COPIED = ("held", "late_penalty", "attempt_limit", "policy")  # dates belong to one term
 
@@ -120,8 +119,7 @@ def _teaches(session: Session, course_id: int, sub: str) -> bool:
 
 def _new(session: Session, course_id: int, title: str) -> Assignment:
     """Published, since the platform decides who sees its link."""
-    base, place = slug_from(title), {"course_id": course_id, "by_link": True}
-    slugs = (base if n == 1 else f"{base}-{n}" for n in count(1))
+    slugs, place = numbered(slug_from(title)), {"course_id": course_id, "by_link": True}
     slug = next(
         s for s in slugs if insert_if_new(session, Assignment, **place, slug=s, title=title)
     )
