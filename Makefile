@@ -33,6 +33,7 @@ lint: .venv/installed-dev
 benchmark: .venv/installed-dev
 	$(BIN)/python benchmarks/cost.py
 	$(BIN)/python benchmarks/pages.py
+	$(WITH_SERVERS) $(BIN)/python benchmarks/deadline.py
 	$(WITH_SERVERS) $(BIN)/python benchmarks/regrade.py
 
 faults: .venv/installed-dev

@@ -97,19 +97,20 @@ def all_cases(judge: Judge, suite: Suite) -> None:
     correct = in_s(judging(judge, Status.CORRECT), CORRECT, 40)
     row("  a correct file", correct, "S", f"at most {1 + 2 * calls:.2f}")
     row("  a wrong file", fmean(wrong_ones(judge, 1)), "S")
-    loops = [loop_cost(judge, source) for source in samples()["looping"]]
-    row(f"  the dearest of {len(loops)} that loop", max(loops), "limits", "at most 1.2")
+    for source in samples()["looping"]:
+        looping(judge, source)
 
 
-def loop_cost(judge: Judge, source: str) -> float:
-    """The whole verdict's time, in call limits for each function that reaches the loop.
-
-    A function that is right in itself has reached it too, through the helper that loops.
-    """
+def looping(judge: Judge, source: str) -> None:
+    """A function that is right in itself has reached the loop too, through its helper."""
     reached = (FunctionStatus.TIMEOUT, FunctionStatus.MEMORY, FunctionStatus.FOLLOW_THROUGH)
     functions = sum(each.status in reached for each in judge.judge(source.encode()).functions)
-    seconds = median(judging(judge, Status.WRONG)(distinct(source)) for _ in range(5))
-    return seconds / functions / HIDATO.manifest.limits.call_seconds
+    limits = functions * HIDATO.manifest.limits.call_seconds
+    whole = median(judging(judge, Status.WRONG)(distinct(source)) for _ in range(9))
+    usual = median(judging(judge, Status.CORRECT)(distinct(CORRECT)) for _ in range(9))
+    label = f"  a loop, for each of {functions} functions that reach it"
+    row(label, whole / limits, "limits", "at most 1.2")
+    row("    less the time of a correct file", (whole - usual) / limits, "limits")
 
 
 def whole_process(folder: Path, others: Others) -> None:

@@ -28,6 +28,7 @@ from rig import (
     deployed,
     p95,
 )
+from sqlalchemy import func, select
 from workload import workload
 
 from grader.courses import roster
@@ -35,7 +36,7 @@ from grader.courses.assignments import Address, find_assignment
 from grader.settings import read_settings
 from grader.store.database import Database
 
-BURSTS, SECONDS, IDLE = (300, 1000), 60, 100
+BURSTS, SECONDS, IDLE = (200, 1000), 60, 100
 
 
 def idle(service: Deployment) -> None:
@@ -71,11 +72,19 @@ async def _students(api: httpx.Client, size: int) -> list[float | None]:
     return await asyncio.gather(*(student(n, s, rng.uniform(0, SECONDS)) for n, s in sources))
 
 
-def burst(service: Deployment, size: int) -> None:
+def stored_kib(database: Database) -> float:
+    with database.reading() as session:
+        return (
+            int(session.scalars(select(func.pg_database_size(database.url.database))).one()) / 1024
+        )
+
+
+def burst(database: Database, service: Deployment, size: int) -> None:
     def used() -> list[float]:
         own = cpu_seconds(service.worker), cpu_seconds(service.server), time.process_time()
         return [*own, machine_cpu_seconds() - sum(own)]
 
+    kib = stored_kib(database)
     s, before, start = bare_start(15), used(), time.perf_counter()
     outcomes = asyncio.run(_students(service.api, size))
     seconds, after, s = time.perf_counter() - start, used(), (s + bare_start(15)) / 2
@@ -86,23 +95,24 @@ def burst(service: Deployment, size: int) -> None:
     )
     parts = zip(("worker", "server", "students", "database and broker"), before, after, strict=True)
     costs = ", ".join(f"{name} {(b - a) / size / s:.1f} S" for name, a, b in parts)
-    print(f"  CPU for each, with S {1000 * s:.1f} ms: {costs}", flush=True)
+    print(f"  CPU for each, with S {1000 * s:.1f} ms: {costs}")
+    print(f"  stored for each: {(stored_kib(database) - kib) / size:.1f} KiB", flush=True)
 
 
-def enrol(size: int) -> None:
-    with Database(read_settings().database_url) as database, database.writing() as session:
+def enrol(database: Database, size: int) -> None:
+    with database.writing() as session:
         course = find_assignment(session, Address(COURSE, ASSIGNMENT)).course
         roster.enrol(session, course, [roster.Entry(f"s{n}") for n in range(size)], None)
 
 
 if __name__ == "__main__":
     sizes = [int(size) for size in sys.argv[1:]] or BURSTS
-    with tempfile.TemporaryDirectory() as temporary:
+    with tempfile.TemporaryDirectory() as temporary, Database(read_settings().database_url) as db:
         as_installed(Path(temporary))
         command_time(GRADER, "assign", f"{COURSE}/{ASSIGNMENT}", "hidato")
-        enrol(max(2 * IDLE, *sizes))
+        enrol(db, max(2 * IDLE, *sizes))
         print(f"Everything on {len(os.sched_getaffinity(0))} cores")
         with deployed() as deployment:
             idle(deployment)
             for students in sizes:
-                burst(deployment, students)
+                burst(db, deployment, students)

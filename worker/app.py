@@ -1,5 +1,6 @@
 """The Celery app, its one task, and the duties that run beside it."""
 
+import gc
 import logging
 import threading
 import time
@@ -55,6 +56,12 @@ def grade() -> None:
                 return
     except (ServiceError, SandboxError) as error:  # the sweeper calls again
         log.warning("%s", error)
+
+
+@signals.worker_before_create_process.connect
+def _share_memory(**_: object) -> None:
+    """A collection in a slot would touch, and so copy, every page that it shares with the rest."""
+    gc.freeze()
 
 
 @signals.worker_ready.connect

@@ -48,7 +48,8 @@ class Slot:
         about = {"job": held.job_id, "try": held.tries, "submissions": held.submissions}
         try:
             with leases.keeping(self._database, held, self._lease_seconds):
-                verdict = self._judge(held.exercise_hash).judge(held.content)
+                urgent = held.waited_for_since is not None
+                verdict = self._judge(held.exercise_hash).judge(held.content, urgent)
         except ServiceError:
             raise
         except Exception as error:

@@ -34,13 +34,14 @@ class Judge:
             name: Task(name, manifest, suite, self._host) for name in manifest.helpers_first()
         }
 
-    def judge(self, data: bytes) -> Verdict:
+    def judge(self, data: bytes, urgent: bool = True) -> Verdict:
+        """What is not `urgent` leaves the cores to whatever else wants them."""
         try:
-            return self._judge(data)
+            return self._judge(data, urgent)
         except SandboxError:
             # A template that was killed while idle is only found out here. The next one is new.
             self._host.close()
-            return self._judge(data)
+            return self._judge(data, urgent)
 
     def passes(self, data: bytes) -> bool:
         """Whether every function, under its own name, passes every case. Quicker than a verdict."""
@@ -57,14 +58,15 @@ class Judge:
                 for name, task in self.tasks.items()
             )
 
-    def _load(self, data: bytes) -> Program:
+    def _load(self, data: bytes, urgent: bool = True) -> Program:
         limits, first = self._manifest.limits, next(iter(self.tasks.values()))
-        return Program(self.sandbox, read_source(data, limits.source_kib), limits, first.forbidden)
+        source = read_source(data, limits.source_kib)
+        return Program(self.sandbox, source, limits, first.forbidden, urgent)
 
-    def _judge(self, data: bytes) -> Verdict:
+    def _judge(self, data: bytes, urgent: bool) -> Verdict:
         manifest = self._manifest
         try:
-            program = self._load(data)
+            program = self._load(data, urgent)
         except UnreadableError as error:
             functions = tuple(unjudged(self.tasks[name]) for name in manifest.functions)
             return Verdict(Status.SYNTAX_ERROR, 0, manifest.max_score, functions, (error.message,))

@@ -54,7 +54,12 @@ def missing_module(error: object) -> str:
 
 class Program:
     def __init__(
-        self, sandbox: Sandbox, source: Source, limits: Limits, forbidden: tuple[str, ...]
+        self,
+        sandbox: Sandbox,
+        source: Source,
+        limits: Limits,
+        forbidden: tuple[str, ...],
+        urgent: bool,
     ) -> None:
         """Loads the file once. Raises `UnreadableError` if it does not compile."""
         self.source = source
@@ -63,6 +68,7 @@ class Program:
         self.notes: list[Message] = []
         self._sandbox = sandbox
         self._limits = limits
+        self._urgent = urgent
         self._forbidden = forbidden
         self._skip: list[int] = []
         self._stuck: list[Message] = []
@@ -121,6 +127,8 @@ class Program:
         budget = Budget(step, max(3 * step, self._limits.function_seconds), _COMPILE_SECONDS)
         while True:
             child = self._sandbox.spawn(self._limits.memory_mib << 20)
+            if not self._urgent:
+                child.give_way()
             run = child.load(
                 self.source.text,
                 budget,

@@ -21,6 +21,7 @@ MAX_STATEMENTS = 2**18
 _MAX_LINE_BYTES = 2**20
 _START_SECONDS = 60
 _LOCATING_CPU = 0.02
+_NICENESS = 10
 _OUT_OF_MEMORY = '["x","MemoryError"'
 _FRAME = re.compile(rb'File "[^/<"][^"]*", line (\d{1,7}) ')
 _LOOP = re.compile(rb"\n" + protocol.LOOP + rb"(\d{1,7})\n")
@@ -88,6 +89,11 @@ class Child:
             code = self._finish(protocol.EXAMINE)
             raise SandboxError(f"a child could not confine itself (exit code {code})")
         self._channel.setblocking(False)
+
+    def give_way(self) -> None:
+        """Other processes get the cores first. Its limits are in CPU time, so they stay."""
+        with contextlib.suppress(OSError):  # if it is gone, its first request will say so
+            os.setpriority(os.PRIO_PROCESS, self.pid, os.nice(0) + _NICENESS)
 
     def install(self, modules: Sequence[tuple[str, str]], budget: Budget) -> Run:
         """Run our own `(name, source)` modules. Later calls go to the last of them."""

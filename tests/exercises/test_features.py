@@ -149,8 +149,12 @@ def test_a_suite_survives_storage_and_a_damaged_cache(sandbox, tmp_path, hidato_
     assert Suite.from_json(hidato_suite.to_json()) == hidato_suite
     suite = cached_suite(sandbox, doubling(), tmp_path)
     [path] = tmp_path.iterdir()
-    path.write_text("{")
-    assert cached_suite(sandbox, doubling(), tmp_path) == suite
+    whole = path.read_bytes()
+    for content in (whole, b"{", b"", b"N", whole[:-5]):
+        path.write_bytes(content)
+        again = cached_suite(sandbox, doubling(), tmp_path)
+        assert again == suite
+        assert again.functions["double"].visible.packed == suite.functions["double"].visible.packed
 
 
 def test_any_change_to_an_exercise_is_a_new_version(tmp_path):

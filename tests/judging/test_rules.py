@@ -1,13 +1,17 @@
 """The rules of judging that docs/instructors.md sets out."""
 
 import json
+import os
 
 import pytest
 from hypothesis import given
 
 from grader.errors import ExerciseError
+from grader.exercises.building import build_suite
 from grader.judging.comparing import same
+from grader.judging.judge import Judge
 from grader.judging.verdict import Verdict
+from grader.sandbox.child import Child
 from grader.sandbox.values import decode, encode
 from tests.support.samples import DOUBLE, RIGHT, doubling, exercise_of, one_function
 from tests.support.strategies import plain
@@ -267,3 +271,26 @@ def test_one_busy_case_hides_no_call_of_a_helper(judge_for):
     cases = "@cases('double', 'four')\ndef some(rng): return range(5)"
     busy = source.replace("else 0", "else sum(abs(0) for _ in range(60_000))")
     assert judge_for(exercise_of(manifest, source, cases))(busy).score == 2
+
+
+def test_each_answer_of_a_stand_in_is_the_callers_own(judge_for):
+    manifest = '[functions.upto]\n[functions.top]\nuses = ["upto"]'
+    top = "def top(n): return upto(n).pop() + upto(n).pop()"
+    cases = '@cases("upto", "top")\ndef small(rng): return range(1, 5)'
+    judge = judge_for(exercise_of(manifest, f"def upto(n): return [*range(n)]\n{top}", cases))
+    assert statuses(judge(f"def upto(n): return []\n{top}")) == ["wrong", "follow_through"]
+
+
+@pytest.mark.parametrize("urgent", [True, False])
+def test_what_is_not_urgent_gives_way_and_gets_the_same_verdict(sandbox, monkeypatch, urgent):
+    seen, call = set(), Child.call
+
+    def noting(child, function, *arguments, **options):
+        if function == "double":
+            seen.add(os.getpriority(os.PRIO_PROCESS, child.pid))
+        return call(child, function, *arguments, **options)
+
+    with Judge(sandbox, doubling(), build_suite(sandbox, doubling())) as judge:
+        monkeypatch.setattr(Child, "call", noting)
+        assert judge.judge(DOUBLE.encode(), urgent).score == 10
+    assert seen == {os.nice(0) if urgent else min(19, os.nice(0) + 10)}

@@ -128,6 +128,14 @@ def test_a_template_outlives_the_thread_that_started_it():
         assert sandbox.template is template
 
 
+def test_a_template_that_warms_up_takes_the_tier_that_is_set_later():
+    with Sandbox(Tier.NONE) as sandbox:
+        sandbox.warm_up()
+        template, sandbox.tier = sandbox.template, Tier.SECCOMP
+        selftest.require_sound(sandbox)
+        assert (sandbox.template, sandbox.landlock_version) == (template, 0)
+
+
 def test_without_linux_it_refuses_and_points_to_compose(monkeypatch):
     monkeypatch.setattr(launcher.sys, "platform", "darwin")
     with pytest.raises(SandboxError, match="Docker Compose"):
