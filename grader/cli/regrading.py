@@ -166,6 +166,8 @@ def _lines(seen: Preview) -> Iterator[Text]:
     yield Text(f"{so_far.done:,} of {count(so_far.total, 'distinct file')} judged{left}.")
     if len(set(seen.max_scores)) > 1:
         yield Text("Full marks go from {:g} to {:g}.".format(*seen.max_scores), "yellow")
+    if seen.warning:
+        yield Text(seen.warning, "yellow")
     same = seen.statuses.total() - len(seen.changes)
     waiting = f", {seen.waiting:,} not compared yet" * bool(seen.waiting)
     yield Text(f"{seen.ups:,} up, {seen.downs:,} down, {same:,} unchanged{waiting}.")
@@ -199,10 +201,12 @@ def _rows(change: Change) -> Iterator[list[tuple[str, str]]]:
             verdict.status if verdict else "absent" for verdict in (each.before, each.after)
         )
         reason = f"{each.name}: {' → '.join(statuses)} ({each.gain:+g})"
+        reason += f"; {each.worth}" * bool(each.worth)
         if case := each.case:
             outcome = f"gives {case.got or 'no answer'}, not {case.expected}"
             reason += f"; {case.call} " + ("failed" if each.gain > 0 else outcome)
         reasons.append(one_line(reason, 300))
+    reasons += ["another attempt now counts"] * change.other_attempt
     scores = (
         "–" if s.score is None else str(points(s.score)) for s in (change.before, change.after)
     )

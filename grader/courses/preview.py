@@ -11,14 +11,15 @@ from sqlalchemy.orm import Session
 from grader.courses.people import students
 from grader.courses.queueing import Failed, failed_in
 from grader.courses.regrading import CANCELLED, UNDOING
-from grader.courses.scoring import QUEUED, Standing
+from grader.courses.scoring import QUEUED, Attempt, Standing
 from grader.courses.standings import max_score, standings, verdicts
+from grader.courses.uploads import doubt_about
 from grader.feedback.as_json import Json, counterexample_json
 from grader.feedback.catalogue import points
 from grader.judging.verdict import Counterexample, FunctionVerdict, Verdict
 from grader.language import Language
 from grader.store.database import now
-from grader.store.models import Assignment, Enrolment, Job, JobState, Regrade, StoredVerdict
+from grader.store.models import Assignment, Enrolment, Job, JobState, Regrade, Round, StoredVerdict
 
 _RECENT = timedelta(minutes=1)
 
@@ -57,6 +58,13 @@ class FunctionChange:
         return (self.after.score if self.after else 0) - (self.before.score if self.before else 0)
 
     @property
+    def worth(self) -> str:
+        """Empty, unless the function's own points have changed."""
+        if not (self.before and self.after) or self.before.max_score == self.after.max_score:
+            return ""
+        return f"now worth {self.after.max_score:g}, and was {self.before.max_score:g}"
+
+    @property
     def case(self) -> Counterexample | None:
         """The call that now fails or, where points are gained, the one that failed."""
         failing = self.before if self.gain > 0 else self.after
@@ -74,6 +82,12 @@ class Change:
     def gain(self) -> float:
         return (self.after.score or 0) - (self.before.score or 0)
 
+    @property
+    def other_attempt(self) -> bool:
+        """Whether another attempt counts than before."""
+        old, new = self.before.counted, self.after.counted
+        return bool(old and new and old.submission_id != new.submission_id)
+
 
 @dataclass(frozen=True)
 class Preview:
@@ -85,6 +99,7 @@ class Preview:
     statuses: Counter[tuple[str, str]]  # students, by status before and after
     waiting: int  # students who cannot be compared yet
     errors: Sequence[Failed]
+    warning: str | None  # about the exercise's check
 
     @property
     def ups(self) -> int:
@@ -116,11 +131,13 @@ def preview(session: Session, regrade: Regrade) -> Preview:
         for member, before, after in judged
         if before.automatic != after.automatic or (after.counted and after.counted.kept)
     ]
-    stored = verdicts(session, (each.counted for _, *both in moved for each in both))
-    changes = []
-    for member, before, after in moved:
-        both = (stored.get(each.counted and each.counted.verdict_id) for each in (before, after))
-        changes.append(Change(member, before, after, _by_function(*both)))
+    causes = [_cause(before, after) for _, before, after in moved]
+    stored = verdicts(session, (attempt for both in causes for attempt in both))
+    changes = [
+        Change(*who, _by_function(*(stored.get(each and each.verdict_id) for each in both)))
+        for who, both in zip(moved, causes, strict=True)
+    ]
+    version = session.get_one(Round, regrade.round_id).exercise_hash
     return Preview(
         regrade,
         so_far,
@@ -130,7 +147,18 @@ def preview(session: Session, regrade: Regrade) -> Preview:
         Counter((before.status, after.status) for _, before, after in judged),
         len(pairs) - len(judged),
         failed_in(session, assignment, regrade.round_id),
+        doubt_about(session, assignment, version),
     )
+
+
+def _cause(before: Standing, after: Standing) -> list[Attempt | None]:
+    """The one attempt that moves the score, in each round: the best that fell, or that rose."""
+    fell = (after.automatic or 0) < (before.automatic or 0)
+    cause = (before if fell else after).counted
+    return [
+        next((a for a in each.attempts if cause and a.submission_id == cause.submission_id), None)
+        for each in (before, after)
+    ]
 
 
 def _by_function(before: Verdict | None, after: Verdict | None) -> list[FunctionChange]:
@@ -153,6 +181,7 @@ def preview_json(seen: Preview, language: Language) -> Json:
                 "student": change.member.student,
                 "before": number(change.before.score),
                 "after": number(change.after.score),
+                "other_attempt": change.other_attempt,
                 "functions": [
                     {
                         "name": each.name,
@@ -174,6 +203,7 @@ def preview_json(seen: Preview, language: Language) -> Json:
         "state": regrade.state.value,
         "never_lower": regrade.never_lower,
         "refusal": regrade.refusal,
+        "warning": seen.warning,
         **vars(seen.progress),
         "waiting": seen.waiting,
         "max_score_before": points(seen.max_scores[0]),

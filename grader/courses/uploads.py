@@ -3,6 +3,7 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from grader.checking import findings
 from grader.courses import audit
 from grader.courses.assignments import Assigned, adopt, locked
 from grader.errors import InputError, NotFoundError
@@ -11,6 +12,7 @@ from grader.exercises.suite import Suite
 from grader.store.database import now
 from grader.store.models import Assignment, Check, JobState
 from grader.store.versions import save_version
+from grader.text import count
 
 
 def upload(session: Session, assignment: Assignment, archive: bytes, actor_id: int | None) -> Check:
@@ -38,6 +40,19 @@ def version_of(session: Session, assignment: Assignment, check_id: int) -> str:
 def latest_check(session: Session, assignment: Assignment) -> Check | None:
     query = select(Check).filter_by(assignment_id=assignment.id)
     return session.scalar(query.order_by(Check.id.desc()).limit(1))
+
+
+def doubt_about(session: Session, assignment: Assignment, version: str) -> str | None:
+    """A warning, and no bar: a mutant that survives must not hold up an urgent repair."""
+    query = select(Check).filter_by(assignment_id=assignment.id, exercise_hash=version)
+    if not (check := session.scalar(query.order_by(Check.id.desc()).limit(1))):
+        return None
+    if check.state is not JobState.DONE:
+        return "This version's check has not finished."
+    outcomes = [finding.outcome for finding in findings.from_data(check.findings)]
+    if problems := outcomes.count(findings.Outcome.FAILED):
+        return f"This version failed its check, with {count(problems, 'problem')}."
+    return None
 
 
 def built(session: Session, check: Check, exercise: Exercise, suite: Suite) -> Assigned | None:

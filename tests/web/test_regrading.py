@@ -228,3 +228,26 @@ def test_grader_errors_are_listed_retried_and_ended_by_a_mended_exercise(site):
     Regrade(site, doubling())("apply")
     site.grade()
     assert site.scores() == {"ann": 0} and program.get(f"{API}/errors").json()["errors"] == []
+
+
+def test_a_preview_compares_an_attempt_with_itself_and_says_if_another_counts(site):
+    site.set(due_at=datetime(2026, 3, 1, tzinfo=UTC), late_penalty=10)
+    site.hand_in_at("ann", NO_NEGATIVES, datetime(2026, 2, 28, tzinfo=UTC))
+    site.hand_in_at("ann", DOUBLE, datetime(2026, 3, 1, 12, tzinfo=UTC))
+    regrade = Regrade(site, signed())
+    site.grade()
+    [change] = regrade.seen()["changes"]
+    assert (change["before"], change["after"], change["other_attempt"]) == (10, 9, True)
+    assert [(f["before"], f["after"]) for f in change["functions"]] == [("correct", "wrong")]
+    assert "Another attempt now counts" in site["prof"].read(regrade.page)
+
+
+def test_a_preview_names_changed_points_and_a_failed_check(graded):
+    manifest = EXERCISE.files["exercise.toml"].replace("points = 10", "points = 4")
+    files = {"exercise.toml": manifest, "statement.md": "It names no function."}
+    regrade = Regrade(graded, Exercise(doubling().files | files))
+    graded.grade()
+    page, failed = graded["prof"].read(regrade.page), "This version failed its check"
+    assert "now worth 4, and was 10" in page and failed in page
+    assert failed in regrade.seen()["warning"] and failed in graded["prof"].read(f"{WORK}/regrades")
+    assert Regrade(graded).seen()["warning"] is None

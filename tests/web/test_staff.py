@@ -154,7 +154,7 @@ def test_the_overview_and_the_table_tell_the_class(site):
     page = ta.read(f"{WORK}/overview")
     for fact in (
         "Submitted61 of 62",
-        "Full marks45",
+        "With full marks45",
         "74% 45 of 61",
         "last 4. Ann Not submitted 1 Bob",
     ):

@@ -176,6 +176,7 @@ class Change(BaseModel):
     student: str
     before: int | float | None
     after: int | float | None
+    other_attempt: bool = Field(description="Another attempt counts than before.")
     functions: list[FunctionChange]
 
 
@@ -204,6 +205,7 @@ class Regrade(GraderErrors):
     state: Literal["preview", "applying", "applied", "undoing", "undone", "cancelled"]
     never_lower: bool
     refusal: str | None = Field(description="Why it went back from `applying` to `preview`.")
+    warning: str | None = Field(description="If the exercise has not passed its check.")
     done: int
     total: int = Field(description="Distinct files.")
     seconds_left: int | None

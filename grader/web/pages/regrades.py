@@ -23,12 +23,14 @@ def regrades(visit: Staff) -> Response:
             exercise_of(session, assignment.round_id),
             uploads.latest_check(session, assignment),
         )
-        unused = exercise and check and check.exercise_hash not in (None, exercise.version)
+        version = check.exercise_hash if check else None
+        unused = exercise and version not in (None, exercise.version)
         return page(
             visit,
             "regrades",
             exercise=exercise,
             upload=check if unused else None,
+            warning=version and uploads.doubt_about(session, assignment, version),
             regrades=regrading.regrades_of(session, assignment),
             errors=paging.page_of(visit, failed_in(session, assignment, assignment.round_id)),
         )
