@@ -7,7 +7,7 @@ say, so an alias that reached further would let them pass as anyone in another c
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -152,6 +152,17 @@ class Register:
             label = tidy(seen.name).lower()
             line = self.by_id(Sighting({STUDENT_ID: label})) or self._by_label.get(label)
         return line or self.by_email.get(seen.email or label) or self.by_name(seen)
+
+    def filed_as_username(self, seen: Sighting) -> Enrolment | None:
+        """A file's name became their id, so the student number beside it contradicts nothing.
+
+        A username of digits alone could be someone else's student number.
+        """
+        username = seen.keys.get(USERNAME, "")
+        line = self.by_id(replace(seen, ids=seen.ids | {STUDENT_ID: ""}))
+        return (
+            line if line and line.student.lower() == username and not username.isdigit() else None
+        )
 
     def tells_apart(self, one: Enrolment, other: Enrolment) -> bool:
         """Whether a platform knows them as two."""

@@ -14,7 +14,7 @@ from grader.platforms.editing import with_cells
 from grader.platforms.gradebooks import Export, Gradebook, Scores
 from grader.platforms.rosters import TITLE_ROWS, sightings
 from grader.platforms.sheets import Sheet, readings
-from grader.store.models import Assignment
+from grader.store.models import Assignment, Enrolment
 from grader.text import count, one_line
 
 _NUMBER = r"\d+(?:[.,]\d+)?"
@@ -54,17 +54,9 @@ def fill(
     if table.form and form in _HEADINGS and form is not table.form:
         raise InputError(f"this is a sheet from {table.form.title()}, not from {form.title()}")
     column = _choose(table, assignment, heading)
-    seen = sightings(table.sheet, table.start)
-    if table.form is Gradebook.MOODLE:
-        for row, text in enumerate(table.cells(0), table.start + 1):
-            if found := re.fullmatch(_PARTICIPANT, text):
-                known = seen.get(row, Sighting())
-                seen[row] = replace(known, ids={moodle_kind(assignment.id): found[1]} | known.ids)
-    register = Register(session, assignment.course_id, {repr(s): s for s in seen.values()}.values())
-    owners = {row: line for row, each in seen.items() if (line := register.in_file(each))}
-    # Two different rows for one student: one of them is someone else.
-    claims = Counter(line for line, _ in {(owners[row], repr(seen[row])) for row in owners})
-    owners = {row: line for row, line in owners.items() if line in scores.of and claims[line] == 1}
+    owners = {
+        r: line for r, line in _owners(session, assignment, table).items() if line in scores.of
+    }
     if scores.of and not owners:
         raise InputError("no row of this sheet is of a student with a score: is it this course's?")
     stated, old = (
@@ -90,6 +82,25 @@ def fill(
     return scores.export(content, missing, "no row is surely theirs")
 
 
+def _owners(session: Session, assignment: Assignment, table: _Table) -> dict[int, Enrolment]:
+    """For each row that is surely one student's."""
+    seen = sightings(table.sheet, table.start)
+    if table.form is Gradebook.MOODLE:
+        for row, text in enumerate(table.cells(0), table.start + 1):
+            if found := re.fullmatch(_PARTICIPANT, text):
+                known = seen.get(row, Sighting())
+                seen[row] = replace(known, ids={moodle_kind(assignment.id): found[1]} | known.ids)
+    register = Register(session, assignment.course_id, {repr(s): s for s in seen.values()}.values())
+    owners = {row: line for row, each in seen.items() if (line := register.in_file(each))}
+    claimed = set(owners.values())
+    for row in seen.keys() - owners.keys():
+        if (line := register.filed_as_username(seen[row])) and line not in claimed:
+            owners[row] = line
+    # Two different rows for one student: one of them is someone else.
+    claims = Counter(line for line, _ in {(owners[row], repr(seen[row])) for row in owners})
+    return {row: line for row, line in owners.items() if claims[line] == 1}
+
+
 def _find_table(data: bytes, heading: str) -> _Table:
     tables = [
         table
@@ -99,7 +110,7 @@ def _find_table(data: bytes, heading: str) -> _Table:
     ]
     if not tables:
         raise InputError(
-            "no column for grades was found, or none that says whose they are: the sheet needs "
+            "no column for grades was found, or no students: the sheet needs their rows, under "
             "English or Dutch headings for id, username or email, and you may name its column"
         )
     return max(tables, key=lambda each: sum(map(bool, each.sheet.rows[each.start])))

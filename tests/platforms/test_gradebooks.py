@@ -6,6 +6,7 @@ import openpyxl
 import pytest
 
 from grader.courses.assignments import find_assignment
+from grader.courses.submitting import submit
 from grader.errors import InputError
 from grader.platforms.filling import fill
 from grader.store.database import Database
@@ -111,6 +112,25 @@ def test_an_own_sheet_changes_in_that_cell_alone(graded, sheet, encoding):
     made = filled(graded, before)
     assert (made.content, made.left_out) == (after, 0)
     assert filled(graded, after, "" if "Lab 1" not in sheet else "lab 1").content == after
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ("#0042,#ZDoe,,#", "#0042,#ZDoe,10,#"),
+        # Either id may be someone else's student number.
+        ("#0042,#zdoe,,#\n#7,#1001,,#", "#0042,#zdoe,10,#\n#7,#1001,,#"),
+        ("#0042,#zdoe,,#\n#zdoe,#other,,#", "#0042,#zdoe,,#\n#zdoe,#other,10,#"),
+    ],
+)
+def test_a_file_named_by_username_finds_its_row(tmp_path, doubling_suite, rows, expected):
+    head = "OrgDefinedId,Username,Test Points Grade,End-of-Line Indicator\n"
+    with Database(f"sqlite:///{tmp_path}/a.db") as database:
+        site = Site(database, doubling_suite)
+        for student in ("zdoe", "1001"):
+            submit(database, ADDRESS, student, "a.py", DOUBLE.encode())
+        site.grade()
+        assert filled(site, (head + rows).encode()).content.decode() == head + expected
 
 
 def test_an_own_workbook_keeps_its_formulas(graded):
