@@ -18,7 +18,7 @@ class Format(StrEnum):
 
 Exercise = Annotated[str, Argument(metavar="EXERCISE", help="A built-in name, or a folder.")]
 Assignment = Annotated[str, Argument(metavar="COURSE/ASSIGNMENT", help="Such as cs101/week3.")]
-Paths = Annotated[list[str], Argument(metavar="PATH...", help="Files, or folders of them.")]
+Paths = Annotated[list[str], Argument(metavar="PATH", help="Files, or folders of them.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object a line.")]
 Lang = Annotated[Language, Option(case_sensitive=False, help="The feedback's language.")]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Print only the summary table.")]
