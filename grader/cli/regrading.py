@@ -166,6 +166,8 @@ def _lines(seen: Preview) -> Iterator[Text]:
     yield Text(f"{so_far.done:,} of {count(so_far.total, 'distinct file')} judged{left}.")
     if len(set(seen.max_scores)) > 1:
         yield Text("Full marks go from {:g} to {:g}.".format(*seen.max_scores), "yellow")
+    if above := [one_line(member.student) for member in seen.above_full_marks]:
+        yield Text(f"Overridden with more than full marks: {', '.join(above)}.", "yellow")
     if seen.warning:
         yield Text(seen.warning, "yellow")
     same = seen.statuses.total() - len(seen.changes)

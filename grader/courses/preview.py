@@ -96,6 +96,7 @@ class Preview:
     max_scores: tuple[float, float]  # before and after
     changes: list[Change]  # the greatest loss first
     shielded: list[Change]  # an override or a floor keeps these scores where they are
+    above_full_marks: list[Enrolment]  # their overrides keep their points, and the maximum falls
     statuses: Counter[tuple[str, str]]  # students, by status before and after
     waiting: int  # students who cannot be compared yet
     errors: Sequence[Failed]
@@ -118,12 +119,14 @@ class Preview:
 
 
 def preview(session: Session, regrade: Regrade) -> Preview:
-    """Once it has been applied, this compares its round with the one that it replaced."""
+    """Once it has been applied, this compares the two rounds on what had been submitted by then."""
     assignment = session.get_one(Assignment, regrade.assignment_id)
     rounds = (regrade.replaced_round_id or assignment.round_id, regrade.round_id)
     so_far = progress(session, regrade)  # first, so that `complete` is never ahead of the rest
     members = [] if regrade.state is CANCELLED else students(session, assignment.course_id)
-    old, new = (standings(session, assignment, round_id=each) for each in rounds)
+    old, new = (
+        standings(session, assignment, None, each, regrade.last_submission) for each in rounds
+    )
     pairs = [(m, old[m.person_id], new[m.person_id]) for m in members if old[m.person_id].attempts]
     judged = [pair for pair in pairs if QUEUED not in (pair[1].status, pair[2].status)]
     moved = [
@@ -138,12 +141,14 @@ def preview(session: Session, regrade: Regrade) -> Preview:
         for who, both in zip(moved, causes, strict=True)
     ]
     version = session.get_one(Round, regrade.round_id).exercise_hash
+    most = max_score(session, regrade.round_id)
     return Preview(
         regrade,
         so_far,
-        (max_score(session, rounds[0]), max_score(session, rounds[1])),
+        (max_score(session, rounds[0]), most),
         sorted((c for c in changes if c.before.score != c.after.score), key=lambda c: c.gain),
         [change for change in changes if change.before.score == change.after.score],
+        [member for member in members if (new[member.person_id].score or 0) > most],
         Counter((before.status, after.status) for _, before, after in judged),
         len(pairs) - len(judged),
         failed_in(session, assignment, regrade.round_id),
@@ -210,6 +215,7 @@ def preview_json(seen: Preview, language: Language) -> Json:
         "max_score_after": points(seen.max_scores[1]),
         "changes": listed(seen.changes),
         "shielded": listed(seen.shielded),
+        "above_full_marks": [member.student for member in seen.above_full_marks],
         "statuses": [{"before": a, "after": b, "students": n} for (a, b), n in statuses],
         "errors": [each.as_json() for each in seen.errors],
     }

@@ -121,7 +121,11 @@ def undo(session: Session, regrade: Regrade, actor_id: int | None) -> None:
     if regrade.state is not APPLIED:
         raise OutOfTurnError(f"regrade {regrade.id} has not been applied, so it has moved no grade")
     if assignment.round_id != regrade.round_id:
-        raise OutOfTurnError(f"a later regrade has replaced regrade {regrade.id}: undo that first")
+        later = session.scalar(select(Regrade.id).filter_by(round_id=assignment.round_id))
+        what = f"regrade {later}" if later else "another exercise"
+        raise OutOfTurnError(
+            f"{what} has replaced regrade {regrade.id}" + ": undo that first" * bool(later)
+        )
     _decide(session, regrade, UNDOING, actor_id)
 
 
@@ -181,6 +185,8 @@ def advance(session: Session, regrade: Regrade) -> None:
             if regrade.never_lower:
                 _lay_floors(session, assignment, target)
             regrade.replaced_round_id = assignment.round_id
+            last = select(func.max(Submission.id)).filter_by(assignment_id=assignment.id)
+            regrade.last_submission = session.scalar(last) or 0
         assignment.round_id = target
 
 

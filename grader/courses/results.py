@@ -104,7 +104,7 @@ def result_json(result: Result, language: Language) -> Json:
         "received_at": counted and counted.received_at.isoformat(),
         "days_late": standing.days_late,
         "overridden": bool(standing.override),
-        "kept": bool(counted and counted.kept),
+        "kept": bool(counted and counted.kept and not standing.override),
         "attempts": len(result.attempts),
         "errors": [attempt.error for attempt in result.attempts if attempt.error is not None],
     }

@@ -44,8 +44,9 @@ def standings(
     assignment: Assignment,
     people: Collection[int] | None = None,
     round_id: int | None = None,
+    last_submission: int | None = None,
 ) -> Standings:
-    """As the current round has them, or as another would."""
+    """As the current round has them, or as another would; of all attempts, or up to an id."""
 
     def wanted(table: type[Submission | Extension | Override | OwnDates]) -> ColumnElement[bool]:
         whose = true() if people is None else among(table.person_id, people)
@@ -57,7 +58,8 @@ def standings(
     overrides = {o.person_id: o for o in session.scalars(select(Override).where(wanted(Override)))}
     dates = {d.person_id: d for d in session.scalars(select(OwnDates).where(wanted(OwnDates)))}
     load = load_attempts if people is not None and len(people) == 1 else recall_attempts
-    attempts = load(session, round_id or assignment.round_id, wanted(Submission))
+    so_far = true() if last_submission is None else Submission.id <= last_submission
+    attempts = load(session, round_id or assignment.round_id, and_(wanted(Submission), so_far))
     found = Standings(terms := Terms.of(assignment))
     for person in {*attempts, *extensions, *overrides, *dates}:
         own = terms.dated(dates.get(person)).extended(extensions.get(person))

@@ -6,6 +6,7 @@ from sqlalchemy.orm import Session
 from grader.checking import findings
 from grader.courses import audit
 from grader.courses.assignments import Assigned, adopt, locked
+from grader.courses.regrading import OutOfTurnError
 from grader.errors import InputError, NotFoundError
 from grader.exercises.exercise import Exercise
 from grader.exercises.suite import Suite
@@ -32,9 +33,12 @@ def find_check(session: Session, assignment: Assignment, id_: int) -> Check:
 
 
 def version_of(session: Session, assignment: Assignment, check_id: int) -> str:
-    if not (version := find_check(session, assignment, check_id).exercise_hash):
-        raise InputError("that upload's cases have not been built: read its check")
-    return version
+    check = find_check(session, assignment, check_id)
+    if check.exercise_hash:
+        return check.exercise_hash
+    if check.state is JobState.OPEN:
+        raise OutOfTurnError("that upload's cases are still being built: try again in a moment")
+    raise InputError("that upload's cases could not be built: read its check")
 
 
 def latest_check(session: Session, assignment: Assignment) -> Check | None:

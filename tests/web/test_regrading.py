@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
 import pytest
+from sqlalchemy import text
 
 from grader.courses.regrading import advance_all
 from grader.courses.submitting import submit
@@ -13,6 +14,7 @@ from grader.exercises.exercise import Exercise
 from grader.jobs import leases
 from grader.jobs.pool import LocalPool
 from grader.sandbox.protocol import Tier
+from grader.store.database import Database
 from grader.store.models import Job, StoredVerdict
 from tests.support.samples import DOUBLE, NO_NEGATIVES, NO_ZERO, doubling, signed, zipped
 from tests.support.servers import eventually
@@ -141,7 +143,7 @@ def test_never_lower_shields_what_was_submitted_and_nothing_later(graded, regrad
 
 
 def test_never_lower_keeps_the_share_when_full_marks_change(graded):
-    files = {name: text.replace("= 10", "= 4") for name, text in signed().files.items()}
+    files = {name: old.replace("= 10", "= 4") for name, old in signed().files.items()}
     Regrade(graded, Exercise(files))("apply", never_lower=True)
     graded.grade()
     assert graded.scores() == {"ann": 4, "bob": 4, "cy": 4}
@@ -191,7 +193,10 @@ def test_regrades_are_undone_in_turn(graded, regrade):
     second = Regrade(graded)
     second("apply")
     graded.grade()
-    assert "undo that first" in regrade("undo", 409)
+    assert f"Regrade {second.id} has replaced" in regrade("undo", 409)
+    assert regrade.program.get(f"{API}/regrades").json()["regrades"] == [
+        {"id": each.id, "state": "applied", "never_lower": False} for each in (second, regrade)
+    ]
     assert [second("undo"), regrade("undo")] == ["undone"] * 2 and graded.scores() == BEFORE
 
 
@@ -251,3 +256,56 @@ def test_a_preview_names_changed_points_and_a_failed_check(graded):
     assert "now worth 4, and was 10" in page and failed in page
     assert failed in regrade.seen()["warning"] and failed in graded["prof"].read(f"{WORK}/regrades")
     assert Regrade(graded).seen()["warning"] is None
+
+
+def test_a_preview_names_an_override_above_the_new_full_marks(graded):
+    for student, score in (("ann", "4"), ("bob", "9")):
+        graded["prof"].form(f"{graded.page_of(student)}/override", score=score, reason="r")
+    assert Regrade(graded).seen()["above_full_marks"] == []
+    files = {name: old.replace("= 10", "= 4") for name, old in signed().files.items()}
+    regrade = Regrade(graded, Exercise(files))
+    assert regrade.seen()["above_full_marks"] == ["bob"]
+    assert "Overridden with more than 4" in graded["prof"].read(regrade.page)
+
+
+def test_what_a_regrade_did_is_not_changed_by_later_submissions(graded, regrade):
+    def report():
+        return [regrade.seen()[part] for part in ("changes", "shielded", "statuses", "waiting")]
+
+    regrade("apply", never_lower=True)
+    as_applied = report()
+    graded.hand_in("ann", DOUBLE)
+    submit(graded.database, ADDRESS, "di", "a.py", f"{NO_NEGATIVES}# later".encode())
+    graded.grade()
+    assert report() == as_applied
+    regrade("undo")
+    graded.grade()
+    assert regrade.seen()["state"] == "undone" and report() == as_applied
+
+
+@pytest.mark.parametrize("path", ["{page}/apply?never_lower=true", f"{WORK}/regrades?check=1"])
+def test_an_option_in_the_query_is_refused_and_not_ignored(graded, regrade, path):
+    response = regrade.program.post("/api/v1" + path.format(page=regrade.page))
+    assert response.status_code == 422 and "in the body" in response.json()["error"]["message"]
+    assert graded.scores() == BEFORE
+
+
+def test_a_regrade_under_an_upload_that_is_not_built_says_whether_to_wait(graded):
+    program = graded.program()
+    broken = zipped(signed().files | {"reference.py": "def"})
+    check = program.post(f"{API}/checks", json={"zip_base64": base64.b64encode(broken).decode()})
+    body = {"check": check.json()["id"]}
+    assert program.post(f"{API}/regrades", json=body).status_code == 409
+    graded.check()
+    assert "could not be built" in program.post(f"{API}/regrades", json=body).text
+
+
+def test_a_regrade_from_the_first_schema_can_be_read_and_undone(graded, regrade, database_url):
+    regrade("apply")
+    as_applied = regrade.seen()
+    with graded.database.writing() as session:
+        session.execute(text("ALTER TABLE regrades DROP COLUMN last_submission"))
+        session.execute(text("UPDATE alembic_version SET version_num = '0001'"))
+    Database(database_url).close()
+    assert regrade.seen() == as_applied and graded.scores() == AFTER
+    assert regrade("undo") == "undone" and graded.scores() == BEFORE

@@ -26,6 +26,7 @@ class Regrade(Numbered):
     assignment_id: Mapped[int] = part_of("assignments")
     round_id: Mapped[int] = part_of("rounds", index=False)
     replaced_round_id: Mapped[int | None] = part_of("rounds", index=False)  # once it is applied
+    last_submission: Mapped[int | None]  # the highest id then, which may since have been erased
     state: Mapped[RegradeState] = mapped_column(index=True)
     never_lower: Mapped[bool] = mapped_column(default=False)
     refusal: Mapped[str | None]  # why it was not applied when that was last asked

@@ -3,13 +3,14 @@
 from base64 import b64decode
 from typing import Annotated
 
-from fastapi import Path
+from fastapi import Depends, Path, Request
 from sqlalchemy.orm import Session
 
 from grader.checking import findings
 from grader.courses import adjusting, regrading, uploads
 from grader.courses.preview import preview, preview_json
 from grader.courses.queueing import failed_in
+from grader.errors import InputError
 from grader.exercises.packing import pack, unpack
 from grader.feedback.as_json import Json
 from grader.language import Language
@@ -18,7 +19,15 @@ from grader.web.api import shapes
 from grader.web.api.access import Assignment, Shared, Token, new_router
 from grader.web.forms import MAX_ID
 
+
+async def _no_query(request: Request) -> None:
+    """If `?never_lower=true` were ignored, grades would go down."""
+    if request.method == "POST" and request.query_params:
+        raise InputError("this takes no query parameters: send its options as JSON, in the body")
+
+
 router = new_router("/{assignment}")
+router.dependencies.append(Depends(_no_query))
 Id = Annotated[int, Path(ge=1, le=MAX_ID)]
 _CONFLICT = shapes.errors(409)
 
@@ -63,6 +72,12 @@ def start_regrade(
         started = regrading.start(session, of, version, token.person_id)
     service.dispatcher.announce_soon()
     return get_regrade(service, of, started.id)
+
+
+@router.get("/regrades", response_model=shapes.Regrades)
+def list_regrades(service: Shared, of: Assignment) -> Json:
+    with service.database.reading() as session:
+        return {"regrades": [vars(regrade) for regrade, _ in regrading.regrades_of(session, of)]}
 
 
 @router.get("/regrades/{regrade}", response_model=shapes.Regrade)

@@ -200,10 +200,17 @@ class Retried(BaseModel):
     retried: int
 
 
-class Regrade(GraderErrors):
+class ListedRegrade(BaseModel):
     id: int
     state: Literal["preview", "applying", "applied", "undoing", "undone", "cancelled"]
     never_lower: bool
+
+
+class Regrades(BaseModel):
+    regrades: list[ListedRegrade] = Field(description="The newest first.")
+
+
+class Regrade(GraderErrors, ListedRegrade):
     refusal: str | None = Field(description="Why it went back from `applying` to `preview`.")
     warning: str | None = Field(description="If the exercise has not passed its check.")
     done: int
@@ -214,6 +221,7 @@ class Regrade(GraderErrors):
     max_score_after: int | float
     changes: list[Change]
     shielded: list[Change] = Field(description="Unchanged because overridden or not lowered.")
+    above_full_marks: list[str] = Field(description="Students whose override exceeds the new ones.")
     statuses: list[StatusCount]
 
 
