@@ -72,6 +72,14 @@ def test_a_student_goes_from_sign_in_to_feedback_by_keyboard(grader, open_browse
         expect(page.get_by_role("heading", name="Attempt 2")).to_be_focused()
         audit(page)
 
+        page.evaluate(DROP, "# a file\r\n")
+        expect(chosen := page.get_by_text("This file will be sent")).to_be_visible()
+        press(page, "Submit")
+        expect(box).to_have_value("# a file\n")
+        expect(chosen).to_be_hidden()
+        press(page, "Submit")
+        expect(page.get_by_text("the same as your latest attempt")).to_be_visible()
+
         box.fill("# not sent yet")
         page.context.set_offline(True)
         press(page, "Submit")
@@ -80,7 +88,7 @@ def test_a_student_goes_from_sign_in_to_feedback_by_keyboard(grader, open_browse
         page.evaluate(DROP, RIGHT)
         press(page, "Submit")
         expect(page.get_by_text("Every function passes")).to_be_visible()
-        expect(page.get_by_role("row", name="counts")).to_contain_text("Attempt 3")
+        expect(page.get_by_role("row", name="counts")).to_contain_text("Attempt 4")
         assert page.evaluate("window.neverReloaded")
 
         press(page, "Nederlands")

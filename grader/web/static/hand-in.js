@@ -1,4 +1,4 @@
-// The box in which a student hands in. Nothing here ever replaces the text that they typed.
+// The box in which a student hands in. Nothing here ever replaces text that they have not sent.
 
 import { forgetDraft, keepDraft } from "./drafts.js";
 import { follow, pageOf, showOutcome, takeOver } from "./live.js";
@@ -16,6 +16,16 @@ export function watchHandIn(form) {
   const useText = () => {
     file.value = "";
     showChoice();
+  };
+
+  let stored = code.defaultValue; // the text that the server has too
+
+  // A browser cannot read a chosen file again once it has changed, so the box takes its place.
+  const takeFileText = (page) => {
+    const fresh = page.querySelector("[name=code]");
+    if (!fresh || code.value !== stored) return;
+    code.value = stored = fresh.value;
+    useText();
   };
 
   if (keepDraft(code)) say(code.dataset.restored, "status");
@@ -45,7 +55,8 @@ export function watchHandIn(form) {
     event.preventDefault();
     if (form.ariaBusy) return;
     form.ariaBusy = "true";
-    const sentText = file.files.length ? null : code.value;
+    const [sentFile] = file.files;
+    const sentText = code.value;
     try {
       const response = await fetch(form.action, { method: "POST", body: new FormData(form) });
       const page = await pageOf(response);
@@ -54,7 +65,9 @@ export function watchHandIn(form) {
       form.elements.csrf.value = page.querySelector("[name=csrf]").value;
       takeOver(page, ["messages"]);
       if (!response.ok) return;
-      if (sentText === code.value) forgetDraft(code);
+      if (!sentFile) stored = sentText;
+      else if (sentFile === file.files[0]) takeFileText(page);
+      if (code.value === stored) forgetDraft(code);
       takeOver(page);
       if (!document.querySelector("#messages p")) showOutcome();
       history.replaceState(null, "", form.action);
