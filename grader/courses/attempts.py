@@ -1,10 +1,11 @@
 """Loads students' attempts, as one round has judged them."""
 
 from collections import defaultdict
-from functools import lru_cache
+from functools import cache, lru_cache
 from operator import attrgetter
+from typing import Any
 
-from sqlalchemy import ColumnElement, and_, case, func, select
+from sqlalchemy import ColumnElement, Integer, Select, and_, bindparam, case, func, select
 from sqlalchemy.orm import Session
 
 from grader.courses.scoring import QUEUED, Attempt
@@ -15,7 +16,11 @@ from grader.store.models import Floor, Job, JobState, StoredVerdict, Submission
 ByPerson = dict[int, list[Attempt]]
 
 
-def load_attempts(session: Session, round_id: int | None, wanted: ColumnElement[bool]) -> ByPerson:
+@cache
+def _query() -> Select[*tuple[Any, ...]]:
+    """Made once: that takes longer than to run it for one student."""
+    round_id = bindparam("round", type_=Integer)
+
     def of_round(table: type[Job | StoredVerdict]) -> ColumnElement[bool]:
         return and_(table.round_id == round_id, table.source_hash == Submission.source_hash)
 
@@ -25,17 +30,20 @@ def load_attempts(session: Session, round_id: int | None, wanted: ColumnElement[
     unjudged = case((failure.exists(), Status.GRADER_ERROR.value), else_=QUEUED)
     kept = func.coalesce(Floor.score > StoredVerdict.score, False)
     score = case((kept, Floor.score), else_=StoredVerdict.score)
-    query = (
+    return (
         select(Submission.person_id, Submission.id, Submission.filename, Submission.received_at)
         .add_columns(Submission.imported, Submission.marked_late, StoredVerdict.id)
         .add_columns(func.coalesce(StoredVerdict.status, unjudged), score, error, kept)
         .outerjoin(StoredVerdict, of_round(StoredVerdict))
         .outerjoin(Floor, and_(Floor.round_id == round_id, Floor.submission_id == Submission.id))
-        .where(wanted)
         .order_by(Submission.person_id, Submission.id)
     )
+
+
+def load_attempts(session: Session, round_id: int | None, wanted: ColumnElement[bool]) -> ByPerson:
     attempts = defaultdict(list)
-    for person_id, *fields in session.connection().execute(query).all():
+    rows = session.connection().execute(_query().where(wanted), {"round": round_id})
+    for person_id, *fields in rows.all():
         attempts[person_id].append(Attempt._make(fields))
     for own in attempts.values():
         own.sort(key=attrgetter("received_at"))  # an archive may bring in older work

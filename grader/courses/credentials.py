@@ -159,7 +159,8 @@ def issue_token(session: Session, person_id: int, course_id: int, label: str) ->
 
 
 def find_token(session: Session, secret: str) -> Credential | None:
-    return session.scalar(_live(session, TOKEN, secret))
+    """Tokens do not expire."""
+    return session.scalar(select(Credential).filter_by(kind=TOKEN, hash=_hash(secret)))
 
 
 def tokens(session: Session, course_id: int) -> Sequence[Credential]:

@@ -4,9 +4,9 @@ No score is kept anywhere else, so none can fall out of date.
 """
 
 from collections.abc import Collection, Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 
-from sqlalchemy import ColumnElement, Text, and_, cast, select, true
+from sqlalchemy import ColumnElement, Select, Text, and_, bindparam, cast, select, true
 from sqlalchemy.orm import Session
 
 from grader.courses.attempts import load_attempts, recall_attempts
@@ -20,6 +20,7 @@ from grader.store.models import (
     Extension,
     Override,
     OwnDates,
+    Person,
     Round,
     StoredVerdict,
     Submission,
@@ -57,9 +58,9 @@ def standings(
     }
     overrides = {o.person_id: o for o in session.scalars(select(Override).where(wanted(Override)))}
     dates = {d.person_id: d for d in session.scalars(select(OwnDates).where(wanted(OwnDates)))}
-    load = load_attempts if people is not None and len(people) == 1 else recall_attempts
     so_far = true() if last_submission is None else Submission.id <= last_submission
-    attempts = load(session, round_id or assignment.round_id, and_(wanted(Submission), so_far))
+    round_id = round_id or assignment.round_id
+    attempts = recall_attempts(session, round_id, and_(wanted(Submission), so_far))
     found = Standings(terms := Terms.of(assignment))
     for person in {*attempts, *extensions, *overrides, *dates}:
         own = terms.dated(dates.get(person)).extended(extensions.get(person))
@@ -67,8 +68,24 @@ def standings(
     return found
 
 
+@cache
+def _exceptions_for_one() -> Select[Person, Extension, Override, OwnDates]:
+    query = select(Person, Extension, Override, OwnDates).where(Person.id == bindparam("person"))
+    for table in (Extension, Override, OwnDates):
+        theirs = (table.assignment_id == bindparam("assignment")) & (table.person_id == Person.id)
+        query = query.outerjoin(table, theirs)
+    return query
+
+
 def standing_of(session: Session, assignment: Assignment, person_id: int) -> Standing:
-    return standings(session, assignment, [person_id])[person_id]
+    """In two queries, since each submission needs it on its way in and out."""
+    key = {"assignment": assignment.id, "person": person_id}
+    _, extension, override, dates = (
+        session.execute(_exceptions_for_one(), key).first() or [None] * 4
+    )
+    theirs = (Submission.assignment_id == assignment.id) & (Submission.person_id == person_id)
+    attempts = load_attempts(session, assignment.round_id, theirs).get(person_id, ())
+    return stand(attempts, Terms.of(assignment).dated(dates).extended(extension), override)
 
 
 def max_score(session: Session, round_id: int | None) -> float:

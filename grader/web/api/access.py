@@ -1,6 +1,6 @@
 """Who may call the API: the holder of a token for the course in the path."""
 
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from fastapi import APIRouter, Depends, HTTPException, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
@@ -23,32 +23,44 @@ _Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto
 Shared = Annotated[Service, Depends(_service)]
 
 
-def _token(service: Shared, course: str, bearer: _Bearer) -> models.Credential:
+class _Access(NamedTuple):
+    token: models.Credential
+    assignment: models.Assignment | None
+
+
+def _access(request: Request, service: Shared, course: str, bearer: _Bearer) -> _Access:
+    """Both in one trip to a thread and to the database."""
     with service.database.reading() as session:
         if not (token := bearer and credentials.find_token(session, bearer.credentials)):
             raise HTTPException(401)
         if not (found := find_course(session, course)) or found.id != token.course_id:
             raise NotFoundError("this token has no such course")
-        return token
+        slug = request.path_params.get("assignment")
+        return _Access(token, assignment_in(session, found.id, slug) if slug else None)
+
+
+_Granted = Annotated[_Access, Depends(_access)]
+
+
+async def _token(access: _Granted) -> models.Credential:
+    return access.token
+
+
+async def _assignment(access: _Granted, assignment: str) -> models.Assignment:
+    """The second parameter puts it in the API's description."""
+    if not access.assignment:
+        raise NotFoundError("this course has no such assignment")
+    return access.assignment
 
 
 Token = Annotated[models.Credential, Depends(_token)]
-
-
-def _assignment(service: Shared, token: Token, assignment: str) -> models.Assignment:
-    with service.database.reading() as session:
-        if not (found := assignment_in(session, token.course_id or 0, assignment)):
-            raise NotFoundError("this course has no such assignment")
-        return found
-
-
 Assignment = Annotated[models.Assignment, Depends(_assignment)]
 
 
 def new_router(path: str = "") -> APIRouter:
     return APIRouter(
         prefix=f"{PREFIX}/courses/{{course}}/assignments{path}",
-        dependencies=[Depends(_token)],
+        dependencies=[Depends(_access)],
         responses=errors(400, 401, 404, 422, 503),
         generate_unique_id_function=lambda route: route.name,
     )
