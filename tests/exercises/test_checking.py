@@ -13,6 +13,8 @@ from grader.exercises.exercise import Exercise
 from grader.sandbox.protocol import Tier
 from tests.support.samples import DOUBLE, RIGHT, ROOT, doubling, one_function, write_exercise
 
+pytestmark = pytest.mark.slow
+
 HEAD = "from grader.authoring import *\n"
 
 

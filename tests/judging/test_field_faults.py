@@ -13,6 +13,8 @@ from grader.feedback.catalogue import sentence
 from grader.language import Language
 from tests.support.samples import RIGHT
 
+pytestmark = pytest.mark.slow
+
 NEXT_LINE = RIGHT.count("\n") + 1
 
 
@@ -232,7 +234,6 @@ def test_a_file_of_exactly_the_limit_is_judged(hidato):
     assert hidato(RIGHT.ljust(256 * 1024, "#")).status == "correct"
 
 
-@pytest.mark.slow
 def test_a_busy_machine_changes_no_verdict(hidato):
     """The call takes 0.15 s of its 0.25 s, and far longer by the clock."""
     slow = with_first("if grid == [[1]]: burn()") + (

@@ -19,6 +19,8 @@ from tests.support.command import descendants, state
 from tests.support.samples import DOUBLE, doubling
 from tests.support.servers import eventually
 
+pytestmark = pytest.mark.slow
+
 LOOP = "def spin():\n    while True: pass\n"
 INSIDE = """
 import gc, os, signal, sys

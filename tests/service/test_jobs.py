@@ -134,6 +134,7 @@ def test_only_the_holder_of_the_lease_can_write(course):
     assert course.results()["s1"].verdict.score == 2
 
 
+@pytest.mark.slow
 def test_a_job_that_outlasts_its_lease_keeps_it(course):
     course.send("s1", "import time\ndef double(n):\n    time.sleep(0.3)\n    return 2 * n")
     with LocalPool(course.database, Tier.LANDLOCK, 2, lease_seconds=2):
