@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from grader.judging.verdict import Counterexample, Line, Message
 from grader.language import Language
 
-_FILES = ("messages.toml", "pages.toml")
+_FILES = ("loading.toml", "messages.toml", "pages.toml")
 _FIELD = re.compile(r"\{(\w+)(?::(and|or))?\}")
 
 

@@ -1,4 +1,4 @@
-"""Judges submissions to one exercise. The rules are set out in docs/instructors.md."""
+"""Judges submissions to one exercise. The rules are set out in docs/judging.md."""
 
 import contextlib
 from dataclasses import replace
