@@ -14,7 +14,7 @@ from pydantic import TypeAdapter
 from grader.exercises.picture import Picture
 
 # Raise this with any change that could move a score.
-JUDGE_VERSION = 1
+JUDGE_VERSION = 2
 
 
 class Status(StrEnum):
