@@ -2,6 +2,7 @@
 
 import contextlib
 import sqlite3
+import time
 from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
@@ -26,7 +27,7 @@ from sqlalchemy.orm import QueryableAttribute, Session
 from sqlalchemy.types import UserDefinedType
 
 from grader.errors import InputError, ServiceError
-from grader.store import schema
+from grader.store import giving_way, schema
 from grader.store.models import Base
 from grader.text import printable
 
@@ -49,6 +50,7 @@ class Database:
         self.place = str(
             self.url.database if is_file else self.url.difference_update_query(_SECRETS)
         )
+        self._log = Path(f"{Path(self.place).resolve()}-wal") if is_file else None
         if is_file:
             self.engine = _sqlite(self.url)
         else:
@@ -70,6 +72,22 @@ class Database:
     @contextlib.contextmanager
     def writing(self) -> Iterator[Session]:
         """Commits at the end. On SQLite it excludes every other writer from its start."""
+        announced = giving_way.announced(self._log) if self._log else contextlib.nullcontext()
+        with announced, self._transaction() as session:
+            yield session
+
+    @contextlib.contextmanager
+    def writing_slice(self) -> Iterator[Session]:
+        """The same, for one step of long work: whoever is waiting to write goes first."""
+        if self._log:
+            giving_way.wait_until_quiet(self._log)
+        else:
+            time.sleep(giving_way.PAUSE_SECONDS)  # for whom PostgreSQL woke at our last commit
+        with self._transaction() as session:
+            yield session
+
+    @contextlib.contextmanager
+    def _transaction(self) -> Iterator[Session]:
         session = Session(self._writer, expire_on_commit=False)
         with self._explained(), session, session.begin():
             yield session
