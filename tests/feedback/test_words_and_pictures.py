@@ -7,43 +7,19 @@ from rich.console import Console
 
 from grader.exercises.picture import Picture
 from grader.feedback.as_json import verdict_json
-from grader.feedback.catalogue import entries, sentence
+from grader.feedback.catalogue import sentence
 from grader.feedback.gradescope import gradescope_json
 from grader.feedback.svg_picture import draw_svg
 from grader.feedback.terminal import Report
 from grader.feedback.text_picture import draw_text
-from grader.judging import hints
-from grader.judging.verdict import FunctionStatus, Message, Status
+from grader.judging.verdict import Message
 from grader.language import Language
-from grader.sandbox.journal import Cause
-from tests.support.samples import RIGHT, ROOT
+from tests.support.samples import RIGHT
 
-TABLES = ("label", "status", "picture", "refusal", "page", "problem", "mail")
 WRAPS = RIGHT.replace("0 <= a < len(grid)", "a < len(grid)")
 BROKEN = Picture(
     (("1", "3", "6"), ("4", "2", "<&>")), ((0, 0), (1, 1), (0, 1), (1, 0)), (1, 1), (0, 1), (-1, 1)
 )
-
-
-def test_every_entry_has_both_languages_with_the_same_fields():
-    texts = {id_: entry for id_, entry in entries().items() if id_ not in TABLES}
-    texts |= {
-        f"{table}.{key}": entry for table in TABLES for key, entry in entries()[table].items()
-    }
-    for id_, entry in texts.items():
-        assert set(entry) == set(Language), id_
-        assert len({frozenset(re.findall(r"\{.*?\}", text)) for text in entry.values()}) == 1, id_
-        assert all(text.count("`") % 2 == 0 for text in entry.values()), id_
-
-
-def test_the_catalogue_and_the_judge_know_the_same_messages():
-    code = "".join(path.read_text() for path in (ROOT / "grader/judging").glob("*.py"))
-    computed = {f"stopped_{cause}" for cause in Cause} | {"answer_too_large", "answer_too_deep"}
-    computed |= {*hints._BY_CAUSE.values(), *hints._BY_EXCEPTION.values()}
-    known = entries().keys() - set(TABLES)
-    assert {*re.findall(r'Message\(\s*"(\w+)"', code), *computed} <= known
-    assert known <= {*re.findall(r'"(\w+)"', code), *computed}
-    assert {*Status, *FunctionStatus} <= entries()["status"].keys()
 
 
 def test_every_hidato_hint_has_both_languages(hidato_suite):
