@@ -15,3 +15,7 @@ class ExerciseError(Exception):
 
 class ServiceError(Exception):
     """The database or the broker cannot be used. The message holds no password."""
+
+
+class BusyError(ServiceError):
+    """Others kept the database occupied. Nothing was written, and trying again may succeed."""

@@ -2,6 +2,7 @@
 
 import contextlib
 import sqlite3
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
@@ -26,12 +27,19 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import QueryableAttribute, Session
 from sqlalchemy.types import UserDefinedType
 
-from grader.errors import InputError, ServiceError
-from grader.store import giving_way, schema
+from grader.errors import BusyError, InputError, ServiceError
+from grader.store import failures, giving_way, schema
+from grader.store.failures import Cause
 from grader.store.models import Base
-from grader.text import printable
 
 _BUSY_SECONDS = 30
+# Writers may have to wait for a lock, so they never get all connections: readers must go on.
+_KEPT_CONNECTIONS, _MOST_CONNECTIONS, _MOST_WRITERS = 5, 25, 18
+_ENGINE = {
+    "pool_size": _KEPT_CONNECTIONS,
+    "max_overflow": _MOST_CONNECTIONS - _KEPT_CONNECTIONS,
+    "hide_parameters": True,  # errors are logged, and parameters are students' data
+}
 _SECRETS = ("password", "sslpassword")
 _POSTGRESQL = {
     "connect_timeout": 5,
@@ -59,10 +67,16 @@ class Database:
                 self.url.set(drivername="postgresql+psycopg"),
                 connect_args=defaults,
                 pool_pre_ping=True,
+                **_ENGINE,
             )
         self._writer = self.engine.execution_options(writing=True)
-        with self._explained():
+        self._writers = threading.BoundedSemaphore(_MOST_WRITERS)
+        self.ran_out_of_room = False  # until `grader.store.room` finds some again
+        try:
             schema.bring_up_to_date(self.engine)
+        except exc.DBAPIError as error:  # no bug, even if it is SQL: this may be another's database
+            self.engine.dispose()
+            raise self._unusable(error) from error
 
     @contextlib.contextmanager
     def reading(self) -> Iterator[Session]:
@@ -88,20 +102,39 @@ class Database:
 
     @contextlib.contextmanager
     def _transaction(self) -> Iterator[Session]:
-        session = Session(self._writer, expire_on_commit=False)
-        with self._explained(), session, session.begin():
-            yield session
+        if not self._writers.acquire(timeout=_BUSY_SECONDS):
+            raise self._too_busy()
+        try:
+            session = Session(self._writer, expire_on_commit=False)
+            with self._explained(), session, session.begin():
+                yield session
+        finally:
+            self._writers.release()
 
     @contextlib.contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
         except exc.TimeoutError as error:
-            raise ServiceError(f"the database at {self.place} is too busy") from error
+            raise self._too_busy() from error
         except exc.DBAPIError as error:
-            self.engine.dispose()
-            reason = printable(str(error.orig).partition("\n")[0].rpartition("failed: ")[2], 200)
-            raise ServiceError(f"the database at {self.place} cannot be used: {reason}") from error
+            match failures.cause_of(error):
+                case Cause.BUG:
+                    raise failures.as_bug(error) from None
+                case Cause.BUSY:
+                    raise self._too_busy() from error
+                case Cause.NO_ROOM:
+                    self.ran_out_of_room = True
+                case Cause.UNUSABLE:
+                    self.engine.dispose()
+            raise self._unusable(error) from error
+
+    def _too_busy(self) -> BusyError:
+        return BusyError(f"the database at {self.place} is too busy")
+
+    def _unusable(self, error: exc.DBAPIError) -> ServiceError:
+        reason = failures.reason_of(error)
+        return ServiceError(f"the database at {self.place} cannot be used: {reason}")
 
     def back_up(self, target: Path) -> None:
         """A consistent copy, also while others write."""
@@ -145,7 +178,8 @@ def _sqlite(url: URL) -> Engine:
         path.parent.mkdir(parents=True, exist_ok=True)
         if not path.exists():
             path.touch(mode=0o600)  # it holds grades and reference solutions
-    engine = create_engine(url, connect_args={"timeout": _BUSY_SECONDS, "isolation_level": None})
+    driver_options = {"timeout": _BUSY_SECONDS, "isolation_level": None}
+    engine = create_engine(url, connect_args=driver_options, **_ENGINE)
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:

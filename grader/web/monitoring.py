@@ -15,7 +15,8 @@ from grader.errors import ServiceError
 from grader.jobs import leases
 from grader.judging.verdict import Status
 from grader.platforms.lti import outbox
-from grader.store import schema, tallies
+from grader.store import room, schema, tallies
+from grader.store.failures import SqlBugError
 from grader.web.service import service_of
 
 router = APIRouter(default_response_class=PlainTextResponse)
@@ -29,11 +30,16 @@ async def alive() -> str:
 @router.get("/readyz")
 def ready(request: Request) -> Response:
     """The broker plays no part: submitting works without it, so this server must stay in use."""
+    database = service_of(request).database
     try:
-        with service_of(request).database.reading() as session:
+        with database.reading() as session:
             schema.require_known(session.connection())
-    except ServiceError:
+        if not room.in_database(database):
+            return PlainTextResponse("the database's disk is full\n", 503)
+    except (ServiceError, SqlBugError):  # the second, if it has no tables, as during a restore
         return PlainTextResponse("the database is down, or has a newer schema\n", 503)
+    if not room.for_temporary_files():
+        return PlainTextResponse("the disk for temporary files is full\n", 503)
     return PlainTextResponse("ok\n")
 
 

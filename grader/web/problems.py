@@ -1,5 +1,6 @@
 """What a request that fails is told: one shape of JSON under /api, and a page elsewhere."""
 
+import errno
 import json
 import logging
 from http import HTTPStatus
@@ -30,6 +31,7 @@ _CODES = {
     503: "unavailable",
 }
 _REFUSALS = {"too_fast": 429, "too_large": 413, "empty": 422}
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _HEADERS = {
     401: {"WWW-Authenticate": "Bearer"},
     429: {"Retry-After": "10"},
@@ -84,6 +86,14 @@ def _explain(request: Request, error: Exception) -> Response:
     return problem(request, 500)
 
 
+def _explain_full_disk(request: Request, error: Exception) -> Response:
+    """A large upload passes through the folder for temporary files."""
+    if not isinstance(error, OSError) or error.errno not in _NO_ROOM:
+        raise error  # to be logged, as any bug is
+    log.warning("a temporary file cannot be written: %s", error.strerror)
+    return problem(request, 503)
+
+
 def explain_errors(app: FastAPI) -> None:
     for kind in (
         HTTPException,
@@ -94,3 +104,4 @@ def explain_errors(app: FastAPI) -> None:
         Exception,
     ):
         app.add_exception_handler(kind, _explain)
+    app.add_exception_handler(OSError, _explain_full_disk)

@@ -13,6 +13,7 @@ from grader.errors import ServiceError
 from grader.jobs import leases
 from grader.store import schema
 from grader.store.database import Database
+from grader.store.failures import SqlBugError
 from grader.store.models import Base, Course, Identity, UtcDateTime
 
 
@@ -51,7 +52,7 @@ def test_a_moment_keeps_its_meaning(database):
 
 
 def test_foreign_keys_hold_after_migrating(database):
-    with pytest.raises(ServiceError, match=r"(?i)foreign key"), database.writing() as session:
+    with pytest.raises(SqlBugError, match=r"(?i)foreign key"), database.writing() as session:
         session.add(Identity(person_id=7, kind="", issuer="", key="", value=""))
 
 
