@@ -1,4 +1,4 @@
-"""Loads students' attempts, as one round has judged them."""
+"""Loads attempts with their verdicts, for `grader.courses.standings` to work scores out from."""
 
 from collections import defaultdict
 from functools import cache, lru_cache
@@ -11,47 +11,58 @@ from sqlalchemy.orm import Session
 from grader.courses.scoring import QUEUED, Attempt
 from grader.judging.verdict import Status
 from grader.store.database import among, is_writing
-from grader.store.models import Floor, Job, JobState, StoredVerdict, Submission
+from grader.store.models import Job, JobState, Round, StoredVerdict, Submission
 
 ByPerson = dict[int, list[Attempt]]
 
 
 @cache
 def _query() -> Select[*tuple[Any, ...]]:
-    """Made once: that takes longer than to run it for one student."""
-    round_id = bindparam("round", type_=Integer)
+    """Each submission in each of some rounds of its assignment.
+
+    Made once: that takes longer than to run it for one student.
+    """
 
     def of_round(table: type[Job | StoredVerdict]) -> ColumnElement[bool]:
-        return and_(table.round_id == round_id, table.source_hash == Submission.source_hash)
+        return and_(table.round_id == Round.id, table.source_hash == Submission.source_hash)
 
     # Jobs are looked at only where there is no verdict, which is seldom.
     failure = select(Job.error).where(of_round(Job), Job.state == JobState.FAILED)
     error = case((StoredVerdict.id.is_(None), failure.scalar_subquery()))
     unjudged = case((failure.exists(), Status.GRADER_ERROR.value), else_=QUEUED)
-    kept = func.coalesce(Floor.score > StoredVerdict.score, False)
-    score = case((kept, Floor.score), else_=StoredVerdict.score)
     return (
-        select(Submission.person_id, Submission.id, Submission.filename, Submission.received_at)
+        select(Round.id, Submission.person_id)
+        .add_columns(Submission.id, Submission.filename, Submission.received_at)
         .add_columns(Submission.imported, Submission.marked_late, StoredVerdict.id)
-        .add_columns(func.coalesce(StoredVerdict.status, unjudged), score, error, kept)
+        .add_columns(func.coalesce(StoredVerdict.status, unjudged), StoredVerdict.score, error)
+        .select_from(Submission)
+        .join(Round, Round.assignment_id == Submission.assignment_id)
         .outerjoin(StoredVerdict, of_round(StoredVerdict))
-        .outerjoin(Floor, and_(Floor.round_id == round_id, Floor.submission_id == Submission.id))
-        .order_by(Submission.person_id, Submission.id)
+        .where(Round.id.in_(bindparam("rounds", type_=Integer, expanding=True)))
     )
 
 
+def attempts_by_round(
+    session: Session, round_ids: list[int], wanted: ColumnElement[bool]
+) -> dict[int, ByPerson]:
+    """As received, with the scores of their verdicts."""
+    found: dict[int, ByPerson] = {round_id: defaultdict(list) for round_id in round_ids}
+    rows = session.connection().execute(_query().where(wanted), {"rounds": round_ids})
+    for round_id, person_id, *fields in rows.all():
+        found[round_id][person_id].append(Attempt(*fields))
+    for by_person in found.values():
+        for own in by_person.values():
+            # An archive may bring in older work.
+            own.sort(key=attrgetter("received_at", "submission_id"))
+    return found
+
+
 def load_attempts(session: Session, round_id: int | None, wanted: ColumnElement[bool]) -> ByPerson:
-    attempts = defaultdict(list)
-    rows = session.connection().execute(_query().where(wanted), {"round": round_id})
-    for person_id, *fields in rows.all():
-        attempts[person_id].append(Attempt._make(fields))
-    for own in attempts.values():
-        own.sort(key=attrgetter("received_at"))  # an archive may bring in older work
-    return attempts
+    return attempts_by_round(session, [round_id], wanted)[round_id] if round_id else {}
 
 
 @lru_cache(maxsize=8)
-def _settled(engine: object, round_id: int | None, floors: int | None) -> ByPerson:
+def _settled(pool: object, round_id: int | None) -> ByPerson:
     return {}
 
 
@@ -61,20 +72,21 @@ def recall_attempts(
     """The same, for a class: only the students for whom something may have changed are read.
 
     Submissions and verdicts never change, and a submission's id is never reused. So attempts that
-    all had a verdict are still right while their number and their last id are, and until the
-    round gets its floors, which happens once.
+    all had a verdict are still right while their number and their last id are.
     """
-    if is_writing(session):  # what it sees may yet be rolled back
-        return load_attempts(session, round_id, wanted)
-    floors = session.scalar(select(func.count()).where(Floor.round_id == round_id))
-    settled, found, stale = _settled(session.get_bind(), round_id, floors), {}, []
+    # Readers and writers of one database have an engine each, and share its pool.
+    settled = _settled(session.connection().engine.pool, round_id)
+    found, stale = {}, []
     stamps = select(Submission.person_id, func.count(), func.max(Submission.id)).where(wanted)
-    for person_id, number, last in session.execute(stamps.group_by(Submission.person_id)):
+    for person_id, number, last in session.execute(stamps.group_by(Submission.person_id)).all():
         known = settled.get(person_id)
         if known and (len(known), max(known).submission_id) == (number, last):
             found[person_id] = known
         else:
             stale.append(person_id)
     fresh = load_attempts(session, round_id, and_(wanted, among(Submission.person_id, stale)))
-    settled.update((p, each) for p, each in fresh.items() if all(a.verdict_id for a in each))
+    if not is_writing(session):  # what a writer sees may yet be rolled back
+        for person_id, attempts in fresh.items():
+            if all(attempt.verdict_id for attempt in attempts):
+                settled[person_id] = attempts
     return found | fresh

@@ -4,9 +4,12 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from grader.courses.results import Result
-from grader.judging.verdict import FunctionStatus, FunctionVerdict, Status
+from grader.judging.verdict import FunctionStatus, FunctionVerdict, Status, Verdict
+
+if TYPE_CHECKING:  # so that results may load comments, which are matched by behaviour
+    from grader.courses.results import Result
 
 
 def behaviour(function: FunctionVerdict) -> str | None:
@@ -30,27 +33,32 @@ def behaviour(function: FunctionVerdict) -> str | None:
     return hashlib.sha256(repr(list(map(str, parts))).encode()).hexdigest()[:16]
 
 
+def failures(verdict: Verdict | None) -> list[tuple[FunctionVerdict, str]]:
+    """Each function that fails, with its behaviour. A file that does not compile has none."""
+    if not verdict or verdict.status is not Status.WRONG:
+        return []
+    return [(function, key) for function in verdict.functions if (key := behaviour(function))]
+
+
 @dataclass(frozen=True)
 class Group:
     function: str
     key: str
-    members: list[tuple[Result, FunctionVerdict]]  # those with the shortest counterexample first
+    members: list[tuple["Result", FunctionVerdict]]  # those with the shortest counterexample first
 
     @property
     def example(self) -> FunctionVerdict:
         return self.members[0][1]
 
 
-def groups(results: Iterable[Result]) -> list[Group]:
-    """Of the attempts that count, the largest first. A file that does not compile is in none."""
+def groups(results: Iterable["Result"]) -> list[Group]:
+    """Of the attempts that count, the largest first."""
     found = defaultdict(list)
     for result in results:
-        if result.verdict and result.verdict.status is Status.WRONG:
-            for function in result.verdict.functions:
-                if key := behaviour(function):
-                    found[function.name, key].append((result, function))
+        for function, key in failures(result.verdict):
+            found[function.name, key].append((result, function))
 
-    def length(member: tuple[Result, FunctionVerdict]) -> int:
+    def length(member: tuple["Result", FunctionVerdict]) -> int:
         return len(example.call) if (example := member[1].counterexample) else 0
 
     made = (Group(name, key, sorted(each, key=length)) for (name, key), each in found.items())

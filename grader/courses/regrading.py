@@ -17,9 +17,9 @@ from sqlalchemy.orm import Session
 
 from grader.courses import audit, queueing
 from grader.courses.assignments import locked
-from grader.courses.attempts import load_attempts
 from grader.courses.queueing import Priority
-from grader.courses.standings import max_score
+from grader.courses.scoring import floors_for
+from grader.courses.standings import max_score, standings
 from grader.errors import InputError, NotFoundError
 from grader.store.database import Database, now
 from grader.store.models import (
@@ -191,15 +191,12 @@ def advance(session: Session, regrade: Regrade) -> None:
 
 
 def _lay_floors(session: Session, assignment: Assignment, target: int) -> None:
-    own = Submission.assignment_id == assignment.id
-    old, new = (load_attempts(session, each, own) for each in (assignment.round_id, target))
-    # A gradebook gets the share of full marks, so that is what must not fall.
+    old, new = (standings(session, assignment, None, each) for each in (None, target))
     scale = max_score(session, target) / (max_score(session, assignment.round_id) or 1)
     floors = [
-        {"round_id": target, "submission_id": before.submission_id, "score": floor}
+        {"round_id": target, "submission_id": submission_id, "score": floor}
         for person_id in old
-        for before, after in zip(old[person_id], new[person_id], strict=True)
-        if (floor := round(scale * (before.score or 0), 6)) > (after.score or 0)
+        for submission_id, floor in floors_for(old[person_id], new[person_id], scale).items()
     ]
     if floors:
         session.execute(insert(Floor), floors)

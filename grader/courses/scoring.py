@@ -1,6 +1,6 @@
 """The score that counts. Nothing here touches the database."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from grader.store.models import Override, Policy
 
 QUEUED = "queued"
 NOT_SUBMITTED = "not_submitted"
+ROUNDING = 1e-3  # partial credit is rounded, so scaled scores this close are the same share
 _UNUSED = (Status.SYNTAX_ERROR.value, Status.GRADER_ERROR.value)
 
 
@@ -50,6 +51,11 @@ def earned(attempt: Attempt, terms: Terms) -> float | None:
     return attempt.score
 
 
+def scaled(score: float, scale: float) -> float:
+    """The same share of other full marks."""
+    return score if scale == 1 else round(score * scale, 6)
+
+
 @dataclass(frozen=True)
 class Standing:
     attempts: Sequence[Attempt]  # as received
@@ -57,10 +63,13 @@ class Standing:
     override: Override | None
     counted: Attempt | None
     automatic: float | None  # the score, were there no override
+    override_scale: float = 1  # today's full marks, divided by those that the override was out of
 
     @property
     def score(self) -> float | None:
-        return self.override.score if self.override else self.automatic
+        if self.override:
+            return scaled(self.override.score, self.override_scale)
+        return self.automatic
 
     @property
     def status(self) -> str:
@@ -82,21 +91,75 @@ class Standing:
         return self.terms.attempt_limit and max(0, self.terms.attempt_limit - self.used)
 
     @property
+    def overridden_score(self) -> float | None:
+        """The automatic score that the override replaced, out of today's full marks."""
+        if not self.override or self.override.automatic is None:
+            return None
+        return scaled(self.override.automatic, self.override_scale)
+
+    @property
     def override_outdated(self) -> bool:
-        return bool(self.override and self.override.automatic != self.automatic)
+        if not self.override:
+            return False
+        then, now = self.overridden_score, self.automatic
+        if then is None or now is None:
+            return then != now
+        return abs(then - now) > ROUNDING
 
 
-def stand(attempts: Sequence[Attempt], terms: Terms, override: Override | None = None) -> Standing:
-    """The order of judging plays no part, and of equals the one received last counts."""
-    judged = [attempt for attempt in reversed(attempts) if attempt.score is not None]
+def stand(
+    attempts: Sequence[Attempt],
+    terms: Terms,
+    override: Override | None = None,
+    override_scale: float = 1,
+) -> Standing:
+    counted = _counted(attempts, terms)
+    automatic = earned(counted, terms) if counted else None
+    return Standing(attempts, terms, override, counted, automatic, override_scale)
+
+
+def _counted(attempts: Sequence[Attempt], terms: Terms) -> Attempt | None:
+    """The attempt that earns most after its penalty, and of equals the one received last.
+
+    Where the latest counts, only the files that came last compete: an archive may bring several
+    at one moment. The order of judging plays no part.
+    """
+    judged = [attempt for attempt in attempts if attempt.score is not None]
+    if not judged:
+        return attempts[-1] if attempts else None
     # A file that does not compile uses no attempt, so it displaces none.
-    candidates = [attempt for attempt in judged if attempt.status not in _UNUSED] or judged
-    counted = candidates[0] if candidates else attempts[-1] if attempts else None
-    score = counted and earned(counted, terms)
-    if counted and terms.policy is Policy.LATEST:  # of an archive's files that came together
-        candidates = [each for each in candidates if each.received_at == counted.received_at]
-    for attempt in candidates:
-        # The first test spares most attempts the calendar.
-        if (attempt.score or 0) > (score or 0) < (own := earned(attempt, terms) or 0):
-            counted, score = attempt, own
-    return Standing(attempts, terms, override, counted, score)
+    candidates = [attempt for attempt in judged if attempt.is_used or attempt.kept] or judged
+    if terms.policy is Policy.LATEST:
+        latest = candidates[-1].received_at
+        candidates = [attempt for attempt in candidates if attempt.received_at == latest]
+    # Of equals, `max` takes the first that it meets.
+    return max(reversed(candidates), key=lambda attempt: earned(attempt, terms) or 0)
+
+
+def with_floors(attempts: Sequence[Attempt], floors: Mapping[int, float]) -> list[Attempt]:
+    """No judged attempt scores under its floor. `floors` is by submission."""
+    raised = []
+    for attempt in attempts:
+        floor = floors.get(attempt.submission_id)
+        if floor is not None and attempt.score is not None and floor > attempt.score:
+            raised.append(attempt._replace(score=floor, kept=True))
+        else:
+            raised.append(attempt)
+    return raised
+
+
+def floors_for(before: Standing, after: Standing, scale: float) -> dict[int, float]:
+    """What keeps a student's share from falling in a regrade, by submission.
+
+    `scale` is the new full marks divided by the old ones.
+    """
+    shares = {each.submission_id: each.score for each in before.attempts if each.score}
+    # The regrade may give the latest attempt its first score, which then displaces the one before.
+    if before.terms.policy is Policy.LATEST and before.counted and after.counted:
+        shares[after.counted.submission_id] = before.counted.score or 0
+    floors = {}
+    for attempt in after.attempts:
+        floor = scaled(shares.get(attempt.submission_id, 0), scale)
+        if floor > (attempt.score or 0) + ROUNDING:
+            floors[attempt.submission_id] = floor
+    return floors

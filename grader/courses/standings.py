@@ -1,26 +1,29 @@
 """Loads what the score that counts is worked out from, in a fixed number of queries.
 
-No score is kept anywhere else, so none can fall out of date.
+No score is kept anywhere else, so none can fall out of date. A class in one assignment and one
+student in many take the same way: their attempts are read, and `_stand_all` does the rest.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache, lru_cache
+from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Select, Text, and_, bindparam, cast, select, true
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, Select, Text, and_, cast, or_, select, true
+from sqlalchemy.orm import QueryableAttribute, Session
 
-from grader.courses.attempts import load_attempts, recall_attempts
-from grader.courses.scoring import Attempt, Standing, stand
+from grader.courses.attempts import ByPerson, attempts_by_round, recall_attempts
+from grader.courses.scoring import Attempt, Standing, stand, with_floors
 from grader.courses.terms import Terms
 from grader.judging.verdict import Verdict
 from grader.store.database import among
 from grader.store.models import (
     Assignment,
+    Enrolment,
     ExerciseVersion,
     Extension,
+    Floor,
     Override,
     OwnDates,
-    Person,
     Round,
     StoredVerdict,
     Submission,
@@ -28,6 +31,16 @@ from grader.store.models import (
 
 # Staff look at the same class again and again, and parsing its verdicts is a third of a page.
 _parsed = lru_cache(maxsize=4096)(Verdict.from_json)
+_NO_ROUND = 0  # of an assignment whose exercise has yet to be built
+
+
+class _Adjustments(NamedTuple):
+    extension: Extension | None = None
+    override: Override | None = None
+    dates: OwnDates | None = None
+
+
+_UNADJUSTED = _Adjustments()
 
 
 class Standings(dict[int, Standing]):
@@ -48,49 +61,96 @@ def standings(
     last_submission: int | None = None,
 ) -> Standings:
     """As the current round has them, or as another would; of all attempts, or up to an id."""
-
-    def wanted(table: type[Submission | Extension | Override | OwnDates]) -> ColumnElement[bool]:
-        whose = true() if people is None else among(table.person_id, people)
-        return and_(table.assignment_id == assignment.id, whose)
-
-    extensions = {
-        e.person_id: e for e in session.scalars(select(Extension).where(wanted(Extension)))
-    }
-    overrides = {o.person_id: o for o in session.scalars(select(Override).where(wanted(Override)))}
-    dates = {d.person_id: d for d in session.scalars(select(OwnDates).where(wanted(OwnDates)))}
-    so_far = true() if last_submission is None else Submission.id <= last_submission
-    round_id = round_id or assignment.round_id
-    attempts = recall_attempts(session, round_id, and_(wanted(Submission), so_far))
-    found = Standings(terms := Terms.of(assignment))
-    for person in {*attempts, *extensions, *overrides, *dates}:
-        own = terms.dated(dates.get(person)).extended(extensions.get(person))
-        found[person] = stand(attempts.get(person, ()), own, overrides.get(person))
-    return found
+    round_id = round_id or assignment.round_id or _NO_ROUND
+    wanted = and_(Submission.assignment_id == assignment.id, _one_of(Submission.person_id, people))
+    if last_submission is not None:
+        wanted = and_(wanted, Submission.id <= last_submission)
+    attempts = {round_id: recall_attempts(session, round_id, wanted)}
+    return _stand_all(session, [(assignment, round_id)], people, attempts)[assignment.id]
 
 
-@cache
-def _exceptions_for_one() -> Select[Person, Extension, Override, OwnDates]:
-    query = select(Person, Extension, Override, OwnDates).where(Person.id == bindparam("person"))
-    for table in (Extension, Override, OwnDates):
-        theirs = (table.assignment_id == bindparam("assignment")) & (table.person_id == Person.id)
-        query = query.outerjoin(table, theirs)
-    return query
+def standings_of(
+    session: Session, assignments: Sequence[Assignment], person_id: int
+) -> dict[int, Standing]:
+    """One person's, by assignment."""
+    rounds = [(each, each.round_id or _NO_ROUND) for each in assignments]
+    round_ids = [round_id for _, round_id in rounds]
+    attempts = attempts_by_round(session, round_ids, Submission.person_id == person_id)
+    found = _stand_all(session, rounds, [person_id], attempts)
+    return {assignment_id: each[person_id] for assignment_id, each in found.items()}
 
 
 def standing_of(session: Session, assignment: Assignment, person_id: int) -> Standing:
-    """In two queries, since each submission needs it on its way in and out."""
-    key = {"assignment": assignment.id, "person": person_id}
-    _, extension, override, dates = (
-        session.execute(_exceptions_for_one(), key).first() or [None] * 4
+    return standings_of(session, [assignment], person_id)[assignment.id]
+
+
+def _stand_all(
+    session: Session,
+    rounds: Sequence[tuple[Assignment, int]],
+    people: Collection[int] | None,
+    attempts: Mapping[int, ByPerson],
+) -> dict[int, Standings]:
+    """By assignment. Each comes with the round to take it in, and `attempts` is by round."""
+    floors = _floors(session, [id_ for id_, found in attempts.items() if found], people)
+    query = _adjustments().where(
+        among(Assignment.id, [assignment.id for assignment, _ in rounds]),
+        _one_of(Enrolment.person_id, people),
     )
-    theirs = (Submission.assignment_id == assignment.id) & (Submission.person_id == person_id)
-    attempts = load_attempts(session, assignment.round_id, theirs).get(person_id, ())
-    return stand(attempts, Terms.of(assignment).dated(dates).extended(extension), override)
+    adjusted: dict[int, dict[int, _Adjustments]] = {each.id: {} for each, _ in rounds}
+    for assignment_id, person_id, *own in session.execute(query):
+        adjusted[assignment_id][person_id] = _Adjustments(*own)
+
+    found = {}
+    for assignment, round_id in rounds:
+        terms = Terms.of(assignment)
+        found[assignment.id] = everyone = Standings(terms)
+        for person_id in {*attempts[round_id], *adjusted[assignment.id]}:
+            made = attempts[round_id].get(person_id, [])
+            own = adjusted[assignment.id].get(person_id, _UNADJUSTED)
+            everyone[person_id] = stand(
+                with_floors(made, floors) if floors else made,
+                terms.dated(own.dates).extended(own.extension),
+                own.override,
+            )
+    return found
+
+
+def _one_of(column: QueryableAttribute[int], people: Collection[int] | None) -> ColumnElement[bool]:
+    return true() if people is None else among(column, people)
+
+
+@cache
+def _adjustments() -> Select[int, int, Extension, Override, OwnDates]:
+    """A row for each assignment and member with at least one of the three."""
+    tables = (Extension, Override, OwnDates)
+    query = select(Assignment.id, Enrolment.person_id, Extension, Override, OwnDates)
+    query = query.join_from(Assignment, Enrolment, Enrolment.course_id == Assignment.course_id)
+    for table in tables:
+        theirs = and_(table.assignment_id == Assignment.id, table.person_id == Enrolment.person_id)
+        query = query.outerjoin(table, theirs)
+    return query.where(or_(*(table.id.is_not(None) for table in tables)))
+
+
+def _floors(
+    session: Session, round_ids: Sequence[int], people: Collection[int] | None
+) -> dict[int, float]:
+    """By submission."""
+    if not round_ids:
+        return {}
+    query = select(Floor.submission_id, Floor.score).where(among(Floor.round_id, round_ids))
+    if people is not None:
+        query = query.join(Submission).where(among(Submission.person_id, people))
+    return dict(session.connection().execute(query).all())
+
+
+def max_scores(session: Session, round_ids: Iterable[int | None]) -> dict[int | None, float]:
+    """Full marks, by round."""
+    query = select(Round.id, ExerciseVersion.max_score).join_from(Round, ExerciseVersion)
+    return dict(session.execute(query.where(among(Round.id, filter(None, round_ids)))).all())
 
 
 def max_score(session: Session, round_id: int | None) -> float:
-    query = select(ExerciseVersion.max_score).join(Round).where(Round.id == round_id)
-    return session.scalar(query) or 0
+    return max_scores(session, [round_id]).get(round_id, 0)
 
 
 def verdicts(session: Session, attempts: Iterable[Attempt | None]) -> dict[int | None, Verdict]:
