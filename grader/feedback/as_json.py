@@ -17,6 +17,7 @@ def verdict_json(verdict: Verdict, language: Language) -> Json:
         "max_score": points(verdict.max_score),
         "notes": [_message(note, language) for note in verdict.notes],
         "functions": [_function(function, language) for function in verdict.functions],
+        "python": verdict.python or None,
     }
 
 

@@ -12,7 +12,7 @@ from grader.judging.function import FunctionJudge, unjudged
 from grader.judging.program import Program
 from grader.judging.source import UnreadableError, read_source
 from grader.judging.task import Task
-from grader.judging.verdict import FunctionStatus, FunctionVerdict, Status, Verdict
+from grader.judging.verdict import PYTHON_VERSION, FunctionStatus, FunctionVerdict, Status, Verdict
 from grader.sandbox.child import SandboxError
 from grader.sandbox.launcher import Sandbox
 
@@ -69,7 +69,10 @@ class Judge:
             program = self._load(data, urgent)
         except UnreadableError as error:
             functions = tuple(unjudged(self.tasks[name]) for name in manifest.functions)
-            return Verdict(Status.SYNTAX_ERROR, 0, manifest.max_score, functions, (error.message,))
+            notes = (error.message,)
+            return Verdict(
+                Status.SYNTAX_ERROR, 0, manifest.max_score, functions, notes, PYTHON_VERSION
+            )
         judged: dict[str, FunctionVerdict] = {}
         with contextlib.closing(program):
             for name, task in self.tasks.items():
@@ -80,7 +83,8 @@ class Judge:
         correct = all(function.status is FunctionStatus.CORRECT for function in functions)
         score = round(sum(function.score for function in functions), 6)
         status = Status.CORRECT if correct else Status.WRONG
-        return Verdict(status, score, manifest.max_score, functions, tuple(program.notes))
+        notes = tuple(program.notes)
+        return Verdict(status, score, manifest.max_score, functions, notes, PYTHON_VERSION)
 
     def _likely_name(self, function: str, program: Program) -> str:
         """A missing function's name in the language of the student's other functions."""

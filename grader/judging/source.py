@@ -1,5 +1,6 @@
 """From the bytes that a student sent to Python source, or to the reason that there is none."""
 
+import codecs
 import re
 from bisect import bisect_left
 from dataclasses import dataclass
@@ -20,6 +21,10 @@ _SIGNATURES = {
     b"\x89PNG": "PNG",
     b"\xff\xd8\xff": "JPEG",
 }
+# Python's own rule: a comment on the first line, or on the second below a comment or a blank.
+_CODING_LINE = re.compile(
+    rb"(?:[ \t\f]*+(?:#[^\r\n]*+)?(?:\r\n?|\n))??[ \t\f]*+#[^\r\n]*?coding[:=][ \t]*+([-\w.]{1,40})"
+)
 
 
 class UnreadableError(Exception):
@@ -72,7 +77,7 @@ def read_source(data: bytes, limit_kib: int) -> Source:
         raise UnreadableError(Message("document", {"kind": kind}))
     if len(data) > MAX_FILE_BYTES:
         raise too_large
-    if (text := read_text(data)) is None:
+    if (text := read_text(_as_declared(data))) is None:
         raise UnreadableError(Message("binary"))
     try:
         text, cells = join_cells(text) if is_notebook(text) else (text, ())
@@ -81,3 +86,24 @@ def read_source(data: bytes, limit_kib: int) -> Source:
     if len(text.encode(errors="replace")) > limit_kib * 1024:
         raise too_large
     return Source(text, cells)
+
+
+def file_of(text: str) -> bytes:
+    """Typed or pasted code as a file. A byte order mark overrules a coding line that came along."""
+    data = text.encode(errors="replace")
+    return data if _as_declared(data) == data else codecs.BOM_UTF8 + data
+
+
+def _as_declared(data: bytes) -> bytes:
+    """In UTF-8, if the file has a coding line that fits it."""
+    declared = _CODING_LINE.match(data)
+    if not declared:
+        return data
+    encoding = declared[1].decode()
+    try:
+        # An encoding in which the line could not have been written, such as UTF-16, is a slip.
+        if b"# coding".decode(encoding) != "# coding":
+            return data
+        return data.decode(encoding).encode()
+    except (LookupError, ValueError):
+        return data

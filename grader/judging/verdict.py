@@ -4,6 +4,7 @@ Verdicts are stored as JSON, so a new field needs a default and an old one keeps
 All text in one has been through `grader.text.printable`.
 """
 
+import sys
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cache
@@ -15,6 +16,8 @@ from grader.exercises.picture import Picture
 
 # Raise this with any change that could move a score.
 JUDGE_VERSION = 2
+# The sandbox runs the interpreter that runs the service.
+PYTHON_VERSION = f"{sys.version_info.major}.{sys.version_info.minor}"
 
 
 class Status(StrEnum):
@@ -95,6 +98,7 @@ class Verdict:
     max_score: float
     functions: tuple[FunctionVerdict, ...] = ()
     notes: tuple[Message, ...] = ()
+    python: str = ""  # the version that ran the file, such as "3.11"; the first judge kept none
 
     def to_data(self) -> dict[str, Any]:
         data: dict[str, Any] = _adapter().dump_python(self, mode="json", exclude_defaults=True)

@@ -1,49 +1,107 @@
 """Loads a file one top-level statement at a time, so that a failing one costs nothing.
 
-The steps of a load are: compiling, each statement, and an outline of what the file defined.
+The steps of a load, and their answers:
+
+1. Compiling. None; the `Problem` of a file that Python refuses, which ends the load; or a list
+   with the `Problem` of each cell that was left out of a notebook.
+2. Each statement. None; what it raised; or `(line, type of error)` if only an annotation failed.
+3. An outline of what the file defined.
 """
 
-import __future__
-
 import ast
-from collections.abc import Iterator
+import contextlib
+from collections.abc import Iterator, Sequence
+from inspect import CO_COROUTINE
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
+from grader.sandbox.inside.annotating import (
+    failed_annotation,
+    inner_statements,
+    quote_inner_annotations,
+)
+from grader.sandbox.inside.compiling import LAZY_ANNOTATIONS, Compiler, identity_tests
 from grader.sandbox.inside.forbidding import Forbidden
+from grader.sandbox.inside.jupyter import provide_names
 from grader.sandbox.inside.reporting import Journal, encode_error
 from grader.sandbox.inside.stand_ins import StandIns
 from grader.sandbox.protocol import STATEMENT, SUBMISSION_FILE
 from grader.sandbox.values import encode
 
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+_REFUSALS = (SyntaxError, ValueError, RecursionError, MemoryError)
 _MAX_NAMES = 5000
+_MAX_PROBLEMS = 200
+
+Problem = tuple[str, str, int, int]  # type, message, line, column
 
 
 class Program(NamedTuple):
     statements: list[tuple[ast.stmt, CodeType]]
     additions: dict[str, Any]  # names that the rewritten statements rely on
+    compiler: Compiler
+    identity_tests: list[int]
 
 
-def compile_program(source: str, forbidden: tuple[str, ...], journal: Journal) -> Program | None:
-    """Answer None, or `(type, message, line, column)` for a file that Python would refuse."""
+def compile_program(
+    source: str,
+    forbidden: tuple[str, ...],
+    journal: Journal,
+    cells: Sequence[int] = (),
+    jupyter: bool = False,
+) -> Program | None:
+    """`cells` are the lines of a notebook's headings; `jupyter` holds for its exports too."""
+    compiler = Compiler(source, is_notebook=bool(cells))
+    if jupyter:
+        compiler.flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+        provide_names()
+    problems: list[Problem] = []
     try:
-        tree = ast.parse(source, SUBMISSION_FILE)
-        flags = 0
-        if not all(type(statement) is ast.FunctionDef for statement in tree.body):
-            # Some errors, and __future__ imports, only show in the file as a whole.
-            flags = _compile(tree.body, 0).co_flags & __future__.annotations.compiler_flag
+        if cells:
+            tree, problems = _parse_cells(source, cells, compiler)
+        else:
+            tree = ast.parse(source, SUBMISSION_FILE)
+            if not all(type(statement) is ast.FunctionDef for statement in tree.body):
+                compiler.check(tree.body)
+        identities = list(identity_tests(source, tree.body))
+        if " def " in source or "\tdef " in source:
+            quote_inner_annotations(tree)
         additions = Forbidden(forbidden, journal).rewrite(tree) if forbidden else {}
-        statements = [(statement, _compile([statement], flags)) for statement in _steps(tree)]
-    except SyntaxError as error:
-        problem = (type(error).__name__, str(error.msg), error.lineno or 0, error.offset or 0)
-    except (ValueError, RecursionError, MemoryError) as error:
-        problem = (type(error).__name__, str(error), 0, 0)
-    else:
-        journal.answer(encode(None))
-        return Program(statements, additions)
-    journal.answer(encode(problem))
-    return None
+        statements = [(statement, compiler.compile(statement)) for statement in _steps(tree)]
+    except _REFUSALS as error:
+        journal.answer(encode(_problem(error)))
+        return None
+    additions["__doc__"] = ast.get_docstring(tree, clean=False)
+    journal.answer(encode(problems[:_MAX_PROBLEMS] or None))
+    return Program(statements, additions, compiler, identities)
+
+
+def _parse_cells(
+    source: str, cells: Sequence[int], compiler: Compiler
+) -> tuple[ast.Module, list[Problem]]:
+    """Each cell by itself, so that an open bracket or string never reaches into the next."""
+    lines = source.split("\n")
+    statements, problems = [], []
+    for heading, following in zip((0, *cells), (*cells, len(lines)), strict=True):
+        code = "\n".join(lines[heading : following - 1])
+        if not code:
+            continue
+        try:
+            body = ast.parse("\n" * heading + code, SUBMISSION_FILE).body
+            compiler.check(body)
+        except _REFUSALS as error:
+            kind, words, line, column = _problem(error)
+            line = min(max(line, heading + 1), following - 1)
+            problems.append((kind, words, line, column))
+        else:
+            statements += body
+    return ast.Module(statements, []), problems
+
+
+def _problem(error: Exception) -> Problem:
+    if isinstance(error, SyntaxError):
+        return type(error).__name__, str(error.msg), error.lineno or 0, error.offset or 0
+    return type(error).__name__, str(error), 0, 0
 
 
 def _steps(tree: ast.Module) -> Iterator[ast.stmt]:
@@ -54,12 +112,6 @@ def _steps(tree: ast.Module) -> Iterator[ast.stmt]:
                 yield ast.copy_location(ast.Import([name]), statement)
         else:
             yield statement
-
-
-def _compile(statements: list[ast.stmt], flags: int) -> CodeType:
-    module = ast.Module(statements, [])
-    code: CodeType = compile(module, SUBMISSION_FILE, "exec", flags, dont_inherit=True)
-    return code
 
 
 def run_program(
@@ -75,15 +127,43 @@ def run_program(
         journal.event(f"{STATEMENT}{statement.lineno}")
         answer = "null"
         if step not in skip and (not only_definitions or _only_defines(statement)):
-            try:
-                exec(code, namespace)
-            except MemoryError:
-                raise  # what it filled may still be held, so only a fresh child will do
-            except BaseException as error:
-                answer = encode_error(error)
+            if (error := _run(code, namespace)) is not None:
+                answer = _salvage(statement, error, program.compiler, namespace)
             stand_ins.replace()
         journal.answer(answer)
     journal.answer(encode(_outline(program, namespace)))
+
+
+def _run(code: CodeType, namespace: dict[str, Any]) -> BaseException | None:
+    try:
+        result = eval(code, namespace)
+        if code.co_flags & CO_COROUTINE:  # a notebook's `await`, which has nothing to wait for here
+            with contextlib.suppress(StopIteration):
+                while True:
+                    result.send(None)
+    except MemoryError:
+        raise  # what it filled may still be held, so only a fresh child will do
+    except BaseException as error:
+        return error
+    return None
+
+
+def _salvage(
+    statement: ast.stmt, error: BaseException, compiler: Compiler, namespace: dict[str, Any]
+) -> str:
+    """Define what a failed statement still can, and give its answer."""
+    if isinstance(statement, ast.ImportFrom) and type(error) is ImportError:
+        for name in statement.names:
+            single = ast.ImportFrom(statement.module, [name], statement.level)
+            _run(compiler.compile(ast.copy_location(single, statement)), namespace)
+    elif annotation := failed_annotation(statement, error):
+        # An assignment is done before its annotation is looked at.
+        if not isinstance(statement, ast.AnnAssign):
+            other_error = _run(compiler.compile(statement, LAZY_ANNOTATIONS), namespace)
+            if other_error is not None:
+                return encode_error(other_error)
+        return encode((annotation.lineno, type(error).__name__))
+    return encode_error(error)
 
 
 def _only_defines(statement: ast.stmt) -> bool:
@@ -93,7 +173,7 @@ def _only_defines(statement: ast.stmt) -> bool:
 
 
 def _outline(program: Program, namespace: dict[str, Any]) -> list[tuple[str, str, int, str]]:
-    """`(name, kind, line, detail)` for each global, and each function defined out of reach."""
+    """`(name, kind, line, detail)` for each global, each `def`, and each `is` with a literal."""
     entries = []
     for name, value in list(namespace.items())[:_MAX_NAMES]:
         if type(value) is FunctionType and value.__code__.co_filename == SUBMISSION_FILE:
@@ -103,6 +183,7 @@ def _outline(program: Program, namespace: dict[str, Any]) -> list[tuple[str, str
         elif type(name) is str and not name.startswith("__"):
             kind = "function" if callable(value) else "value"
             entries.append((name, kind, 0, "" if callable(value) else type(value).__name__))
+    entries += [("is", "identity", line, "") for line in program.identity_tests]
     for statement, _ in program.statements:
         entries += _definitions(statement, "")
     return entries[: 2 * _MAX_NAMES]
@@ -114,7 +195,6 @@ def _definitions(node: ast.AST, outer: str) -> list[tuple[str, str, int, str]]:
     if isinstance(node, ast.FunctionDef):
         entries.append((node.name, "def", node.lineno, outer))
     inside = getattr(node, "name", None) or outer or "if"
-    for block in ("body", "orelse", "handlers", "finalbody"):
-        for child in getattr(node, block, ()):
-            entries += _definitions(child, inside)
+    for child in inner_statements(node):
+        entries += _definitions(child, inside)
     return entries
