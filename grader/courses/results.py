@@ -10,6 +10,8 @@ from grader.courses.assignments import Address, find_assignment
 from grader.courses.people import find_member, students
 from grader.courses.scoring import Attempt, Standing
 from grader.courses.standings import max_score, standings, verdicts
+from grader.courses.visibility import HELD as HELD
+from grader.courses.visibility import is_withheld as is_withheld
 from grader.errors import NotFoundError
 from grader.feedback.as_json import Json, verdict_json
 from grader.feedback.catalogue import points
@@ -18,7 +20,6 @@ from grader.language import Language
 from grader.store.database import Database
 from grader.store.models import Assignment, Enrolment, Job, JobState, StoredVerdict
 
-HELD = "held"
 _PAGE = 500
 
 
@@ -73,16 +74,12 @@ def results_of(
     most = max_score(session, assignment.round_id)
     found = standings(session, assignment, [member.person_id for member in members])
     stored = verdicts(session, (standing.counted for standing in found.values()))
-    return [
-        Result(member, most, own, own.counted and verdict_of(own.counted, stored, most))
-        for member in members
-        for own in [found[member.person_id]]
-    ]
-
-
-def is_withheld(assignment: Assignment, attempt: Attempt) -> bool:
-    """Even in an exam a student must hear of what used no attempt, so that they send it again."""
-    return assignment.held and attempt.is_used and not attempt.queued
+    listed = []
+    for member in members:
+        own = found[member.person_id]
+        verdict = verdict_of(own.counted, stored, most) if own.counted else None
+        listed.append(Result(member, most, own, verdict))
+    return listed
 
 
 def verdict_of(attempt: Attempt, stored: dict[int | None, Verdict], most: float) -> Verdict | None:

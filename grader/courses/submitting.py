@@ -15,6 +15,8 @@ from grader.courses.recognising import LTI
 from grader.courses.scoring import Standing
 from grader.courses.standings import standing_of
 from grader.courses.stirring import stir
+from grader.courses.unchanged import is_same_text, is_starter
+from grader.courses.visibility import has_opened
 from grader.errors import InputError
 from grader.feedback.catalogue import word
 from grader.judging.source import MAX_FILE_BYTES
@@ -66,7 +68,7 @@ def submit(
     with database.writing() as session:
         assignment = find_assignment(session, address, lock=True)
         person_id = find_or_enrol(session, assignment.course_id, student).person_id
-        if same := _as_latest(session, assignment, person_id, digest):
+        if same := _as_latest(session, assignment, person_id, digest, content):
             return _receipt(session, assignment, same, priority, repeated=True)
         new = Submission(person_id=person_id, received_at=now(session), imported=True)
         _add(session, assignment, new, filename, digest, content)
@@ -90,17 +92,18 @@ def hand_in(
         raise RefusedError("empty")
     digest, assignment = _digest(content), locked(session, assignment)
     if key and (known := _by_key(session, assignment, key)):
-        if (known.person_id, known.source_hash) != (member.person_id, digest):
+        if known.person_id != member.person_id or not _holds(session, known, digest, content):
             raise RefusedError("key_reused")
         return _receipt(session, assignment, known, Priority.LIVE, repeated=True)
-    if same := _as_latest(session, assignment, member.person_id, digest):
+    if same := _as_latest(session, assignment, member.person_id, digest, content):
         receipt = _receipt(session, assignment, same, Priority.LIVE, repeated=True)
     else:
         standing = standing_of(session, assignment, member.person_id)
-        if member.role is Role.STUDENT and (
-            reason := obstacle(session, assignment, member.person_id, standing, moment)
-        ):
-            raise RefusedError(reason)
+        if member.role is Role.STUDENT:
+            if reason := obstacle(session, assignment, member.person_id, standing, moment):
+                raise RefusedError(reason)
+            if is_starter(session, assignment, content):
+                raise RefusedError("starter")
         recent = standing.attempts[-PER_MINUTE:]
         if len(recent) == PER_MINUTE and moment - recent[0].received_at < timedelta(minutes=1):
             raise RefusedError("too_fast")
@@ -109,8 +112,11 @@ def hand_in(
         waiting = any(attempt.queued for attempt in standing.attempts)
         receipt = _receipt(session, assignment, new, Priority.FURTHER if waiting else Priority.LIVE)
     if key:
-        spent = {"key": key, "submission_id": receipt.submission_id}
-        session.add(IdempotencyKey(assignment_id=assignment.id, **spent))
+        session.add(
+            IdempotencyKey(
+                assignment_id=assignment.id, key=key, submission_id=receipt.submission_id
+            )
+        )
     return receipt
 
 
@@ -118,7 +124,7 @@ def obstacle(
     session: Session, assignment: Assignment, person_id: int, standing: Standing, moment: datetime
 ) -> str | None:
     """Why a student cannot submit now."""
-    if not assignment.published or standing.terms.not_yet_open(moment):
+    if not has_opened(assignment, standing.terms, moment):
         return "not_open"
     if assignment.by_link and _has_yet_to_launch(session, assignment, person_id):
         return "use_link"
@@ -155,11 +161,17 @@ def latest_of(session: Session, assignment: Assignment, person_id: int) -> Submi
 
 
 def _as_latest(
-    session: Session, assignment: Assignment, person_id: int, digest: str
+    session: Session, assignment: Assignment, person_id: int, digest: str, content: bytes
 ) -> Submission | None:
     """The student's latest submission, if this is that file once more."""
     latest = latest_of(session, assignment, person_id)
-    return latest if latest and latest.source_hash == digest else None
+    return latest if latest and _holds(session, latest, digest, content) else None
+
+
+def _holds(session: Session, submission: Submission, digest: str, content: bytes) -> bool:
+    if submission.source_hash == digest:
+        return True
+    return is_same_text(content_of(session, submission.id), content)
 
 
 def _add(

@@ -75,8 +75,18 @@ class Visit:
 
     @property
     def csrf(self) -> str:
-        """Derived from the session's secret, so that the server needs no key of its own."""
-        return hashlib.sha256(f"csrf {self.secret}".encode(errors="replace")).hexdigest()
+        """Whom the page is for, and a proof that is derived from the session's secret.
+
+        So the server needs no key of its own, and can tell why it refuses a form.
+        """
+        proof = hashlib.sha256(f"csrf {self.secret}".encode(errors="replace")).hexdigest()
+        return f"{self.person_id}_{proof}" if hasattr(self, "who") else proof
+
+    @property
+    def has_form_of_another(self) -> bool:
+        """Whether the form comes from a tab that was opened before this person signed in."""
+        owner, separator, _ = self.form.raw("csrf").partition("_")
+        return bool(separator) and owner != str(self.person_id)
 
     def path_id(self, name: str) -> int:
         if (value := parse_id(self.request.path_params[name])) is None:
@@ -134,6 +144,9 @@ class Guard:
                 visit.language = Language(who.person.language or visit.language)
             elif not self.public:
                 raise HTTPException(401)
+            # Before the roles, since what this person may not open tells the other nothing.
+            if not self.public and visit.has_form_of_another:
+                raise HTTPException(403, "someone_else")
             if self.admin and not visit.who.is_admin:
                 raise HTTPException(403)
             if self.role:

@@ -12,8 +12,10 @@ from pygments.lexers.python import PythonLexer
 from pygments.token import Comment, Keyword, Name, Number, Operator, String
 
 from grader.exercises.manifest import MAX_SOURCE_KIB
-from grader.judging.source import UnreadableError, read_source
+from grader.feedback.catalogue import word
+from grader.judging.source import Source, UnreadableError, read_source
 from grader.judging.verdict import Verdict
+from grader.language import Language
 from grader.text import printable
 
 MAX_LINES = 5000
@@ -32,18 +34,31 @@ _CLASSES = (
 _lexer = PythonLexer(stripnl=False)
 
 
-def code_of(content: bytes) -> str | None:
+def source_of(content: bytes) -> Source | None:
     """What the judge ran, or None for a file that is no code."""
     try:
-        return read_source(content, MAX_SOURCE_KIB).text
+        return read_source(content, MAX_SOURCE_KIB)
     except UnreadableError:
         return None
+
+
+def titled_lines(source: Source, language: Language) -> list[str]:
+    """With the heading of each of a notebook's cells as a comment in the reader's language."""
+    lines = list(source.lines)
+    for cell, heading in enumerate(source.cells, 1):
+        lines[heading - 1] = f"# --- {word('page.code_cell', language, number=cell)} ---"
+    return lines
+
+
+def code_of(content: bytes, language: Language = Language.EN) -> str | None:
+    source = source_of(content)
+    return "\n".join(titled_lines(source, language)) if source else None
 
 
 def _lines(code: str) -> list[str]:
     lines = code.rstrip("\n").split("\n")
     shown = [printable(line.expandtabs(4).replace("\xa0", " "), 1000) for line in lines[:MAX_LINES]]
-    return shown + ["…"] * (len(lines) > MAX_LINES)
+    return [*shown, "…"] if len(lines) > MAX_LINES else shown
 
 
 def _is_modest(lines: Sequence[str]) -> bool:

@@ -45,13 +45,11 @@ def _number(context: Context, value: float | None) -> str:
 def _moment(context: Context, value: datetime, seconds: bool = False) -> Markup:
     """In the course's time zone. On a student's pages, a script then puts it in their own."""
     course = getattr(context["visit"], "course", None)
-    zone, form = (
-        ZoneInfo(course.time_zone if course else "UTC"),
-        "EEE d MMM y, HH:mm" + ":ss" * seconds,
-    )
-    text = format_datetime(value, f"{form} z", zone, _LOCALES[context["language"]])
+    zone = ZoneInfo(course.time_zone if course else "UTC")
+    form = "EEE d MMM y, HH:mm:ss z" if seconds else "EEE d MMM y, HH:mm z"
+    text = format_datetime(value, form, zone, _LOCALES[context["language"]])
     tag = Markup('<time datetime="{}"{}>{}</time>')
-    return tag.format(value.isoformat(timespec="seconds"), " data-seconds" * seconds, text)
+    return tag.format(value.isoformat(timespec="seconds"), " data-seconds" if seconds else "", text)
 
 
 @pass_context
@@ -66,8 +64,9 @@ def _said(context: Context, message: Message) -> Markup:
 def _typed(context: Context, action: str, name: str, default: object = "") -> object:
     """What a field held when its form was refused."""
     visit: Visit = context["visit"]
-    refused = visit.error and unquote(action) == visit.request.scope["path"]
-    return visit.form.raw(name) if refused else "" if default is None else default
+    if visit.error and unquote(action) == visit.request.scope["path"]:
+        return visit.form.raw(name)
+    return "" if default is None else default
 
 
 def _in_language(function: Callable[[Any, Language], Any]) -> Callable[..., Any]:

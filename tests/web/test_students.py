@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from sqlalchemy import event
 
 from grader.courses.submitting import PER_MINUTE
 from grader.store.models import Job, Source, Submission
@@ -61,6 +62,10 @@ def test_what_does_not_compile_or_cannot_be_graded_uses_no_attempt(site):
     assert site.scores() == {"ann": 0}
 
 
+def make_read_only(connection, *_):
+    connection.execute("PRAGMA query_only = ON")
+
+
 @pytest.mark.parametrize("cause", ["closed", "signed out", "stale", "no database"])
 def test_a_refusal_gives_the_text_back(lite, cause):
     ann = lite["ann"]
@@ -71,8 +76,7 @@ def test_a_refusal_gives_the_text_back(lite, cause):
     elif cause == "stale":
         ann.csrf = "old"
     else:
-        with lite.database.engine.begin() as connection:
-            connection.exec_driver_sql("DROP TABLE jobs")
+        event.listen(lite.database.engine, "checkout", make_read_only)
     status = {"closed": 409, "signed out": 401, "stale": 403, "no database": 503}[cause]
     assert "x = '</textarea>'" in ann.form(WORK, code="x = '</textarea>'", status=status)
     assert lite.all(Submission.id) == []

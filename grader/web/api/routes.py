@@ -3,6 +3,8 @@
 A token belongs to one course, and speaks for its staff: keep it on your server.
 """
 
+from dataclasses import replace
+from datetime import datetime
 from typing import Annotated
 from urllib.parse import quote
 
@@ -12,11 +14,12 @@ from starlette.concurrency import run_in_threadpool
 
 from grader.courses import people, submitting
 from grader.courses.assignments import assignments_of, locked
-from grader.courses.results import HELD, is_withheld, result_json, results_of, verdict_of
 from grader.courses.results import Result as StoredResult
+from grader.courses.results import result_json, results_of, verdict_of
 from grader.courses.scoring import days_late
 from grader.courses.standings import max_score, standing_of, verdicts
 from grader.courses.terms import Terms
+from grader.courses.visibility import has_opened, visible_standing
 from grader.errors import NotFoundError
 from grader.feedback.as_json import Json, verdict_json
 from grader.feedback.catalogue import points
@@ -27,6 +30,7 @@ from grader.store.versions import exercise_of
 from grader.web.api.access import Assignment, Shared, Token, new_router
 from grader.web.api.shapes import Assignments, NewSubmission, Result, Results, Submission, errors
 from grader.web.forms import MAX_ID
+from grader.web.intake import take_in
 from grader.web.service import service_of
 
 _NOTHING: Json = {"score": None, "notes": [], "functions": []}
@@ -41,7 +45,7 @@ def list_assignments(service: Shared, token: Token, lang: Language = Language.EN
     listed = []
     with service.database.reading() as session:
         for each in assignments_of(session, token.course_id or 0):
-            is_open = each.published and not Terms.of(each).not_yet_open(now(session))
+            is_open = has_opened(each, Terms.of(each), now(session))
             exercise = exercise_of(session, each.round_id) if is_open else None
             facts = {
                 "name": each.slug,
@@ -72,20 +76,17 @@ async def submit(
     """Under the assignment's terms. An unknown student is put on the roster.
 
     A repeated key, or the student's latest file once more, gives that submission again, with 200.
+    Other line ends or another encoding make no other file. The untouched starter code is refused.
     """
     service = service_of(request)
 
-    def store() -> submitting.Receipt:
-        with service.database.writing() as session:
-            moment = now(session)
-            member = people.find_or_enrol(session, locked(session, to).course_id, new.student)
-            receipt = submitting.hand_in(
-                session, to, member, new.filename, new.content, moment, idempotency_key
-            )
-        service.received(receipt)
-        return receipt
+    def store(session: Session, moment: datetime) -> submitting.Receipt:
+        member = people.find_or_enrol(session, locked(session, to).course_id, new.student)
+        return submitting.hand_in(
+            session, to, member, new.filename, new.content, moment, idempotency_key
+        )
 
-    receipt = await run_in_threadpool(store)
+    receipt = await take_in(request, to.id, store)
     response.status_code = 200 if receipt.repeated else 201
     response.headers["Location"] = f"{quote(request.scope['path'])}/{receipt.submission_id}"
     return await get_submission(service, to, receipt.submission_id, wait, lang, include_held)
@@ -116,13 +117,12 @@ def _submission(
     member = stored and people.member(session, assignment.course_id, stored.person_id)
     if not stored or not member or stored.assignment_id != assignment.id:
         raise NotFoundError("this assignment has no such submission")
-    standing = standing_of(session, assignment, stored.person_id)
+    whole = standing_of(session, assignment, stored.person_id)
+    standing = visible_standing(assignment, whole, for_staff=include_held).standing
     attempt = next(each for each in standing.attempts if each.submission_id == id_)
     most = max_score(session, assignment.round_id)
     judged = _NOTHING | {"status": attempt.status}
-    if not include_held and is_withheld(assignment, attempt):
-        judged["status"] = HELD
-    elif verdict := verdict_of(attempt, verdicts(session, [attempt]), most):
+    if verdict := verdict_of(attempt, verdicts(session, [attempt]), most):
         judged = verdict_json(verdict, lang) | {"score": attempt.score and points(attempt.score)}
     return judged | {
         "id": id_,
@@ -155,15 +155,15 @@ def list_results(
             raise NotFoundError("this course has no such student")
         page = results_of(session, of, members[:limit])
     return {
-        "results": [_result(each, lang, of.held and not include_held) for each in page],
+        "results": [_result(of, each, lang, include_held) for each in page],
         "next_cursor": str(members[limit - 1].id) if members[limit:] else None,
     }
 
 
-def _result(result: StoredResult, lang: Language, held: bool) -> Result:
-    data = result_json(result, lang)
-    if held:  # also which attempt counts, since that gives away which was best
-        data |= _NOTHING | dict.fromkeys(("submission", "file", "received_at"))
-        data |= {"days_late": 0, "overridden": False, "kept": False}
-        data["status"] = HELD if result.attempts else data["status"]
-    return Result.model_validate(data)
+def _result(
+    assignment: models.Assignment, result: StoredResult, lang: Language, include_held: bool
+) -> Result:
+    visible = visible_standing(assignment, result.standing, for_staff=include_held)
+    verdict = result.verdict if visible.standing.counted else None
+    data = result_json(replace(result, standing=visible.standing, verdict=verdict), lang)
+    return Result.model_validate(data | {"status": visible.status})

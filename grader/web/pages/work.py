@@ -1,5 +1,6 @@
 """A student's page for an assignment: the statement, their attempts, and the feedback."""
 
+from datetime import datetime, timedelta
 from typing import Any
 
 from fastapi import APIRouter, HTTPException, Response
@@ -9,17 +10,21 @@ from starlette.concurrency import run_in_threadpool
 from grader.courses import audit, submitting
 from grader.courses.administrators import join_as_instructor
 from grader.courses.comments import comments_on
-from grader.courses.results import is_withheld, verdict_of
+from grader.courses.results import verdict_of
 from grader.courses.scoring import Attempt, Standing, days_late, earned
 from grader.courses.standings import max_score, standing_of, verdicts
 from grader.courses.submitting import RefusedError, content_of
+from grader.courses.terms import Terms
+from grader.courses.visibility import visible_standing
 from grader.feedback.catalogue import word
+from grader.judging.source import MAX_FILE_BYTES
 from grader.language import Language
 from grader.store.database import now
 from grader.store.models import Submission
 from grader.store.versions import exercise_of
-from grader.web import listings
+from grader.web import code_box, listings
 from grader.web.access import Member, Visit
+from grader.web.intake import take_in
 from grader.web.pages import ASSIGNMENT
 from grader.web.problems import status_of
 from grader.web.rendering import download, page, redirect
@@ -27,43 +32,47 @@ from grader.web.rendering import download, page, redirect
 router = APIRouter(prefix=ASSIGNMENT)
 
 _WAIT_SECONDS = 20
+_SAY_NOTHING_WAS_STORED = ("empty", "starter", "too_large")  # refusals whose own words do
 
 
 def attempt_values(
-    session: Session, visit: Visit, standing: Standing, shown: Attempt | None
+    session: Session,
+    visit: Visit,
+    standing: Standing,
+    shown: Attempt | None,
+    language: Language = Language.EN,
 ) -> dict[str, Any]:
     """What the templates of attempts and feedback need. What is held back never reaches them."""
     assignment, most = visit.assignment, max_score(session, visit.assignment.round_id)
-    held = assignment.held and not visit.is_staff
+    visible = visible_standing(assignment, standing, for_staff=visit.is_staff)
+    standing, held = visible.standing, visible.held
     ids = [attempt.submission_id for attempt in standing.attempts]
     comments = {} if held else comments_on(session, assignment, ids)
-    rows = []
-    for number, attempt in enumerate(standing.attempts, 1):
-        hidden = held and is_withheld(assignment, attempt)
-        row = {
+    rows = [
+        {
             "number": number,
             "id": attempt.submission_id,
             "file": attempt.filename,
             "received_at": attempt.received_at,
             "days_late": days_late(attempt, standing.terms),
-            "status": "held" if hidden else attempt.status,
-            "score": None if hidden else earned(attempt, standing.terms),
-            "counts": not held and attempt is standing.counted and attempt.score is not None,
-            "kept": attempt.kept and not held,
+            "status": attempt.status,
+            "score": earned(attempt, standing.terms),
+            "counts": attempt is standing.counted and attempt.score is not None,
+            "kept": attempt.kept,
             "comments": comments.get(attempt.submission_id, []),
             "error": attempt.error if visit.is_staff else None,
         }
-        rows.append(row)
+        for number, attempt in enumerate(standing.attempts, 1)
+    ]
     values = {"attempts": rows, "most": most, "held": held, "standing": standing, "shown": None}
     if not shown:
         return values | {"code": None}
-    row = rows[ids.index(shown.submission_id)]
-    verdict = (
-        None if row["status"] == "held" else verdict_of(shown, verdicts(session, [shown]), most)
-    )
-    code = listings.code_of(content_of(session, shown.submission_id))
+    position = ids.index(shown.submission_id)
+    shown = standing.attempts[position]
+    verdict = verdict_of(shown, verdicts(session, [shown]), most)
+    code = listings.code_of(content_of(session, shown.submission_id), language)
     return values | {
-        "shown": row,
+        "shown": rows[position],
         "verdict": verdict,
         "code": code,
         "lines": [] if code is None else listings.highlight(code),
@@ -77,37 +86,60 @@ def find_attempt(standing: Standing, submission_id: int) -> Attempt:
     return found[0]
 
 
+def _obstacle(session: Session, visit: Visit, standing: Standing, moment: datetime) -> str | None:
+    if not visit.assignment.round_id:
+        return "not_built"
+    if visit.is_staff:
+        return None
+    return submitting.obstacle(session, visit.assignment, visit.person_id, standing, moment)
+
+
+def _seconds_until_change(terms: Terms, moment: datetime) -> float | None:
+    """Until it opens, or work becomes late, or it closes. A deadline includes its whole minute."""
+    changes = [at + timedelta(minutes=1) for at in (terms.due_at, terms.closes_at) if at]
+    changes = [at.replace(second=0, microsecond=0) for at in changes]
+    if terms.opens_at:
+        changes.append(terms.opens_at)
+    return min(((at - moment).total_seconds() for at in changes if at > moment), default=None)
+
+
 def _work(visit: Visit, submission_id: int | None = None) -> Response:
-    assignment = visit.assignment
+    assignment, language = visit.assignment, visit.language
     with visit.reading() as session:
         standing, moment = standing_of(session, assignment, visit.person_id), now(session)
-        shown = standing.attempts[-1] if standing.attempts else None
-        shown = shown if submission_id is None else find_attempt(standing, submission_id)
-        obstacle = (
-            None
-            if visit.is_staff
-            else submitting.obstacle(session, assignment, visit.person_id, standing, moment)
-        )
-        exercise = (
-            None
-            if obstacle in ("not_open", "use_link")
-            else exercise_of(session, assignment.round_id)
-        )
-        values = attempt_values(session, visit, standing, shown)
-        regraded = (
-            None if values["held"] else audit.latest_regrade(session, assignment, visit.person_id)
-        )
-    statement = exercise and exercise.statement(visit.language)
-    starter = exercise and exercise.starter(visit.language)
+        so_far = standing.attempts
+        if submission_id is not None:
+            so_far = so_far[: so_far.index(find_attempt(standing, submission_id)) + 1]
+        shown = so_far[-1] if so_far else None
+        obstacle = _obstacle(session, visit, standing, moment)
+        is_secret = obstacle in ("not_open", "use_link")
+        exercise = None if is_secret else exercise_of(session, assignment.round_id)
+        values = attempt_values(session, visit, standing, shown, language)
+        in_box = code_box.latest_code(session, so_far)
+        regraded = None
+        if not values["held"]:
+            regraded = audit.latest_regrade(session, assignment, visit.person_id)
+    statement = exercise and exercise.statement(language)
+    if visit.error:
+        text = visit.form.raw("code")
+    elif in_box:
+        text = in_box.text(language)
+    else:
+        text = (exercise and exercise.starter(language)) or ""
+    is_queued = any(attempt.queued for attempt in standing.attempts)
     return page(
         visit,
         "work",
         translated=True,
         exercise=exercise,
         statement=statement and listings.statement_html(statement),
-        text=visit.form.raw("code") if visit.error else values["code"] or starter or "",
-        obstacle=obstacle if assignment.round_id else "not_built",
+        text=text,
+        text_from=in_box and in_box.attempt.submission_id,
+        max_bytes=MAX_FILE_BYTES,
+        obstacle=obstacle,
+        may_get_attempt_back=obstacle == "no_attempts_left" and is_queued,
         now=moment,
+        changes_in=_seconds_until_change(standing.terms, moment),
         regraded=regraded,
         **values,
     )
@@ -139,34 +171,43 @@ def attempt_file(visit: Member) -> Response:
 
 
 @router.post("")
-def hand_in(visit: Member) -> Response:
+async def hand_in(visit: Member) -> Response:
+    file = visit.form.files.get("file") or await run_in_threadpool(_typed_file, visit)
+    if isinstance(file, Response):
+        return file
+    filename, content = file
+
+    def store(session: Session, moment: datetime) -> submitting.Receipt:
+        member = visit.member or join_as_instructor(session, visit.course.id, visit.who.person)
+        return submitting.hand_in(session, visit.assignment, member, filename, content, moment)
+
     try:
-        with visit.writing() as session:
-            moment = now(session)
-            filename, content = visit.form.files.get("file") or _typed_file(session, visit)
-            member = visit.member or join_as_instructor(session, visit.course.id, visit.who.person)
-            receipt = submitting.hand_in(
-                session, visit.assignment, member, filename, content, moment
-            )
+        receipt = await take_in(visit.request, visit.assignment.id, store)
     except RefusedError as refusal:
-        visit.error = word(f"refusal.{refusal.reason}", visit.language)
-        response = _work(visit)
-        response.status_code = status_of(refusal)
-        return response
-    visit.service.received(receipt)
+        return await run_in_threadpool(_refused, visit, refusal)
     notice = word("page.repeated", visit.language) if receipt.repeated else ""
     return redirect(visit, visit.url("attempt", submission=receipt.submission_id), notice)
 
 
-def _typed_file(session: Session, visit: Visit) -> tuple[str, bytes]:
-    """The box opens with the starter code or the latest attempt. Left so, it is no new attempt."""
-    text, assignment = visit.form.raw("code"), visit.assignment
-    exercise = exercise_of(session, assignment.round_id)
-    starters = [(exercise.starter(each) or "").strip() for each in Language] if exercise else []
-    if text.strip() in starters and not visit.is_staff:
-        raise RefusedError("empty")
-    if latest := submitting.latest_of(session, assignment, visit.person_id):
-        content = content_of(session, latest.id)
-        if listings.code_of(content) == text:
-            return latest.filename, content
-    return f"{assignment.slug}.py", text.encode(errors="replace")
+def _refused(visit: Visit, refusal: RefusedError) -> Response:
+    visit.error = word(f"refusal.{refusal.reason}", visit.language)
+    if refusal.reason not in _SAY_NOTHING_WAS_STORED:
+        visit.error += " " + word("page.not_stored", visit.language)
+    response = _work(visit)
+    response.status_code = status_of(refusal)
+    return response
+
+
+def _typed_file(visit: Visit) -> tuple[str, bytes] | Response:
+    """The box opens with an attempt's code. Left so, it is no new attempt."""
+    text = visit.form.raw("code")
+    with visit.reading() as session:
+        attempts = standing_of(session, visit.assignment, visit.person_id).attempts
+        in_box = code_box.latest_code(session, attempts)
+        if not in_box or not in_box.is_unchanged_in(text):
+            return f"{visit.assignment.slug}.py", text.encode(errors="replace")
+        same = in_box.attempt
+        if same is attempts[-1]:
+            return same.filename, content_of(session, same.submission_id)
+    notice = word("page.repeated_earlier", visit.language, number=attempts.index(same) + 1)
+    return redirect(visit, visit.url("attempt", submission=same.submission_id), notice)

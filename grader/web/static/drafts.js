@@ -1,4 +1,6 @@
-// Keeps text that was typed and not sent, in this browser, until signing out.
+// Keeps text that was typed and not sent, in this browser, until its writer signs out.
+// A draft's name, in `data-draft`, starts with the id of that person, and nobody else is shown it.
+
 const PREFIX = "draft ";
 
 // A browser may refuse storage, and every page must work all the same.
@@ -10,20 +12,65 @@ function stored(use) {
   }
 }
 
-export function forgetDrafts() {
-  stored((all) => Object.keys(all).forEach((key) => key.startsWith(PREFIX) && all.removeItem(key)));
+function ownKeys() {
+  const own = `${PREFIX}${document.body.dataset.person} `;
+  return (stored(Object.keys) ?? []).filter((key) => key.startsWith(own));
 }
 
-export function forgetDraft(box) {
-  stored((all) => all.removeItem(PREFIX + box.dataset.draft));
+export function readDraft(element) {
+  return stored((all) => all.getItem(PREFIX + element.dataset.draft));
+}
+
+export function saveDraft(element, text) {
+  stored((all) => all.setItem(PREFIX + element.dataset.draft, text));
+}
+
+export function forgetDraft(element) {
+  stored((all) => all.removeItem(PREFIX + element.dataset.draft));
+}
+
+export function forgetOwnDrafts() {
+  for (const key of ownKeys()) stored((all) => all.removeItem(key));
+}
+
+// A box's `defaultValue` is what the server has too, unless the server refused it and gave it back.
+export function isUnsent(box) {
+  return box.value.trim() !== "" && (box.value !== box.defaultValue || "refused" in box.dataset);
+}
+
+export function hasUnsentText() {
+  return ownKeys().length > 0 || [...document.querySelectorAll("textarea[data-draft]")].some(isUnsent);
+}
+
+export function updateDraft(box) {
+  if (isUnsent(box)) saveDraft(box, box.value);
+  else forgetDraft(box);
 }
 
 // Says whether the box was given back an earlier draft.
 export function keepDraft(box) {
-  const key = PREFIX + box.dataset.draft;
-  const draft = stored((all) => all.getItem(key));
-  box.addEventListener("input", () => stored((all) => all.setItem(key, box.value)));
-  if (!draft || draft === box.value) return false;
+  const draft = readDraft(box);
+  box.addEventListener("input", () => updateDraft(box));
+  if (!draft) return false;
   box.value = draft;
-  return true;
+  updateDraft(box); // it may have been received after all, though no answer came
+  return isUnsent(box);
+}
+
+// Text that an uploaded file has pushed out of the box. It stays until its writer deletes it.
+export function watchSetAside(details) {
+  const copy = details.querySelector("textarea");
+  const show = (text) => {
+    copy.value = text;
+    details.hidden = !text;
+  };
+  show(readDraft(details) ?? "");
+  details.querySelector("button").addEventListener("click", () => {
+    forgetDraft(details);
+    show("");
+  });
+  return (text) => {
+    show(copy.value ? `${text}\n\n${copy.value}` : text);
+    saveDraft(details, copy.value);
+  };
 }

@@ -1,15 +1,10 @@
-// The box in which a student hands in. Nothing here ever replaces text that they have not sent.
+// The box in which a student hands in. Text that they have not sent is never lost.
 
-import { forgetDraft, keepDraft } from "./drafts.js";
-import { follow, pageOf, showOutcome, takeOver } from "./live.js";
+import { isUnsent, keepDraft, updateDraft } from "./drafts.js";
+import { follow, isForSamePerson, pageOf, say, showOutcome, takeOver } from "./live.js";
 
-function say(text, role) {
-  const banner = Object.assign(document.createElement("p"), { textContent: text, role });
-  banner.className = role === "alert" ? "banner bad" : "banner";
-  document.getElementById("messages").replaceChildren(banner);
-}
-
-export function watchHandIn(form) {
+// Gives a function that clears the choice.
+function watchFileChoice(form) {
   const { code, file } = form.elements;
   const chosen = form.querySelector(".file-chosen");
   const showChoice = () => (chosen.hidden = !file.files.length);
@@ -17,25 +12,10 @@ export function watchHandIn(form) {
     file.value = "";
     showChoice();
   };
-
-  let stored = code.defaultValue; // the text that the server has too
-
-  // A browser cannot read a chosen file again once it has changed, so the box takes its place.
-  const takeFileText = (page) => {
-    const fresh = page.querySelector("[name=code]");
-    if (!fresh || code.value !== stored) return;
-    code.value = stored = fresh.value;
-    useText();
-  };
-
-  if (keepDraft(code)) say(code.dataset.restored, "status");
   showChoice();
   file.addEventListener("change", showChoice);
   chosen.querySelector("button").addEventListener("click", useText);
   code.addEventListener("input", useText);
-  code.addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
-  });
 
   // On the whole page, because a file dropped beside the box would otherwise replace the page.
   for (const name of ["dragover", "dragleave", "drop"]) {
@@ -50,28 +30,108 @@ export function watchHandIn(form) {
       showChoice();
     });
   }
+  return useText;
+}
+
+// Why the chosen file cannot be sent, if so. A browser will not read one that has changed.
+async function faultOfFile(input) {
+  const [file] = input.files;
+  if (!file) return null;
+  if (file.size > Number(input.dataset.maxBytes)) return input.dataset.tooLarge;
+  try {
+    await file.arrayBuffer();
+    return null;
+  } catch {
+    return input.dataset.changed;
+  }
+}
+
+// Signing in again, in another tab, changes the form's token. Another person's is never taken.
+async function post(form) {
+  const body = new FormData(form);
+  const send = async () => {
+    const response = await fetch(form.action, { method: "POST", body });
+    return { response, page: await pageOf(response) };
+  };
+  const answer = await send();
+  const token = answer.page.querySelector("[name=csrf]")?.value;
+  if (answer.response.status !== 403 || !isForSamePerson(answer.page) || token === body.get("csrf")) {
+    return answer;
+  }
+  for (const input of document.querySelectorAll("[name=csrf]")) input.value = token;
+  body.set("csrf", token);
+  return send();
+}
+
+// The code of the attempt that a page shows. A PDF has none.
+function codeShownIn(page) {
+  const box = page.querySelector("[name=code]");
+  const shown = page.getElementById("outcome")?.dataset.attempt;
+  return shown && box?.dataset.attempt === shown ? box.value : null;
+}
+
+export function watchHandIn(form, setAside) {
+  const { code, file } = form.elements;
+  const clearChoice = watchFileChoice(form);
+
+  const noteReceived = (text) => {
+    const current = code.value;
+    code.defaultValue = text;
+    if (code.value !== current) code.value = current;
+    delete code.dataset.refused;
+    updateDraft(code);
+  };
+  const replaceText = (text) => {
+    if (code.value !== text) code.value = text;
+    noteReceived(text);
+  };
+
+  async function handIn() {
+    const [sentFile] = file.files;
+    const sentText = code.value;
+    const { response, page } = await post(form);
+    if (!page.getElementById("messages")) throw new Error("not one of our pages");
+    takeOver(page, ["messages"]);
+    if (!isForSamePerson(page)) return;
+    if (!response.ok) return takeOver(page, ["terms", "obstacle"]);
+
+    const fileText = sentFile ? codeShownIn(page) : null;
+    if (!sentFile) noteReceived(sentText);
+    else if (sentFile === file.files[0]) clearChoice();
+    // The file is their latest work, so the box shows it, unless they have gone on typing.
+    if (fileText !== null && code.value === sentText) {
+      if (isUnsent(code) && sentText.trim() !== fileText.trim()) setAside(sentText);
+      replaceText(fileText);
+    }
+    takeOver(page);
+    if (!document.querySelector("#messages p")) showOutcome();
+    history.replaceState(null, "", form.action);
+    follow();
+  }
+
+  if (keepDraft(code)) say(code.dataset.restored, "status");
+
+  // Only a verdict tells which of a notebook's cells were skipped.
+  document.addEventListener("refreshed", ({ detail: page }) => {
+    const text = codeShownIn(page);
+    if (text !== null && code.value === code.defaultValue && !isUnsent(code)) replaceText(text);
+  });
+
+  // On the whole page, because choosing or dropping a file takes the focus out of the box.
+  document.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || event.target.closest("a")) return;
+    event.preventDefault();
+    form.requestSubmit();
+  });
 
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
     if (form.ariaBusy) return;
     form.ariaBusy = "true";
-    const [sentFile] = file.files;
-    const sentText = code.value;
     try {
-      const response = await fetch(form.action, { method: "POST", body: new FormData(form) });
-      const page = await pageOf(response);
-      if (!page.getElementById("messages")) throw new Error("not one of our pages");
-      // Signing in again, in another tab, changes the token.
-      form.elements.csrf.value = page.querySelector("[name=csrf]").value;
-      takeOver(page, ["messages"]);
-      if (!response.ok) return;
-      if (!sentFile) stored = sentText;
-      else if (sentFile === file.files[0]) takeFileText(page);
-      if (code.value === stored) forgetDraft(code);
-      takeOver(page);
-      if (!document.querySelector("#messages p")) showOutcome();
-      history.replaceState(null, "", form.action);
-      follow();
+      const fault = await faultOfFile(file);
+      if (fault) say(fault, "alert");
+      else await handIn();
     } catch {
       say(code.dataset.notSent, "alert");
     } finally {

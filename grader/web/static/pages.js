@@ -1,12 +1,17 @@
 // Every page works without scripts. These spare reloads, and keep what was typed.
 
-import { forgetDraft, forgetDrafts, keepDraft } from "./drafts.js";
+import { forgetDraft, forgetOwnDrafts, hasUnsentText, keepDraft, watchSetAside } from "./drafts.js";
 import { watchHandIn } from "./hand-in.js";
-import { follow, showOwnTimes } from "./live.js";
+import { follow, followDeadlines, showOwnTimes } from "./live.js";
 
 showOwnTimes(document);
 follow();
-document.querySelectorAll("form.hand-in").forEach(watchHandIn);
+if (document.getElementById("obstacle")) {
+  const setAside = watchSetAside(document.querySelector(".set-aside"));
+  const form = document.querySelector("form.hand-in");
+  if (form) watchHandIn(form, setAside);
+  followDeadlines();
+}
 
 for (const box of document.querySelectorAll(".unsent textarea")) {
   box.closest(".unsent").hidden = !keepDraft(box);
@@ -16,7 +21,11 @@ for (const box of document.querySelectorAll("textarea[name=comment]")) {
   box.form.addEventListener("submit", () => forgetDraft(box)); // a refusal gives it back
 }
 // The next person at a shared computer must not find this one's code.
-document.querySelector("form.sign-out")?.addEventListener("submit", forgetDrafts);
+document.querySelector("form.sign-out")?.addEventListener("submit", (event) => {
+  const question = event.target.querySelector("button").dataset.unsent;
+  if (hasUnsentText() && !confirm(question)) event.preventDefault();
+  else forgetOwnDrafts();
+});
 
 document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;

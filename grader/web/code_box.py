@@ -1,0 +1,54 @@
+"""What the box in which a student hands in opens with, and whether they have changed it since."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlalchemy.orm import Session
+
+from grader.courses.scoring import Attempt
+from grader.courses.standings import verdicts
+from grader.courses.submitting import content_of
+from grader.judging.source import Source
+from grader.language import Language
+from grader.web import listings
+
+_FILES_TRIED = 10  # each may have 8 MiB
+
+
+class BoxCode(NamedTuple):
+    attempt: Attempt
+    source: Source
+    skipped_cells: frozenset[int]
+
+    def text(self, language: Language) -> str:
+        """A notebook becomes one file, in which a cell that was skipped would spoil the others."""
+        lines, headings = listings.titled_lines(self.source, language), self.source.cells
+        for cell, heading in enumerate(headings, 1):
+            if cell in self.skipped_cells:
+                end = headings[cell] - 1 if cell < len(headings) else len(lines)
+                lines[heading:end] = [f"# {line}" if line else "" for line in lines[heading:end]]
+        return "\n".join(lines)
+
+    def is_unchanged_in(self, typed: str) -> bool:
+        """The box may have been filled in another language, or before there was a verdict."""
+        unjudged = self._replace(skipped_cells=frozenset())
+        texts = (code.text(language) for code in (self, unjudged) for language in Language)
+        return any(text.rstrip("\n") == typed.rstrip("\n") for text in texts)
+
+
+def latest_code(session: Session, attempts: Sequence[Attempt]) -> BoxCode | None:
+    """From the last of these attempts that is code, and not a PDF, say."""
+    for attempt in reversed(attempts[-_FILES_TRIED:]):
+        if source := listings.source_of(content_of(session, attempt.submission_id)):
+            skipped = _skipped_cells(session, attempt) if source.cells else frozenset()
+            return BoxCode(attempt, source, skipped)
+    return None
+
+
+def _skipped_cells(session: Session, attempt: Attempt) -> frozenset[int]:
+    """This tells only what Python can read, which a student may know even of held results."""
+    verdict = verdicts(session, [attempt]).get(attempt.verdict_id)
+    notes = verdict.notes if verdict else ()
+    return frozenset(
+        note.line.cell for note in notes if note.line and note.id.startswith("cell_skipped")
+    )
