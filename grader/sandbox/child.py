@@ -110,12 +110,14 @@ class Child:
         stand_ins: Sequence[StandIn] = (),
         oracle: Oracle | None = None,
         forbidden: tuple[str, ...] = (),
+        cells: Sequence[int] = (),
+        jupyter: bool = False,
     ) -> Run:
         """Compile `source` (step 0), run each statement not in `skip`, and outline the result."""
         self._oracle = oracle
         tables = [tuple(stand_in) for stand_in in stand_ins]
         request = ("load", output_limit, source, list(skip), only_definitions, tables, forbidden)
-        return self._run(request, budget, MAX_STATEMENTS)
+        return self._run((*request, list(cells), jupyter), budget, MAX_STATEMENTS)
 
     def call(
         self,

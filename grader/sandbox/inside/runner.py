@@ -6,6 +6,7 @@ import io
 import mmap
 import signal
 import sys
+from collections.abc import Sequence
 from marshal import dumps, loads
 from random import seed
 from types import ModuleType
@@ -110,12 +111,14 @@ class Runner:
         only_definitions: bool,
         stand_ins: list[tuple[str, tuple[str, ...], tuple[str, ...], bytes]],
         forbidden: tuple[str, ...],
+        cells: Sequence[int] = (),
+        jupyter: bool = False,
     ) -> None:
         sys.modules[self._module.__name__] = self._module
         namespace = vars(self._module)
         namespace["__builtins__"] = vars(sys.modules["builtins"])
         replacements = StandIns(stand_ins, namespace, self._channel)
-        if program := loading.compile_program(source, forbidden, self._journal):
+        if program := loading.compile_program(source, forbidden, self._journal, cells, jupyter):
             loading.run_program(
                 program, set(skip), only_definitions, namespace, replacements, self._journal
             )
