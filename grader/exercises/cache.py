@@ -5,12 +5,15 @@ import hashlib
 import marshal
 import sys
 import tempfile
+import zlib
 from pathlib import Path
 
 from grader.exercises.building import build_suite
 from grader.exercises.exercise import Exercise
 from grader.exercises.suite import Batch, Suite
 from grader.sandbox.launcher import Sandbox
+
+_CHECKSUM_BYTES = 4
 
 
 def cached_suite(sandbox: Sandbox, exercise: Exercise, folder: Path) -> Suite:
@@ -32,15 +35,23 @@ def _batches(suite: Suite) -> list[Batch]:
 
 def _freeze(suite: Suite) -> bytes:
     """With the packed arguments: packing them anew takes as long as judging a file."""
-    return marshal.dumps((suite.to_json(), [batch.packed for batch in _batches(suite)]))
+    body = marshal.dumps((suite.to_json(), [batch.packed for batch in _batches(suite)]))
+    return _checksum(body) + body
 
 
 def _thaw(data: bytes) -> Suite:
-    text, packed = marshal.loads(data)
+    checksum, body = data[:_CHECKSUM_BYTES], data[_CHECKSUM_BYTES:]
+    if checksum != _checksum(body):  # a flipped bit may well leave a suite, with other answers
+        raise ValueError("the cached suite is damaged")
+    text, packed = marshal.loads(body)
     suite = Suite.from_json(text)
     for batch, own in zip(_batches(suite), packed, strict=True):
         vars(batch)["packed"] = own
     return suite
+
+
+def _checksum(body: bytes) -> bytes:
+    return zlib.crc32(body).to_bytes(_CHECKSUM_BYTES)
 
 
 def _key(exercise: Exercise) -> str:

@@ -32,6 +32,7 @@ def _function(function: FunctionVerdict, language: Language) -> Json:
         "total": function.total,
         "hidden_passed": function.hidden_passed,
         "hidden_total": function.hidden_total,
+        "not_run": function.not_run,
         "problem": function.problem and _message(function.problem, language),
         "counterexample": example and counterexample_json(example, language),
         "hint": function.hint and _message(function.hint, language),
@@ -43,6 +44,7 @@ def counterexample_json(example: Counterexample, language: Language, drawn: bool
     extras = {
         "after": example.after,
         "printed": example.printed,
+        "difference": example.difference and list(example.difference),
         "trace": [_line(line) | {"function": line.function} for line in example.trace],
         "svg": drawn and example.picture and draw_svg(example.picture, language),
     }

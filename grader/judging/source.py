@@ -77,7 +77,7 @@ def read_source(data: bytes, limit_kib: int) -> Source:
         raise UnreadableError(Message("document", {"kind": kind}))
     if len(data) > MAX_FILE_BYTES:
         raise too_large
-    if (text := read_text(_as_declared(data))) is None:
+    if (text := text_of_file(data)) is None:
         raise UnreadableError(Message("binary"))
     try:
         text, cells = join_cells(text) if is_notebook(text) else (text, ())
@@ -86,6 +86,11 @@ def read_source(data: bytes, limit_kib: int) -> Source:
     if len(text.encode(errors="replace")) > limit_kib * 1024:
         raise too_large
     return Source(text, cells)
+
+
+def text_of_file(data: bytes) -> str | None:
+    """With plain line ends, or None if it is not text."""
+    return read_text(_as_declared(data))
 
 
 def file_of(text: str) -> bytes:

@@ -72,6 +72,8 @@ class Counterexample:
     after: str = ""  # an earlier call without which this one passes
     trace: tuple[Line, ...] = ()  # outermost first
     picture: Picture | None = None
+    # Where long values first differ: an offset into `expected`, and one into `got`.
+    difference: tuple[int, int] | None = None
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,7 @@ class FunctionVerdict:
     counterexample: Counterexample | None = None
     hint: Message | None = None  # what to try
     notes: tuple[Message, ...] = ()
+    not_run: int = 0  # cases that were left after a call had to be stopped; included in `total`
 
 
 @dataclass(frozen=True)
