@@ -6,6 +6,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
+from grader.judging.source import file_of
+
 Status = Literal[
     "queued", "held", "not_submitted", "correct", "wrong", "syntax_error", "grader_error"
 ]
@@ -46,7 +48,9 @@ class NewSubmission(BaseModel):
 
     @property
     def content(self) -> bytes:
-        return b64decode(self.content_base64 or "") or (self.source or "").encode(errors="replace")
+        if self.source is None:
+            return b64decode(self.content_base64 or "")
+        return file_of(self.source)
 
 
 class Remark(BaseModel):
@@ -73,6 +77,7 @@ class Function(BaseModel):
     total: int
     hidden_passed: int
     hidden_total: int
+    not_run: int = Field(0, description="Cases that were left out after one was stopped.")
     problem: Remark | None
     counterexample: Counterexample | None
     hint: Remark | None
@@ -87,6 +92,7 @@ class _Judged(BaseModel):
     days_late: int
     notes: list[Remark]
     functions: list[Function]
+    python: str | None = Field(None, description="The version that graded it, if that is known.")
 
 
 class Submission(_Judged):
@@ -170,6 +176,8 @@ class FunctionChange(BaseModel):
     after: str | None
     gain: int | float
     counterexample: Counterexample | None
+    max_score_before: int | float | None = None
+    max_score_after: int | float | None = None
 
 
 class Change(BaseModel):
@@ -178,6 +186,15 @@ class Change(BaseModel):
     after: int | float | None
     other_attempt: bool = Field(description="Another attempt counts than before.")
     functions: list[FunctionChange]
+    direction: Literal["up", "down", "same"] = Field(
+        "same", description="Of the share of full marks."
+    )
+    after_never_lower: int | float | None = Field(
+        None, description="The score if no grade is lowered. Null once it is applied."
+    )
+    overridden: bool = False
+    kept: bool = Field(False, description="This regrade was not to lower it.")
+    remarks: list[str] = Field([], description="Causes other than a function's result.")
 
 
 class StatusCount(BaseModel):
@@ -219,10 +236,19 @@ class Regrade(GraderErrors, ListedRegrade):
     waiting: int = Field(description="Students who cannot be compared yet.")
     max_score_before: int | float
     max_score_after: int | float
-    changes: list[Change]
+    changes: list[Change] = Field(description="Students whose score or share of full marks moves.")
     shielded: list[Change] = Field(description="Unchanged because overridden or not lowered.")
-    above_full_marks: list[str] = Field(description="Students whose override exceeds the new ones.")
+    above_full_marks: list[str] = Field(
+        description="Students whose override was given with more points than the new ones. "
+        "It keeps its share."
+    )
     statuses: list[StatusCount]
+    up: int = Field(0, description="Students whose share of full marks rises.")
+    down: int = 0
+    same: int = 0
+    down_never_lower: int | None = Field(
+        None, description="`down` if no grade is lowered. Null once it is applied."
+    )
 
 
 def errors(*statuses: int) -> dict[int | str, dict[str, Any]]:

@@ -9,7 +9,7 @@ from starlette.concurrency import run_in_threadpool
 
 from grader.courses import audit, submitting
 from grader.courses.administrators import join_as_instructor
-from grader.courses.comments import comments_on
+from grader.courses.comments import comments_in
 from grader.courses.results import verdict_of
 from grader.courses.scoring import Attempt, Standing, days_late, earned
 from grader.courses.standings import max_score, standing_of, verdicts
@@ -17,7 +17,8 @@ from grader.courses.submitting import RefusedError, content_of
 from grader.courses.terms import Terms
 from grader.courses.visibility import visible_standing
 from grader.feedback.catalogue import word
-from grader.judging.source import MAX_FILE_BYTES
+from grader.judging.source import MAX_FILE_BYTES, file_of
+from grader.judging.verdict import PYTHON_VERSION
 from grader.language import Language
 from grader.store.database import now
 from grader.store.models import Submission
@@ -45,9 +46,9 @@ def attempt_values(
     """What the templates of attempts and feedback need. What is held back never reaches them."""
     assignment, most = visit.assignment, max_score(session, visit.assignment.round_id)
     visible = visible_standing(assignment, standing, for_staff=visit.is_staff)
+    comments = {} if visible.held else comments_in(session, [(assignment, standing)])
     standing, held = visible.standing, visible.held
     ids = [attempt.submission_id for attempt in standing.attempts]
-    comments = {} if held else comments_on(session, assignment, ids)
     rows = [
         {
             "number": number,
@@ -135,6 +136,7 @@ def _work(visit: Visit, submission_id: int | None = None) -> Response:
         statement=statement and listings.statement_html(statement),
         text=text,
         text_from=in_box and in_box.attempt.submission_id,
+        python=PYTHON_VERSION,
         max_bytes=MAX_FILE_BYTES,
         obstacle=obstacle,
         may_get_attempt_back=obstacle == "no_attempts_left" and is_queued,
@@ -205,7 +207,7 @@ def _typed_file(visit: Visit) -> tuple[str, bytes] | Response:
         attempts = standing_of(session, visit.assignment, visit.person_id).attempts
         in_box = code_box.latest_code(session, attempts)
         if not in_box or not in_box.is_unchanged_in(text):
-            return f"{visit.assignment.slug}.py", text.encode(errors="replace")
+            return f"{visit.assignment.slug}.py", file_of(text)
         same = in_box.attempt
         if same is attempts[-1]:
             return same.filename, content_of(session, same.submission_id)
