@@ -1,30 +1,26 @@
-"""A job's life in the database.
+"""A job's life in the database, under the leases of `grader.store.leases`.
 
-An open job may be claimed once it is due. Claiming counts a try, hands out a lease and moves the
-due time to the lease's end; the holder keeps pushing that back. So the job of a worker that died
-simply falls due again. Every later step is an UPDATE on condition of the lease, so a worker that
-was taken for dead can write nothing. After three tries the job has failed, and has no score.
+A job ends with its verdict. After three tries it has failed, and has no score.
 """
 
-import contextlib
-import secrets
-import threading
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import TypeVar
 
-from sqlalchemy import func, select, update
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from grader.courses.queueing import Priority
 from grader.courses.stirring import stir_for_verdict
-from grader.errors import ServiceError
 from grader.judging.verdict import JUDGE_VERSION, Status, Verdict
 from grader.store import notices, schema, tallies
 from grader.store.database import Database, now
+from grader.store.leases import Lease as Lease
+from grader.store.leases import as_holder as as_holder
+from grader.store.leases import first_unclaimed, grant, is_due
+from grader.store.leases import keeping as keeping
 from grader.store.models import Job, JobState, Leased, Round, Source, StoredVerdict, Submission
 from grader.text import one_line
 
@@ -43,18 +39,6 @@ class Trouble(StrEnum):
 
 
 @dataclass(frozen=True)
-class Lease:
-    table: type[Leased]
-    job_id: int
-    lease: str | None
-    tries: int
-
-    @staticmethod
-    def of(work: Leased) -> "Lease":
-        return Lease(type(work), work.id, work.lease, work.tries)
-
-
-@dataclass(frozen=True)
 class Claim(Lease):
     round_id: int
     exercise_hash: str
@@ -68,11 +52,9 @@ def take(session: Session, table: type[_Work], lease_seconds: float) -> _Work | 
     """Leases the most urgent work that is due."""
     schema.require_known(session.connection())
     moment = now(session)
-    due = select(table).where(table.state == JobState.OPEN, table.due_at <= moment)
-    # The lock makes this conditional: PostgreSQL tests `due` again once it holds the row.
-    first = due.order_by(table.priority, table.id).limit(1).with_for_update(skip_locked=True)
+    first = select(table).where(is_due(table, moment)).order_by(table.priority, table.id)
     lost: Counter[str] = Counter()
-    while (work := session.scalar(first)) and work.tries >= MAX_TRIES:
+    while (work := session.scalar(first_unclaimed(first, table))) and work.tries >= MAX_TRIES:
         work.state, work.lease, work.error = JobState.FAILED, None, _VANISHED
         lost.update(_failure(Trouble.WORKER_LOST, table is Job))
     if work and work.lease:
@@ -80,9 +62,7 @@ def take(session: Session, table: type[_Work], lease_seconds: float) -> _Work | 
     if lost:
         tallies.add(session, lost)
     if work:
-        work.tries += 1
-        work.lease = secrets.token_hex(16)
-        work.due_at = moment + timedelta(seconds=lease_seconds)
+        grant(work, moment, lease_seconds)
     return work
 
 
@@ -111,28 +91,6 @@ def claim(database: Database, lease_seconds: float) -> Claim | None:
             submissions=sorted(row.id for row in rows),
             waited_for_since=job.created_at if job.priority < Priority.BULK else None,
         )
-
-
-def as_holder(session: Session, held: Lease, **values: object) -> bool:
-    change = update(held.table).filter_by(id=held.job_id, lease=held.lease).values(**values)
-    return session.connection().execute(change).rowcount == 1
-
-
-@contextlib.contextmanager
-def keeping(database: Database, held: Lease, lease_seconds: float) -> Iterator[None]:
-    """Renews the lease, so that it can be short however long the work takes."""
-    done = threading.Event()
-
-    def keep() -> None:
-        while not done.wait(lease_seconds / 3):
-            with contextlib.suppress(ServiceError), database.writing() as session:
-                as_holder(session, held, due_at=now(session) + timedelta(seconds=lease_seconds))
-
-    threading.Thread(target=keep, daemon=True).start()
-    try:
-        yield
-    finally:
-        done.set()
 
 
 def finish(database: Database, held: Claim, verdict: Verdict) -> bool:
@@ -177,7 +135,7 @@ def note(database: Database, trouble: Trouble) -> None:
 def due(database: Database, table: type[Leased] = Job, most: int = 1) -> int:
     """Only reads, and so never holds up a writer on SQLite."""
     with database.reading() as session:
-        query = select(table.id).where(table.state == JobState.OPEN, table.due_at <= now(session))
+        query = select(table.id).where(is_due(table, now(session)))
         return len(session.scalars(query.limit(most)).all())
 
 
