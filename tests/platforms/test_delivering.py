@@ -9,14 +9,13 @@ import pytest
 from grader.platforms.lti.outbox import deliver_next
 from grader.platforms.lti.scores import collect
 from grader.store.models import Submission
-from tests.support.campus import COURSE, WORK
+from tests.support.campus import COURSE, DUE, WORK
 from tests.support.platform import ASSISTANT, LEARNER
 from tests.support.samples import DOUBLE, NO_NEGATIVES, signed, zipped
 from tests.support.site import WRONG, text_of
 
 pytestmark = pytest.mark.slow
 
-DUE = "$ResourceLink.submission.endDateTime"
 TERMS = {"title": "Test", "published": "on"}
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from grader.platforms.lti import calling
 from grader.store.models import Course, Credential, Enrolment, Platform, Submission
-from tests.support.campus import COURSE, WORK, Campus, field
+from tests.support.campus import COURSE, WORK, Campus, field, on_canvas
 from tests.support.platform import (
     ASSISTANT,
     CLAIM,
@@ -22,7 +22,6 @@ from tests.support.samples import DOUBLE
 from tests.support.site import text_of
 
 pytestmark = pytest.mark.slow
-on_one = pytest.mark.parametrize("campus", ["canvas"], indirect=True)
 
 
 @pytest.fixture(autouse=True)
@@ -58,7 +57,7 @@ def resigned(token, key="first", algorithm="RS256", kid=None, **changes):
     )
 
 
-@on_one
+@on_canvas
 def test_a_launch_that_is_amiss_gains_nothing(campus):
     before = campus.all(Credential.id), campus.all(Enrolment.id)
     for cause, changes in [
@@ -107,7 +106,7 @@ def test_a_launch_works_once_and_only_in_the_browser_that_began_it(campus):
     assert sorted("used already" in each.text for each in answers) == [False, True, True]
 
 
-@on_one
+@on_canvas
 def test_a_menu_item_opens_the_course_and_two_courses_stay_open_side_by_side(campus):
     no_column = {"https://purl.imsglobal.org/spec/lti-ags/claim/endpoint": None}
     first = campus.launch("ann", "menu", **no_column)
@@ -142,7 +141,7 @@ def test_a_copied_course_gets_its_own_assignment_once_its_owner_has_opened_it(ca
     assert campus.deliver() == {"ann": 10} and campus.platform.gradebook("c2-l1") == {}
 
 
-@on_one
+@on_canvas
 def test_a_bare_link_is_set_up_by_an_instructor_and_a_link_can_be_picked_anew(campus):
     campus.send("ann", DOUBLE)
     prof = campus.launch("prof", "bare")
@@ -159,7 +158,7 @@ def test_a_bare_link_is_set_up_by_an_instructor_and_a_link_can_be_picked_anew(ca
     assert "for another course" in elsewhere.text
 
 
-@on_one
+@on_canvas
 def test_either_side_can_change_its_keys(campus, monkeypatch):
     def published():
         return [key["kid"] for key in campus.visitor().get("/lti/keys").json()["keys"]]
@@ -178,8 +177,9 @@ def test_either_side_can_change_its_keys(campus, monkeypatch):
     campus.launch("ann")
 
 
-def test_a_platform_registers_itself_once_for_each_invitation(lite, doubling_suite):
-    campus = Campus(lite.database, doubling_suite, "moodle")
+@pytest.mark.parametrize("flavour", ["canvas", "moodle"])
+def test_a_platform_registers_itself_once_for_each_invitation(lite, doubling_suite, flavour):
+    campus = Campus(lite.database, doubling_suite, flavour)
     page = campus["admin"].post("/admin/platforms/invite", data={"csrf": campus["admin"].csrf})
     invitation, visitor = re.search(r"/lti/register/[\w.-]+", page.text)[0], campus.visitor()
     with campus.platform as platform:
@@ -193,6 +193,8 @@ def test_a_platform_registers_itself_once_for_each_invitation(lite, doubling_sui
         assert "client id tool" in visitor.form(invitation, **told)
         assert "has been used" in visitor.form(invitation, status=422, **told)
         assert campus.all(Platform.deployments) == [["d1"]] and campus.pick()["title"] == "Test"
+        campus.send("ann", DOUBLE)
+        assert campus.deliver() == {"ann": 10} and campus.all(Platform.audience) == [""]
         admin = campus["admin"]
         assert "registered already" in admin.form(
             "/admin/platforms/0", status=422, **platform.facts

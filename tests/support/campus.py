@@ -10,13 +10,17 @@ from grader.platforms.lti.members import read_next_roster
 from grader.platforms.lti.outbox import deliver_next
 from grader.platforms.lti.scores import collect
 from grader.store.database import Database, now
-from grader.store.models import Delivery
+from grader.store.models import Delivery, Regrade
 from tests.support.platform import Platform
 from tests.support.samples import zipped
 from tests.support.site import EXERCISE, Site, text_of
 
 COURSE = "/courses/cs-1"
 WORK = f"{COURSE}/assignments/test"
+DUE = "$ResourceLink.submission.endDateTime"
+
+on_canvas = pytest.mark.parametrize("campus", ["canvas"], indirect=True)
+on_moodle = pytest.mark.parametrize("campus", ["moodle"], indirect=True)
 
 
 def field(response, name):
@@ -61,6 +65,15 @@ class Campus(Site):
         browser.form(browser.landed.url.path, code=code)
         self.grade()
         return browser
+
+    def regrade(self, exercise):
+        """Prepares one, and gives the address at which it is applied and undone."""
+        prof = self["admin"]
+        prof.form(f"{WORK}/exercise", {"zip": ("e.zip", zipped(exercise.files))})
+        self.check()
+        prof.form(f"{WORK}/regrades", check=field(prof.get(f"{WORK}/regrades"), "check"))
+        self.grade()
+        return f"{WORK}/regrades/{max(self.all(Regrade.id))}"
 
     def deliver(self):
         """One pass of a worker's duties, without their waits."""

@@ -1,4 +1,4 @@
-"""A course platform on loopback, as strict as Canvas or Moodle is documented to be.
+"""A course platform on loopback, as strict as the source of Canvas or Moodle is.
 
 The independent `lti1p3platform` builds and signs its launches, and checks what the tool signs.
 """
@@ -8,6 +8,7 @@ import json
 import re
 import threading
 import time
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -24,6 +25,9 @@ VOCABULARY = "http://purl.imsglobal.org/vocab/lis/v2/"
 LEARNER, INSTRUCTOR = (f"{VOCABULARY}membership#{role}" for role in ("Learner", "Instructor"))
 ASSISTANT = f"{VOCABULARY}membership/Instructor#TeachingAssistant"
 TEACHES_ELSEWHERE = f"{VOCABULARY}institution/person#Instructor"
+TEST_USER = "http://purl.imsglobal.org/vocab/lti/system/person#TestUser"
+CANVAS_SUBMISSION = "https://canvas.instructure.com/lti/submission"
+RATE_LIMITED = (403, "403 Forbidden (Rate Limit Exceeded)\n", {"Content-Type": "text/plain"})
 SCORE_SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/score"
 TOOL = "https://purl.imsglobal.org/spec/lti-tool-configuration"
 STORAGE = """<script>
@@ -40,6 +44,15 @@ addEventListener("message", ({data, source, origin}) => {
 def key_pair(_name):
     key = JWK.generate(kty="RSA", size=2048)
     return key.export_to_pem().decode(), key.export_to_pem(True, None).decode()
+
+
+@dataclass
+class GradebookCell:
+    stamp: float = 0
+    score: float | None = None  # out of the column's own maximum
+    comment: str | None = None
+    attempts: list[str] = field(default_factory=list)  # the time of each
+    late_status: str | None = None  # as a teacher sets it by hand on Canvas
 
 
 class _Independent(LTI1P3PlatformConfAbstract):
@@ -90,6 +103,8 @@ class Platform:
         self.roles = {"prof": [INSTRUCTOR], "ann": [LEARNER], "bob": [LEARNER]}
         self.numbers, self.variables, self.links, self.cells = {}, {}, {}, {}
         self.posts, self.trouble, self.concluded, self.key_requests = [], [], False, 0
+        self.allowed_attempts = None  # Canvas's own limit
+        self.non_editing_teachers = set()  # Moodle's roster calls them learners
 
     def __enter__(self):
         threading.Thread(target=self.server.serve_forever, args=[0.02], daemon=True).start()
@@ -147,7 +162,7 @@ class Platform:
             custom = {name: own.get(v, v) for name, v in item.get("custom", {}).items()}
             launch.set_resource_link_claim(link, title=item.get("title"))
             launch.set_custom_parameters_claim(custom)
-            query = "?type_id=7" * (self.flavour == "moodle")
+            query = "?type_id=7" if self.flavour == "moodle" else ""
             launch.set_ags(f"{self.url}/columns", f"{self.url}/columns/{context}-{link}{query}")
         else:
             launch.set_dl(f"{self.url}/linked", extra_data="opaque")
@@ -208,6 +223,8 @@ class Platform:
         if request.path == "/configuration":
             names = {"authorization": "login", "token": "token", "registration": "register"}
             endpoints = {f"{name}_endpoint": f"{self.url}/{at}" for name, at in names.items()}
+            if self.flavour == "canvas":  # which its token endpoint does not take as the audience
+                endpoints["authorization_server"] = urlsplit(self.url).netloc
             return 200, endpoints | {"issuer": self.url, "jwks_uri": f"{self.url}/keys"}
         told = json.loads(request.body)
         assert (
@@ -231,6 +248,8 @@ class Platform:
         )
         start, members = int(request.fields.get("From", 0)), []
         for user, roles in list(self.roles.items())[start : start + 50]:
+            if user in self.non_editing_teachers:
+                roles = [LEARNER]
             short = [role.rpartition("#")[2] for role in roles if "membership" in role]
             member = {"user_id": f"Sub-{user}", "name": user.title(), "status": "Active"}
             member["lis_person_sourcedid"] = self.numbers.get(user)
@@ -259,16 +278,37 @@ class Platform:
             )
         if self.concluded and not is_moodle:
             return 422, {"errors": {"message": "This course has concluded"}}
-        cell = self.cells.setdefault((column, user), SimpleNamespace(stamp=0, attempts=[]))
+        cell = self.cells.setdefault((column, user), GradebookCell())
         if is_moodle and int(stamp.timestamp()) <= int(cell.stamp):
             return (409, "Refusing score with an earlier timestamp"), {}
         if stamp.timestamp() < cell.stamp:
             return 400, {"errors": "Provided timestamp before last updated timestamp"}
-        cell.stamp, cell.comment = stamp.timestamp(), score.get("comment")
-        cell.score = score["scoreGiven"] if score["gradingProgress"] == "FullyGraded" else None
-        if (submitted := score.get("submission", {}).get("submittedAt")) not in cell.attempts[-1:]:
+        if not is_moodle and (refusal := self._canvas_submission(cell, score)):
+            return refusal
+        submitted = score.get("submission", {}).get("submittedAt")
+        if is_moodle and submitted and submitted not in cell.attempts[-1:]:
             cell.attempts.append(submitted)
+        cell.stamp, cell.comment, cell.score = stamp.timestamp(), score.get("comment"), None
+        if score["gradingProgress"] == "FullyGraded":
+            item = self.links.get(column.partition("-")[2], {})
+            maximum = item.get("lineItem", score)["scoreMaximum"]
+            cell.score = score["scoreGiven"] * maximum / score["scoreMaximum"]
         return 200, {}
+
+    def _canvas_submission(self, cell, score):
+        """Any score is a submission unless it says otherwise, and one without a time came now."""
+        submitted = score.get("submission", {}).get("submittedAt")
+        if submitted and datetime.fromisoformat(submitted).timestamp() > time.time() + 60:
+            return 400, {"errors": "Provided submitted_at timestamp in the future"}
+        if not score.get(CANVAS_SUBMISSION, {}).get("new_submission", True):
+            return None
+        if self.allowed_attempts and len(cell.attempts) >= self.allowed_attempts:
+            return 422, {"errors": "The maximum number of allowed attempts has been reached"}
+        if score["activityProgress"] != "Initialized":
+            cell.late_status, submitted = None, submitted or datetime.now().astimezone().isoformat()
+            if submitted not in cell.attempts[-1:]:
+                cell.attempts.append(submitted)
+        return None
 
     def gradebook(self, column="c1-l1"):
         with self.lock:

@@ -31,6 +31,8 @@ class PlatformError(InputError):
 
     @property
     def may_pass(self) -> bool:
+        if self.status == 403:  # which is also how Canvas says "too many requests"
+            return "rate limit exceeded" in str(self).lower()
         return self.status in (0, 408, 429) or self.status >= 500
 
 
@@ -44,6 +46,14 @@ def safe_url(url: str) -> str:
     except (ValueError, httpx.InvalidURL):
         pass
     raise InputError(f"“{one_line(url, 100)}” is not an https:// address")
+
+
+def _audience(platform: Platform) -> str:
+    """Canvas names its bare host when it registers itself, but accepts only its token URL."""
+    token_url = urlsplit(platform.token_url)
+    if platform.audience in ("", token_url.netloc, token_url.hostname):
+        return platform.token_url
+    return platform.audience
 
 
 @dataclass(frozen=True)
@@ -133,9 +143,7 @@ class Caller:
 
     def _new_token(self, platform: Platform, scope: str) -> tuple[str, float]:
         who = dict.fromkeys(("iss", "sub"), platform.client_id)
-        assertion = Keyring(self._database).sign(
-            who | {"aud": platform.audience or platform.token_url}
-        )
+        assertion = Keyring(self._database).sign(who | {"aud": _audience(platform)})
         form = {"grant_type": "client_credentials", "scope": scope}
         form |= {"client_assertion_type": _ASSERTION, "client_assertion": assertion}
         try:

@@ -58,6 +58,12 @@ class _Configuration(BaseModel):
     registration_endpoint: Url
     authorization_server: Url | None = None
 
+    @property
+    def audience(self) -> str:
+        """Brightspace's is an address of its own. A bare host, as Canvas gives, is none."""
+        server = self.authorization_server or ""
+        return server if "://" in server else ""
+
 
 class _Granted(BaseModel):
     client_id: Key
@@ -129,6 +135,6 @@ def register(
             login_url=told.authorization_endpoint,
             token_url=told.token_endpoint,
             keys_url=told.jwks_uri,
-            audience=told.authorization_server or "",
+            audience=told.audience,
         )
     return platform

@@ -1,17 +1,16 @@
 """Keeps the outbox in step with the scores that count."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
-from typing import Any
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, insert, literal, select, union
 from sqlalchemy.orm import Session
 
 from grader.courses.assignments import locked
 from grader.courses.people import studies
 from grader.courses.recognising import LTI
-from grader.courses.scoring import Attempt, Standing, days_late, earned
 from grader.courses.standings import max_score, standings
+from grader.platforms.lti import score_messages
 from grader.store.database import Database, among, now
 from grader.store.models import (
     Alias,
@@ -20,12 +19,14 @@ from grader.store.models import (
     Enrolment,
     JobState,
     Link,
+    Override,
     OwnDates,
-    Policy,
     Stir,
+    Submission,
 )
 
-_APART = timedelta(seconds=1)  # Moodle compares whole seconds, and refuses an equal one
+APART = timedelta(seconds=1)  # Moodle compares whole seconds, and refuses an equal one
+_PEOPLE_AT_ONCE = 250  # this holds the assignment's lock, which submitting needs
 
 
 def links_of(session: Session, assignment: Assignment) -> Sequence[Link]:
@@ -34,51 +35,74 @@ def links_of(session: Session, assignment: Assignment) -> Sequence[Link]:
     ).all()
 
 
-def accounts(session: Session, course_id: int) -> dict[int, str]:
+def accounts(
+    session: Session, course_id: int, people: Collection[int] | None = None
+) -> dict[int, str]:
     """The platform's id for each student who has one, by person."""
     query = select(Alias.person_id, Alias.key).filter_by(course_id=course_id, kind=LTI)
     query = query.join(Enrolment, Enrolment.person_id == Alias.person_id).where(studies(course_id))
+    if people is not None:
+        query = query.where(among(Enrolment.person_id, people))
     return dict(session.execute(query).all())
 
 
 def collect(database: Database) -> bool:
-    """Takes up one assignment's stirs. False if there are none."""
+    """Takes up some of one assignment's stirs. False if there are none."""
     with database.reading() as session:
         if not (id_ := session.scalar(select(Stir.assignment_id).order_by(Stir.id).limit(1))):
             return False
-    with database.writing() as session:
+    with database.writing_slice() as session:
         if assignment := session.get(Assignment, id_):
             # Under the lock, so that of two workers the one who read later also writes later.
             assignment = locked(session, assignment)
-            taken = delete(Stir).filter_by(assignment_id=id_)
-            stirred = set(session.scalars(taken.returning(Stir.person_id)))
-            if assignment.published and not assignment.held:  # releasing stirs them all again
-                _update(
-                    session, assignment, None if None in stirred else set(filter(None, stirred))
-                )
+            if assignment.published and not assignment.held:
+                _update(session, assignment, _take_stirred(session, assignment))
+            else:  # releasing stirs them all again
+                session.execute(delete(Stir).filter_by(assignment_id=id_))
     return True
 
 
-def _update(session: Session, assignment: Assignment, people: set[int] | None) -> None:
-    found, most = standings(session, assignment, people), max_score(session, assignment.round_id)
-    known, moment = accounts(session, assignment.course_id), now(session)
-    whose = [person for person in known if people is None or person in people]
+def _take_stirred(session: Session, assignment: Assignment) -> set[int]:
+    """The people who are next. A stir for everybody first becomes one for each of them."""
+    own = Stir.assignment_id == assignment.id
+    if session.scalar(select(Stir.id).where(own, Stir.person_id.is_(None)).limit(1)):
+        session.execute(delete(Stir).where(own))
+        concerned = union(
+            select(Submission.person_id).filter_by(assignment_id=assignment.id),
+            select(Override.person_id).filter_by(assignment_id=assignment.id),
+            select(Delivery.person_id).join(Link).where(Link.assignment_id == assignment.id),
+        ).subquery()
+        each = select(literal(assignment.id), concerned.c.person_id)
+        session.execute(insert(Stir).from_select(["assignment_id", "person_id"], each))
+    oldest = select(Stir.person_id).where(own).order_by(Stir.id).limit(_PEOPLE_AT_ONCE)
+    people = {person_id for person_id in session.scalars(oldest) if person_id}
+    session.execute(delete(Stir).where(own, among(Stir.person_id, people)))
+    return people
+
+
+def _update(session: Session, assignment: Assignment, people: set[int]) -> None:
+    known, moment = accounts(session, assignment.course_id, people), now(session)
+    found = standings(session, assignment, known.keys())
+    full_marks = max_score(session, assignment.round_id)
     dates = select(OwnDates.person_id, OwnDates.due_at).filter_by(assignment_id=assignment.id)
-    their_due = dict(session.execute(dates.where(among(OwnDates.person_id, whose))).all())
+    their_due = dict(session.execute(dates.where(among(OwnDates.person_id, known))).all())
     for link in links_of(session, assignment):
-        rows = select(Delivery).filter_by(link_id=link.id).where(among(Delivery.person_id, whose))
+        if not link.column_url:
+            continue
+        rows = select(Delivery).filter_by(link_id=link.id).where(among(Delivery.person_id, known))
         earlier = {each.person_id: each for each in session.scalars(rows.with_for_update())}
-        for person_id in whose if link.column_url else ():
-            score = {"userId": known[person_id]} | _message(
-                found[person_id], most, their_due.get(person_id)
-            )
+        for person_id, account in known.items():
             delivery = earlier.get(person_id)
-            if not delivery and found[person_id].score is not None:
+            message = score_messages.compose(
+                account, found[person_id], full_marks, their_due.get(person_id), delivery, moment
+            )
+            if not message:
+                continue
+            if not delivery:
                 delivery = Delivery(link_id=link.id, person_id=person_id, priority=0)
                 session.add(delivery)
-            if delivery and delivery.score != score:
-                delivery.score = score
-                reopen(delivery, moment)
+            delivery.score = message
+            reopen(delivery, moment)
 
 
 def reopen(delivery: Delivery, moment: datetime) -> None:
@@ -86,35 +110,8 @@ def reopen(delivery: Delivery, moment: datetime) -> None:
     if not delivery.state:
         delivery.stamp = moment
     elif delivery.tries or delivery.stamp <= moment:  # else it has yet to come, and will do
-        delivery.stamp = max(moment, delivery.stamp + _APART)
+        delivery.stamp = max(moment, delivery.stamp + APART)
     if not delivery.lease:  # its holder will see that it has changed
         delivery.due_at = delivery.stamp
     delivery.state, delivery.tries, delivery.error = JobState.OPEN, 0, None
     delivery.created_at = moment
-
-
-def _first_to_earn_it(standing: Standing) -> Attempt | None:
-    """Sending the same score again, late, must not make it late."""
-    if not (counted := standing.counted) or standing.terms.policy is Policy.LATEST:
-        return counted
-    equal = (a for a in standing.attempts if earned(a, standing.terms) == standing.automatic)
-    return next(equal, counted)
-
-
-def _message(standing: Standing, most: float, their_due: datetime | None) -> dict[str, Any]:
-    if standing.score is None:  # as when an override is lifted: this clears the cell
-        return {"activityProgress": "Initialized", "gradingProgress": "Pending"}
-    message: dict[str, Any] = {"activityProgress": "Completed", "gradingProgress": "FullyGraded"}
-    message |= {"scoreGiven": standing.score, "scoreMaximum": most}
-    if (counted := _first_to_earn_it(standing)) and (not counted.imported or their_due):
-        terms, told = standing.terms, counted.received_at
-        late = days_late(counted, terms)
-        # Where lateness is settled here, a platform that took it for late would deduct again.
-        if their_due and terms.due_at and told > their_due:
-            settled = terms.late_penalty or standing.override or not late
-            told = their_due if settled else told - (terms.due_at - their_due)
-            if late and told != counted.received_at:
-                received = counted.received_at.astimezone(standing.terms.zone)
-                message["comment"] = f"Received {received:%Y-%m-%d %H:%M %Z}."
-        message["submission"] = {"submittedAt": told.isoformat(timespec="milliseconds")}
-    return message
