@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from decimal import MAX_EMAX, MAX_PREC, Context, Decimal
 from typing import Any
 
 from grader.sandbox.values import Opaque, Raised
@@ -9,6 +10,7 @@ from grader.text import printable
 
 # Python refuses to write or read more than 4,300 decimal digits.
 _MAX_DECIMAL_BITS = 14_000
+_EXACT = Context(prec=MAX_PREC, Emax=MAX_EMAX)
 MAX_CALL_CHARS = 20_000
 
 
@@ -16,15 +18,21 @@ def type_name(value: object) -> str:
     return printable(value.type) if isinstance(value, Opaque) else type(value).__name__
 
 
-def show(value: Any, limit: int = 300) -> str:
+def show(value: Any, limit: int = 300, as_code: bool = True) -> str:
+    """As code, an integer that is too long for Python to read in decimal is in hexadecimal."""
     if isinstance(value, Raised):
         return printable(f"{value.type}: {value.message}".removesuffix(": "), limit)
     text = ""
-    for piece in _pieces(value):
+    for piece in _pieces(value, as_code):
         text += piece
         if len(text) > limit:
             return text[:limit] + "…"
     return text
+
+
+def in_full(value: Any) -> str:
+    """For reading, however long it is."""
+    return "".join(_pieces(value, as_code=False))
 
 
 def show_call(function: str, arguments: tuple[Any, ...]) -> str:
@@ -32,30 +40,39 @@ def show_call(function: str, arguments: tuple[Any, ...]) -> str:
     return f"{function}({show(list(arguments), MAX_CALL_CHARS)[1:].removesuffix(']')})"
 
 
-def _pieces(value: Any) -> Iterator[str]:
+def _pieces(value: Any, as_code: bool) -> Iterator[str]:
     if isinstance(value, Opaque | Raised):
         cut = " …" if isinstance(value, Opaque) and value.why != "other" else ""
         yield f"<{printable(value.type)}{cut}>"
     elif isinstance(value, float) and not math.isfinite(value):
         yield f"float('{value}')"
     elif isinstance(value, int) and value.bit_length() > _MAX_DECIMAL_BITS:
-        yield hex(value)
+        yield hex(value) if as_code else str(_as_decimal(value))
     elif isinstance(value, dict):
         yield "{"
         for index, (key, item) in enumerate(value.items()):
             yield ", " if index else ""
-            yield from (*_pieces(key), ": ")
-            yield from _pieces(item)
+            yield from (*_pieces(key, as_code), ": ")
+            yield from _pieces(item, as_code)
         yield "}"
     elif isinstance(value, list | tuple | set | frozenset) and value:
         opening, closing = _BRACKETS[type(value)]
         yield opening
-        for index, item in enumerate(_ordered(value)):
+        for index, item in enumerate(in_order(value)):
             yield ", " if index else ""
-            yield from _pieces(item)
+            yield from _pieces(item, as_code)
         yield ",)" if isinstance(value, tuple) and len(value) == 1 else closing
     else:
         yield repr(value)
+
+
+def _as_decimal(number: int) -> Decimal:
+    """In halves, since converting it whole takes quadratic time."""
+    if number.bit_length() <= _MAX_DECIMAL_BITS:
+        return Decimal(number)
+    half = number.bit_length() // 2
+    high, low = _as_decimal(number >> half), _as_decimal(number & ((1 << half) - 1))
+    return _EXACT.fma(high, _EXACT.power(2, half), low)
 
 
 _BRACKETS: dict[type, tuple[str, str]] = {
@@ -66,7 +83,7 @@ _BRACKETS: dict[type, tuple[str, str]] = {
 }
 
 
-def _ordered(items: Any) -> Any:
+def in_order(items: Any) -> Any:
     if isinstance(items, list | tuple):
         return items
     if all(type(item) is int for item in items):

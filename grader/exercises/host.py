@@ -175,11 +175,20 @@ class Host:
             tables = {}
         return {helper: pack_table(tables.get(helper, {})) for helper in helpers}
 
+    def observe_helper(self, helper: str, packed: bytes) -> str:
+        """A stand-in's answer to one call that prints, or changes its arguments."""
+        return self._ask(str, "observe_helper", helper, packed)
+
     def simpler(self, function: str, case: Case, most: int) -> list[str]:
         return self._ask(list[str], "simpler", function, case.arguments, most)
 
     def recognise(
-        self, function: str, visible: Batch, ran: int, failures: dict[int, str]
+        self,
+        function: str,
+        visible: Batch,
+        ran: int,
+        failures: dict[int, str],
+        ruled_out: Sequence[str] = (),
     ) -> tuple[str, dict[str, str]] | None:
         self._running()
         if function not in self._remembered:
@@ -187,7 +196,7 @@ class Host:
             self._ask(type(None), "remember", function, cases)
             self._remembered.add(function)
         shape = cast(type[tuple[str, dict[str, str]] | None], tuple[str, dict[str, str]] | None)
-        return self._ask(shape, "recognise", function, ran, failures)
+        return self._ask(shape, "recognise", function, ran, failures, list(ruled_out))
 
     def draw(self, function: str, case: Case, got: str) -> Picture | None:
         shape = cast(type[Picture | None], Picture | None)

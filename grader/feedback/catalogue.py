@@ -11,7 +11,10 @@ from grader.judging.verdict import Counterexample, Line, Message
 from grader.language import Language
 
 _FILES = ("loading.toml", "messages.toml", "pages.toml")
+_TOKEN = re.compile(r"-?\w{1,8}|.")
 _FIELD = re.compile(r"\{(\w+)(?::(and|or))?\}")
+_DECIMAL_FIELDS = ("seconds",)
+_DECIMAL_SIGNS = {Language.EN: ".", Language.NL: ","}
 
 
 class Span(NamedTuple):
@@ -46,7 +49,8 @@ def _fill(
         text += part[position : field.start()]
         position = field.end()
         if not field[2]:
-            text += values[field[1]]
+            value = values[field[1]]
+            text += with_decimal_sign(value, language) if field[1] in _DECIMAL_FIELDS else value
             continue
         names = values[field[1]].split(", ")
         for index, name in enumerate(names):
@@ -85,10 +89,25 @@ def example_rows(example: Counterexample, language: Language) -> dict[str, str]:
     return {key: text.removesuffix("\n") for key, text in rows.items() if text}
 
 
+def around_difference(example: Counterexample, key: str) -> tuple[str, str, str] | None:
+    """A row's text before its first difference, the number, word or sign there, and the rest."""
+    if not example.difference or key not in ("expected", "got"):
+        return None
+    in_expected, in_got = example.difference
+    text, offset = (example.got, in_got) if key == "got" else (example.expected, in_expected)
+    found = _TOKEN.match(text, offset)
+    end = found.end() if found else offset
+    return text[:offset], text[offset:end], text[end:]
+
+
 def place(line: Line, language: Language) -> str:
     if line.cell:
         return word("label.cell", language, cell=line.cell, number=line.cell_line)
     return word("label.line", language, number=line.number)
+
+
+def with_decimal_sign(number: object, language: Language) -> str:
+    return str(number).replace(".", _DECIMAL_SIGNS[language])
 
 
 def points(score: float) -> int | float:

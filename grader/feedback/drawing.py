@@ -25,7 +25,9 @@ def marks(picture: Picture, language: Language) -> list[Mark]:
             key = "outside" if kind == "got" and not picture.holds(cell) else kind
             found.append(Mark(kind, cell, word(f"picture.{key}", language, cell=cell)))
     wrong = [cell for cell in picture.wrong if picture.holds(cell)]
-    listed = ", ".join(map(str, wrong[:_LISTED])) + ", …" * bool(wrong[_LISTED:])
+    listed = ", ".join(map(str, wrong[:_LISTED]))
+    if len(wrong) > _LISTED:
+        listed += ", …"
     legend = word("picture.wrong", language, cells=listed)
     return found + [Mark("got", cell, "" if n else legend) for n, cell in enumerate(wrong)]
 

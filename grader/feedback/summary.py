@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rich.cells import cell_len
 from rich.text import Text
 
-from grader.feedback.catalogue import points, word
+from grader.feedback.catalogue import points, with_decimal_sign, word
 from grader.feedback.terminal import look, out_of
 from grader.judging.verdict import Status, Verdict
 from grader.language import Language
@@ -40,14 +40,15 @@ def summary(rows: Sequence[Row], of: str, language: Language) -> Iterator[Text]:
     for row in rows:
         marks = [look(row.marks[f]) if f in row.marks else ("", "") for f in functions]
         status = (word(f"status.{row.status}", language), look(row.status)[1])
-        score = (out_of(row.score, row.max_score), "")
+        score = (out_of(row.score, row.max_score, language), "")
         table.append([(row.name, ""), score, status, *marks, (row.remark, "dim")])
     yield from aligned(table)
 
     counts = Counter(row.status for row in rows).most_common()
     totals = [f"{count} {word(f'status.{status}', language)}" for status, count in counts]
     if scores := [row.score for row in rows if row.score is not None]:
-        totals.append(word("label.mean", language, score=points(round(fmean(scores), 2))))
+        mean = with_decimal_sign(points(round(fmean(scores), 2)), language)
+        totals.append(word("label.mean", language, score=mean))
     yield from (Text(), Text(", ".join(totals), "bold"))
     if any("follow_through" in row.marks.values() for row in rows):
         yield Text(f"{look('follow_through')[0]} {word('status.follow_through', language)}", "dim")

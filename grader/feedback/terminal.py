@@ -10,12 +10,21 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from grader.feedback.catalogue import example_rows, place, points, spans, word
+from grader.feedback.catalogue import (
+    around_difference,
+    example_rows,
+    place,
+    points,
+    spans,
+    with_decimal_sign,
+    word,
+)
 from grader.feedback.text_picture import draw_text
 from grader.judging.verdict import Counterexample, FunctionVerdict, Line, Message, Status, Verdict
 from grader.language import Language
 
 _WIDEST = 100
+_CONTEXT = 24
 _CODE = "cyan"
 _LOOKS = {
     "correct": ("✓", "green"),
@@ -30,8 +39,9 @@ def look(status: str) -> tuple[str, str]:
     return _LOOKS.get(status, ("✗", "red"))
 
 
-def out_of(score: float | None, max_score: float) -> str:
-    return f"{'–' if score is None else points(score)}/{points(max_score)}"
+def out_of(score: float | None, max_score: float, language: Language = Language.EN) -> str:
+    earned = "–" if score is None else points(score)
+    return with_decimal_sign(f"{earned}/{points(max_score)}", language)
 
 
 class Report:
@@ -42,7 +52,7 @@ class Report:
 
     def lines(self, title: str, verdict: Verdict) -> Iterator[Text]:
         status = word(f"status.{verdict.status}", self._language)
-        score = out_of(verdict.score, verdict.max_score)
+        score = out_of(verdict.score, verdict.max_score, self._language)
         yield Text.assemble((f"{title}  {score}  ", "bold"), (status, look(verdict.status)[1]))
         if verdict.status in (Status.SYNTAX_ERROR, Status.GRADER_ERROR):
             for note in verdict.notes:
@@ -60,7 +70,11 @@ class Report:
 
     def _overview(self, verdict: Verdict) -> Iterator[Text]:
         rows = [
-            (f.written, out_of(f.score, f.max_score), word(f"status.{f.status}", self._language))
+            (
+                f.written,
+                out_of(f.score, f.max_score, self._language),
+                word(f"status.{f.status}", self._language),
+            )
             for f in verdict.functions
         ]
         widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
@@ -76,6 +90,8 @@ class Report:
 
     def counts(self, function: FunctionVerdict) -> str:
         text = word("label.cases", self._language, passed=function.passed, total=function.total)
+        if function.not_run:
+            text += f", {word('label.not_run', self._language, count=function.not_run)}"
         if function.hidden_total:
             hidden = {"passed": function.hidden_passed, "total": function.hidden_total}
             text += f" ({word('label.hidden', self._language, **hidden)})"
@@ -110,9 +126,29 @@ class Report:
         for key, label in labels.items():
             style = {"expected": "green", "got": "red"}.get(key, _CODE)
             for index, line in enumerate(rows[key].split("\n")):
-                yield Text.assemble(
-                    (f"    {'' if index else label:<{width}}  ", "dim"), (line, style)
-                )
+                margin = f"    {'' if index else label:<{width}}  "
+                yield Text.assemble((margin, "dim"), (line, style))
+        yield from self._difference(example)
+
+    def _difference(self, example: Counterexample) -> Iterator[Text]:
+        """Long values wrap, so the place is shown again on lines that are short enough not to."""
+        parts = {key: around_difference(example, key) for key in ("expected", "got")}
+        labels = {key: word(f"label.{key}", self._language) for key in parts}
+        width = max(map(len, labels.values()))
+        if not example.difference:
+            return
+        yield Text()
+        for key, part in parts.items():
+            assert part
+            before, marked, after = part
+            lead = before if len(before) <= _CONTEXT else f"…{before[1 - _CONTEXT :]}"
+            rest = after if len(after) <= _CONTEXT else f"{after[: _CONTEXT - 1]}…"
+            lead = " " * (_CONTEXT - cell_len(lead)) + lead
+            yield Text.assemble(
+                (f"    {labels[key]:<{width}}  ", "dim"), lead, (marked, "reverse"), rest
+            )
+        indent = " " * (4 + width + 2 + _CONTEXT)
+        yield Text.assemble(indent, (f"^ {word('label.difference', self._language)}", "bold red"))
 
     def message(self, message: Message, label: str = "", with_line: bool = True) -> Iterator[Text]:
         text = Text()

@@ -26,6 +26,10 @@ class Attempt:
     def passes(self) -> bool:
         return self.passed == len(self.visible.batch) + len(self.hidden.batch)
 
+    @property
+    def was_stopped(self) -> bool:
+        return bool(self.visible.run.stop or self.hidden.run.stop)
+
 
 @dataclass(frozen=True)
 class Subject:
@@ -67,7 +71,7 @@ class Subject:
         visible = Marks(suite.visible, Run([]))
         if suite.visible:
             visible = task.run(child, self.written, suite.visible, watched=self.watched)
-        if not suite.hidden or visible.run.stop:
+        if not suite.hidden or not visible.is_complete:
             return Attempt(visible, Marks(suite.hidden, Run([])))
         # A child can read all its inputs, so nothing that this one says is ever shown.
         with self.fresh_child(hidden=True) as secluded:

@@ -86,6 +86,8 @@ def only_kinds_differ(expected: Any, got: Any) -> tuple[str, str] | None:
 
 def _kind_differences(expected: Any, got: Any) -> Iterator[tuple[str, str]]:
     """Raises ValueError at a difference in value."""
+    if same(expected, got, 0):  # such as 2 for 2.0
+        return
     if type(expected) is not type(got):
         yield type_name(got), type_name(expected)
     if isinstance(expected, dict) and isinstance(got, dict) and expected.keys() == got.keys():

@@ -1,21 +1,25 @@
 """Puts a failure, and what else a run showed, into the messages of a verdict."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from grader.exercises.display import show, show_call
 from grader.exercises.picture import Picture
-from grader.judging.attempt import Subject
+from grader.judging.attempt import Attempt, Subject
 from grader.judging.counterexample import Failure
-from grader.judging.marking import Fault, Marks
+from grader.judging.differences import Contrast, contrast
+from grader.judging.draws import WrongDraw
+from grader.judging.marking import Fault, read_answer
 from grader.judging.program import without_addresses
 from grader.judging.verdict import Counterexample, FunctionStatus, Line, Message
-from grader.sandbox.journal import Cause, Stop
-from grader.sandbox.values import Raised, decode
+from grader.sandbox.journal import Activity, Cause, Stop
+from grader.sandbox.values import Raised, decode, encode
 from grader.text import printable
 
 _STATUS_BY_CAUSE = {Cause.MEMORY: FunctionStatus.MEMORY, Cause.CRASH: FunctionStatus.ERROR}
 _SHOWN_OUTPUT = 400
 _SHOWN_LINES = 8
+_SHOWN_VALUE = 1000
 
 
 def status_of(failure: Failure) -> FunctionStatus:
@@ -25,7 +29,7 @@ def status_of(failure: Failure) -> FunctionStatus:
     return FunctionStatus.ERROR if raised else FunctionStatus.WRONG
 
 
-def problem_of(subject: Subject, failure: Failure) -> Message:
+def problem_of(subject: Subject, failure: Failure, draw: WrongDraw | None = None) -> Message:
     source, events = subject.program.source, failure.events
     if failure.stop:
         return stopped(subject, failure.stop)
@@ -44,21 +48,27 @@ def problem_of(subject: Subject, failure: Failure) -> Message:
         return Message(id_, {"type": printable(failure.got.type)}, trace[-1] if trace else None)
     if isinstance(failure.expected, Raised):
         return Message("should_raise", {"type": failure.expected.type})
-    if (draws := subject.task.rules.draws) > 1:
-        return (
-            Message("rejected_draws", {"draws": str(draws)})
-            if failure.got
-            else Message("wrong_answer")
-        )
-    return Message("rejected_answer" if "checker" in subject.task.suite.hooks else "wrong_answer")
+    draws = subject.task.rules.draws
+    if draw:
+        return Message("wrong_draw", {"draws": str(draws), "number": str(draw.number)})
+    if draws > 1 and isinstance(failure.got, list):
+        id_ = "same_draws" if _all_alike(failure.got) else "rejected_draws"
+        return Message(id_, {"draws": str(draws)})
+    has_choice = draws == 1 and "checker" in subject.task.suite.hooks
+    return Message("rejected_answer" if has_choice else "wrong_answer")
+
+
+def _all_alike(answers: list[Any]) -> bool:
+    return len(set(map(encode, answers))) == 1
 
 
 def stopped(subject: Subject, stop: Stop) -> Message:
-    budget = subject.task.budget
+    budget, line = subject.task.budget, subject.program.source.line(stop.line)
+    if stop.cause is Cause.TOTAL and stop.activity is Activity.WAITING:
+        return Message("stopped_total_idle", {"seconds": f"{budget.total_idle:g}"}, line)
     limits = {Cause.CPU: budget.step, Cause.TOTAL: budget.total, Cause.IDLE: budget.step_idle}
     limit = limits.get(stop.cause)
     values = {"seconds": f"{limit:g}"} if limit else {}
-    line = None if stop.cause is Cause.TOTAL else subject.program.source.line(stop.line)
     return Message(f"stopped_{stop.cause}", values, line)
 
 
@@ -68,39 +78,97 @@ def _trace(subject: Subject, error: Raised) -> tuple[Line, ...]:
 
 
 def counterexample_of(
-    subject: Subject, failure: Failure, picture: Picture | None
+    subject: Subject, failure: Failure, picture: Picture | None, draw: WrongDraw | None = None
 ) -> Counterexample:
-    compared = subject.task.rules.printing == "compared"
+    rules = subject.task.rules
     raised = isinstance(failure.got, Raised) and not failure.stop
-    lines, most = (
-        failure.events.printed.split("\n"),
-        failure.case.printed.count("\n") + _SHOWN_LINES,
-    )
-    printed = "\n".join(lines[:most] + ["…"] * any(lines[most:]))
-    call, draws = (
-        show_call(subject.written, decode(failure.case.arguments)),
-        subject.task.rules.draws,
-    )
-    is_drawn = draws > 1 and isinstance(failure.got, list)
-    return Counterexample(
-        call=f"[{call} for _ in range({draws})]" if is_drawn else call,
+    call = show_call(subject.written, decode(failure.case.arguments))
+    if rules.draws == 1:
+        values = _values(subject, failure)
+    else:
         # Of random answers, the reference's say no more than the statement does.
-        expected="" if draws > 1 else show(failure.expected, 2000),
-        got=""
-        if failure.stop
-        else without_addresses(show(failure.got, max(300, len(failure.case.expected)))),
-        printed=printable(printed, len(failure.case.printed) + _SHOWN_OUTPUT),
-        expected_printed=failure.case.printed if compared else None,
+        call, got = _drawn(call, failure, draw)
+        values = Contrast("", got, None)
+    return Counterexample(
+        call=call,
+        expected=values.expected,
+        got=values.got,
+        printed=_shown_output(failure),
+        expected_printed=failure.case.printed if rules.printing == "compared" else None,
         after=show_call(subject.written, decode(failure.after.arguments)) if failure.after else "",
         trace=_trace(subject, failure.got) if raised else (),
         picture=picture,
+        difference=values.difference,
     )
 
 
-def conduct_notes(subject: Subject, marks: Marks) -> Iterator[Message]:
-    """Remarks on what costs no marks."""
-    rules, events = subject.task.rules, marks.run.events.values()
-    if rules.printing == "note" and (first := next((e for e in events if e.printed), None)):
-        yield Message("printed", line=subject.program.source.line(first.printed_line))
-    if rules.changing_arguments == "note" and any(e.changed for e in events):
-        yield Message("changed")
+def _values(subject: Subject, failure: Failure) -> Contrast:
+    task, expected, got = subject.task, failure.expected, failure.got
+    are_values = not isinstance(expected, Raised) and not isinstance(got, Raised)
+    # Where many answers are right, differing from the expected one is not the mistake.
+    if failure.fault is Fault.ANSWER and are_values and "checker" not in task.suite.hooks:
+        return contrast(expected, got, task.rules.tolerance)
+    return Contrast(_shown(expected), "" if failure.stop else _shown(got), None)
+
+
+def _drawn(call: str, failure: Failure, draw: WrongDraw | None) -> tuple[str, str]:
+    """The call and the answer to show for a function that is called several times for a case."""
+    got = failure.got
+    if failure.fault is not Fault.ANSWER:
+        return call, ""
+    if draw:
+        return call, _shown(draw.answer)
+    if not isinstance(got, list):
+        return call, _shown(got)
+    return f"[{call} for _ in range({len(got)})]", show(got, as_code=False)
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, Raised):
+        return without_addresses(show(value))
+    return show(value, _SHOWN_VALUE, as_code=False)
+
+
+def _shown_output(failure: Failure) -> str:
+    lines = failure.events.printed.split("\n")
+    most = failure.case.printed.count("\n") + _SHOWN_LINES
+    kept = [*lines[:most], "…"] if any(lines[most:]) else lines[:most]
+    return printable("\n".join(kept), len(failure.case.printed) + _SHOWN_OUTPUT)
+
+
+def conduct_notes(
+    subject: Subject, attempt: Attempt, assisted: Attempt | None
+) -> Iterator[Message]:
+    """Remarks on what costs no marks, where the function does it itself and not a wrong helper."""
+    rules, marks = subject.task.rules, attempt.visible
+    # Where a call was stopped, printing may be just what cost the marks.
+    if rules.printing == "note" and not attempt.was_stopped:
+        lines = (
+            events.printed_line
+            for index, events in marks.run.events.items()
+            if events.printed and not asked_for_input(read_answer(marks.answer(index)))
+        )
+        own = next((line for line in lines if not _is_in_other_function(subject, line)), None)
+        if own is not None:
+            yield Message("printed", line=subject.program.source.line(own))
+    if rules.changing_arguments == "note":
+        runs = [each.visible.run for each in (attempt, assisted) if each]
+        if all(any(events.changed for events in run.events.values()) for run in runs):
+            yield Message("changed")
+
+
+def asked_for_input(answer: Any) -> bool:
+    return (
+        isinstance(answer, Raised)
+        and answer.is_a("EOFError")
+        and "reading a line" in answer.message
+    )
+
+
+def _is_in_other_function(subject: Subject, line: int) -> bool:
+    """Whether the line is in another graded function, which has feedback of its own."""
+    manifest, functions = subject.task.manifest, subject.program.outline.functions
+    start = max((each.line for each in functions.values() if each.line <= line), default=0)
+    names = {name for name, each in functions.items() if start and each.line == start}
+    graded = {alias for name in manifest.functions for alias in manifest.aliases(name)}
+    return subject.written not in names and bool(names & graded)

@@ -8,7 +8,9 @@ from grader.errors import ExerciseError
 from grader.judging import counterexample, describing, hints
 from grader.judging.attempt import Attempt, Subject
 from grader.judging.counterexample import Failure
+from grader.judging.draws import wrong_draw
 from grader.judging.marking import Fault, read_answer
+from grader.judging.partial_credit import partial_score, with_remaining_families
 from grader.judging.program import Program
 from grader.judging.task import Task
 from grader.judging.verdict import FunctionStatus, FunctionVerdict, Message
@@ -105,7 +107,7 @@ class FunctionJudge:
         """`passing` is `attempt` itself, or the attempt with stand-ins."""
         rules = self._task.rules
         verdict = self._verdict(subject, passing, FunctionStatus.CORRECT, rules.points)
-        notes = self._new(subject, attempt)
+        notes = self._new(subject, attempt, passing)
         if passing is not attempt:
             problem = Message("follow_through", {"helpers": self._names(self._broken)})
             verdict = replace(verdict, status=FunctionStatus.FOLLOW_THROUGH, problem=problem)
@@ -132,11 +134,15 @@ class FunctionJudge:
         failure: Failure | None,
     ) -> FunctionVerdict:
         task, marks = self._task, attempt.visible
-        score = max(partial_score(task, each) for each in (attempt, assisted) if each)
+        attempt = with_remaining_families(subject, attempt)
+        score = partial_score(task, attempt)
+        if assistant and assisted:
+            score = max(score, partial_score(task, with_remaining_families(assistant, assisted)))
         verdict = self._verdict(subject, attempt, FunctionStatus.WRONG, score)
-        notes = self._new(subject, attempt)
+        notes = self._new(subject, attempt, assisted)
         if not marks.faults:
             return replace(verdict, problem=Message("hidden_failed"), notes=notes)
+        not_run = attempt.visible.not_run + attempt.hidden.not_run
 
         index = counterexample.choose(marks, assisted.visible if assisted else None)
         own = assisted.visible if assisted else marks
@@ -157,12 +163,9 @@ class FunctionJudge:
 
         if hint and hint.id in ("printed_not_returned", "changed_argument"):
             notes = tuple(note for note in notes if note.id not in ("printed", "changed"))
-        if shown.stop:
-            notes = tuple(note for note in notes if note.id != "printed")
-        elif marks.run.stop:
-            notes += (
-                Message("also_stopped", line=describing.stopped(subject, marks.run.stop).line),
-            )
+        if marks.run.stop and not shown.stop:
+            line = self._program.source.line(marks.run.stop.line)
+            notes += (Message("also_stopped", line=line),)
         offence = next((n for n, events in marks.run.events.items() if events.forbidden), None)
         if offence is not None and shown.fault is not Fault.FORBIDDEN:
             rule_broken = replace(
@@ -170,12 +173,21 @@ class FunctionJudge:
             )
             notes += (describing.problem_of(subject, rule_broken),)
         if self._broken:
-            notes += (Message("helpers_first", {"helpers": self._names(self._broken)}),)
+            # Stand-ins are slower than helpers, so being too slow with them proves nothing.
+            is_proved = assisted and (
+                assisted.visible.is_surely_wrong or assisted.hidden.is_surely_wrong
+            )
+            id_ = "helpers_first" if is_proved else "helpers_too"
+            notes += (Message(id_, {"helpers": self._names(self._broken)}),)
+        draw = None
+        if task.rules.draws > 1 and shown.fault is Fault.ANSWER:
+            draw = self._optional(lambda: wrong_draw(task, shown))
         return replace(
             verdict,
             status=describing.status_of(shown),
-            problem=describing.problem_of(subject, shown),
-            counterexample=describing.counterexample_of(subject, shown, picture),
+            problem=describing.problem_of(subject, shown, draw),
+            counterexample=describing.counterexample_of(subject, shown, picture, draw),
+            not_run=not_run,
             hint=hint,
             notes=notes,
         )
@@ -188,7 +200,9 @@ class FunctionJudge:
                 raise
             return None
 
-    def _new(self, subject: Subject, attempt: Attempt) -> tuple[Message, ...]:
+    def _new(
+        self, subject: Subject, attempt: Attempt, assisted: Attempt | None
+    ) -> tuple[Message, ...]:
         """Notes on conduct, less what a helper has been told already."""
         told = [note for helper in self._task.helpers for note in self._earlier[helper].notes]
         told += [
@@ -197,7 +211,7 @@ class FunctionJudge:
             if (hint := self._earlier[helper].hint)
             and hint.id in ("printed_not_returned", "changed_argument")
         ]
-        notes = describing.conduct_notes(subject, attempt.visible)
+        notes = describing.conduct_notes(subject, attempt, assisted)
         return tuple(note for note in notes if note not in told)
 
     def _names(self, helpers: Sequence[str]) -> str:
@@ -211,16 +225,3 @@ def unjudged(task: Task) -> FunctionVerdict:
     return FunctionVerdict(
         task.name, task.name, FunctionStatus.MISSING, 0, task.rules.points, 0, total, 0, hidden
     )
-
-
-def partial_score(task: Task, attempt: Attempt) -> float:
-    """The share of the families passed in full, less those that a constant answer would pass."""
-    if not task.rules.partial_credit:
-        return 0
-    earned = sum(
-        family.weight
-        for family in task.suite.families
-        if not family.constant
-        and all(map((attempt.hidden if family.hidden else attempt.visible).passes, family.members))
-    )
-    return round(task.rules.points * earned / sum(f.weight for f in task.suite.families), 4)

@@ -1,28 +1,35 @@
 """Chooses a hint from how a function behaved. No hint is better than a wrong one."""
 
 import re
+from collections.abc import Sequence
 from difflib import get_close_matches
 
+from grader.authoring import STOPPED
 from grader.exercises.building import without_detail
 from grader.exercises.display import show, type_name
 from grader.judging.attempt import Subject
 from grader.judging.comparing import only_kinds_differ, same
-from grader.judging.counterexample import Failure
+from grader.judging.counterexample import Failure, failure_at
+from grader.judging.describing import asked_for_input
 from grader.judging.marking import Fault, Marks, read_answer
+from grader.judging.none_hints import none_hint
 from grader.judging.program import Program, missing_module
 from grader.judging.task import Task
 from grader.judging.verdict import Message
-from grader.sandbox.journal import Cause
+from grader.sandbox.journal import Activity, Cause, Stop
 from grader.sandbox.values import Opaque, Raised, decode, encode
 from grader.text import printable
 
-_BY_EXCEPTION = {
-    "SystemExit": "exits",
-    "EOFError": "reads_input",
-    "RecursionError": "endless_recursion",
-    "PermissionError": "not_allowed",
+_BY_EXCEPTION = {"SystemExit": "exits", "RecursionError": "endless_recursion"}
+_BY_CAUSE = {
+    Cause.CPU: "endless_loop",
+    Cause.TOTAL: "too_slow",
+    Cause.MEMORY: "endless_growth",
+    Cause.IDLE: "waits",
 }
-_BY_CAUSE = {Cause.CPU: "endless_loop", Cause.MEMORY: "endless_growth", Cause.IDLE: "waits"}
+_BY_ACTIVITY = {Activity.RECURSING: "endless_recursion", Activity.WAITING: "waits"}
+_OUTPUTS_READ = 50
+_MISFIT_CALL = re.compile(r"takes .*arguments?\b|missing \d+ required")
 
 
 def choose_hint(subject: Subject, failure: Failure, marks: Marks, own: Marks) -> Message | None:
@@ -34,13 +41,27 @@ def choose_hint(subject: Subject, failure: Failure, marks: Marks, own: Marks) ->
     if failure.fault not in (Fault.ANSWER, Fault.STOPPED):
         return None
     return (
-        _certain(subject, failure)
-        or known_mistake(subject.task, own)
+        _certain(subject, failure, marks)
+        or _evident_mistake(subject.task, own)
         or _general(subject, failure, marks)
     )
 
 
-def known_mistake(task: Task, marks: Marks) -> Message | None:
+def _evident_mistake(task: Task, marks: Marks) -> Message | None:
+    """A run that ended early shows neither where the function fails nor where it works.
+
+    Only a loop that was seen to be endless is evidence, and only of a mistake that never ends.
+    """
+    if marks.is_complete:
+        return known_mistake(task, marks)
+    if marks.ran_out or not marks.run.stop:
+        return None
+    never_ends = encode(STOPPED)
+    ending = [each.id for each in task.suite.mistakes if never_ends not in each.answers.values()]
+    return known_mistake(task, marks, ruled_out=ending)
+
+
+def known_mistake(task: Task, marks: Marks, ruled_out: Sequence[str] = ()) -> Message | None:
     wrong = {
         n: marks.answer(n)
         for n, fault in marks.faults.items()
@@ -66,7 +87,7 @@ def known_mistake(task: Task, marks: Marks) -> Message | None:
     if any(mistake.has_symptom for mistake in task.suite.mistakes):
         readable = {answer: encode(read_answer(answer)) for answer in set(wrong.values())}
         failures = {index: readable[answer] for index, answer in wrong.items()}
-        found = task.host.recognise(task.name, marks.batch, marks.ran, failures)
+        found = task.host.recognise(task.name, marks.batch, marks.ran, failures, ruled_out)
         if found and found[0] in hints:
             values = {printable(key, 80): printable(value, 200) for key, value in found[1].items()}
             return Message(found[0], values, authored=hints[found[0]])
@@ -87,7 +108,7 @@ def _alike(known: str, answer: str) -> bool:
     return same(decode(known), got, 1e-9)
 
 
-def _certain(subject: Subject, failure: Failure) -> Message | None:
+def _certain(subject: Subject, failure: Failure, marks: Marks) -> Message | None:
     """Causes that the call itself gives away, and that no pattern of answers could tell better."""
     got, expected = failure.got, failure.expected
     if isinstance(expected, Raised) and not isinstance(got, Raised):
@@ -95,13 +116,13 @@ def _certain(subject: Subject, failure: Failure) -> Message | None:
         return Message("not_raised", {"type": expected.type}) if named else None
     if expected is None and type(got) in (str, float, int) and _returned_the_output(failure):
         return Message("returned_not_printed")
-    if got is None and _printed_the_answer(failure):
+    if got is None and _printed_the_answer(failure) and _prints_most_answers(marks):
         return Message(
             "printed_not_returned", line=subject.program.source.line(failure.events.printed_line)
         )
     if not isinstance(got, Raised) or failure.stop:
         return None
-    if got.type == "TypeError" and not got.frames and "argument" in got.message:
+    if got.type == "TypeError" and not got.frames and _MISFIT_CALL.search(got.message):
         definition = subject.program.outline.functions[subject.written]
         values = {"expected": f"{subject.written}({', '.join(subject.task.suite.parameters)})"}
         return Message("wrong_parameters", values, subject.program.source.line(definition.line))
@@ -118,6 +139,13 @@ def _printed_the_answer(failure: Failure) -> bool:
     if not words:
         return answer in printed
     return re.findall(r"-?\w+", printed)[-len(words) :] == words
+
+
+def _prints_most_answers(marks: Marks) -> bool:
+    """On one small case, a `print` that is there for debugging may show the answer by chance."""
+    failures = [failure_at(marks, n) for n in marks.faults if marks.answer(n) == "null"]
+    legible = [each for each in failures[:_OUTPUTS_READ] if not each.events.printed.endswith("…")]
+    return 2 * sum(map(_printed_the_answer, legible)) >= len(legible)
 
 
 def _as_printed(value: object) -> str:
@@ -146,14 +174,18 @@ def _undefined(program: Program, name: str) -> Message:
 def _general(subject: Subject, failure: Failure, marks: Marks) -> Message | None:
     got, expected = failure.got, failure.expected
     if failure.stop:
-        return Message(id_) if (id_ := _BY_CAUSE.get(failure.stop.cause)) else None
+        return _stop_hint(failure.stop, subject.program)
     if isinstance(got, Raised):
         if "'tuple' object does" in got.message and any(
             e.changed for e in marks.run.events.values()
         ):
             return Message("changed_argument")
-        if "new thread" in got.message:
+        # The system's refusals have a number, which a student's own `raise` does not.
+        is_refused = got.is_a("PermissionError") and got.message.startswith("[Errno")
+        if is_refused or "start new thread" in got.message:
             return Message("not_allowed")
+        if asked_for_input(got):
+            return Message("reads_input")
         return next((Message(id_) for name, id_ in _BY_EXCEPTION.items() if got.is_a(name)), None)
     if isinstance(expected, Raised):
         return None
@@ -168,9 +200,20 @@ def _general(subject: Subject, failure: Failure, marks: Marks) -> Message | None
     if got is not None and "checker" in subject.task.suite.hooks:  # it may accept other types
         return None
     # Where this type is sometimes right, returning it here is a wrong choice and not a slip.
-    if any(type(decode(answer)) is type(got) for answer in set(marks.batch.expected)):
+    right_answers = {*marks.batch.expected, *subject.task.suite.hidden.expected}
+    if any(type(decode(answer)) is type(got) for answer in right_answers):
         return None
-    return Message("no_return") if got is None else Message("wrong_type", types)
+    return none_hint(subject) if got is None else Message("wrong_type", types)
+
+
+def _stop_hint(stop: Stop, program: Program) -> Message | None:
+    if stop.cause is Cause.CRASH and re.search(
+        r"(?m)^[^#\n]*setrecursionlimit\(", program.source.text
+    ):
+        return Message("recursion_limit_set")
+    if stop.activity in _BY_ACTIVITY:
+        return Message(_BY_ACTIVITY[stop.activity])
+    return Message(_BY_CAUSE[stop.cause]) if stop.cause in _BY_CAUSE else None
 
 
 def missing_hint(task: Task, program: Program) -> Message | None:
@@ -178,14 +221,15 @@ def missing_hint(task: Task, program: Program) -> Message | None:
     for alias in aliases:
         if definition := outline.defs.get(alias):
             line = program.source.line(definition.line)
-            if alias in outline.values:
+            if alias in outline.values and definition.detail in ("", "if"):
                 values = {"name": alias, "type": outline.values[alias].detail}
                 return Message("name_reused", values, line)
             if definition.detail:
                 return _out_of_reach(program, alias)
             return Message("never_defined", {"name": alias}, line)
     taken = {alias for name in task.manifest.functions for alias in task.manifest.aliases(name)}
-    others = {name.lower(): name for name in outline.functions if name not in taken}
+    own = [name for name, definition in outline.functions.items() if definition.line]
+    others = {name.lower(): name for name in own if name not in taken}
     for alias in aliases:
         within = [name for name in others if alias.lower() in name.split("_")]
         if close := get_close_matches(alias.lower(), others, 1, 0.75) or within:

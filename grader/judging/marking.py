@@ -10,7 +10,7 @@ from grader.exercises.host import ExerciseStoppedError, Host
 from grader.exercises.manifest import FunctionRules
 from grader.exercises.suite import Batch, FunctionSuite
 from grader.judging.comparing import same, same_output
-from grader.sandbox.journal import Events, Run
+from grader.sandbox.journal import Activity, Events, Run
 from grader.sandbox.values import MalformedError, Opaque, Raised, decode, encode
 from grader.text import printable
 
@@ -41,6 +41,8 @@ class Marks:
     batch: Batch
     run: Run
     faults: dict[int, Fault] = field(default_factory=dict)
+    # For partial credit: cases that the run did not reach, and whether they passed in a later one.
+    resumed: dict[int, bool] = field(default_factory=dict)
 
     @property
     def ran(self) -> int:
@@ -48,11 +50,29 @@ class Marks:
         return len(self.run.answers) + (self.run.stop is not None)
 
     @property
+    def is_complete(self) -> bool:
+        return len(self.run.answers) == len(self.batch)
+
+    @property
+    def ran_out(self) -> bool:
+        """Whether a call was stopped that, given more time or room, might have ended well."""
+        stop = self.run.stop
+        return stop is not None and stop.activity is not Activity.REPEATING
+
+    @property
+    def is_surely_wrong(self) -> bool:
+        return len(self.faults) > (1 if self.ran_out else 0)
+
+    @property
+    def not_run(self) -> int:
+        return len(self.batch) - self.ran - sum(index >= self.ran for index in self.resumed)
+
+    @property
     def passed(self) -> int:
-        return self.ran - len(self.faults)
+        return self.ran - len(self.faults) + sum(self.resumed.values())
 
     def passes(self, index: int) -> bool:
-        return index < self.ran and index not in self.faults
+        return self.resumed.get(index, index < self.ran and index not in self.faults)
 
     def answer(self, index: int) -> str:
         return self.run.answers[index] if index < len(self.run.answers) else encode(STOPPED)

@@ -132,4 +132,12 @@ class _Oracle:
             return encode(Raised("TypeError"))
         run = self.host.call(helper, [packed])
         self.seconds -= run.cpu
-        return None if run.stop else without_detail(run.answers[0])
+        if run.stop:
+            return None
+        if not run.events:
+            return without_detail(run.answers[0])
+        self.seconds -= run.cpu
+        try:
+            return self.host.observe_helper(helper, packed)
+        except ExerciseError:  # the effects of these arguments are too large to carry
+            return None

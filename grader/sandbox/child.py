@@ -3,28 +3,24 @@
 import contextlib
 import marshal
 import os
-import re
 import select
 import signal
 import socket
-import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple, Self
 
 from grader.sandbox import protocol
-from grader.sandbox.journal import Cause, Run, Stop, read_run
+from grader.sandbox.journal import Activity, Cause, Events, Run, Stop, read_run
+from grader.sandbox.locating import locate
 from grader.sandbox.meter import Budget, Meter
-from grader.sandbox.values import MAX_CHARS, MalformedError, Raised, decode
+from grader.sandbox.values import MAX_CHARS, MalformedError, Raised, decode, is_too_large
 
 MAX_STATEMENTS = 2**18
 _MAX_LINE_BYTES = 2**20
 _START_SECONDS = 60
-_LOCATING_CPU = 0.02
 _NICENESS = 10
 _OUT_OF_MEMORY = '["x","MemoryError"'
-_FRAME = re.compile(rb'File "[^/<"][^"]*", line (\d{1,7}) ')
-_LOOP = re.compile(rb"\n" + protocol.LOOP + rb"(\d{1,7})\n")
 
 # Takes a stand-in's name and encoded arguments. Gives the encoded answer, or None if too many.
 Oracle = Callable[[str, str], str | None]
@@ -53,7 +49,7 @@ def pack_table(answers: dict[int, str]) -> bytes:
     def entry(answer: str) -> bytes | str:
         try:
             return marshal.dumps(decode(answer), 2)
-        except ValueError:  # an exception, or not plain
+        except ValueError:  # an exception, not plain, or with effects
             return answer
 
     return marshal.dumps({key: entry(answer) for key, answer in answers.items()})
@@ -130,12 +126,17 @@ class Child:
         watched: tuple[str, ...] = (),
         draws: int = 1,
     ) -> Run:
-        """Call `function` with each of the packed `cases`, noting which of `watched` it calls."""
+        """Call `function` with each of the packed `cases`, noting which of `watched` it calls.
+
+        An answer that exceeds a given `answer_limit` is the last: more would only take long.
+        """
         request = ("call", output_limit, function, list(cases), answer_limit, watched, draws)
         run = self._run(request, budget, len(cases))
         if run.answers and run.answers[-1].startswith(_OUT_OF_MEMORY):
-            stop = Stop(Cause.MEMORY, _error_line(run.answers[-1]))
-        elif (len(run.answers) == len(cases)) == (run.stop is None):
+            deep = run.events.get(len(run.answers) - 1, Events()).deep
+            line = _error_line(run.answers[-1])
+            stop = Stop(Cause.MEMORY, line, Activity.RECURSING if deep else None)
+        elif (len(run.answers) == len(cases)) == (run.stop is None) or _ends_too_large(run):
             return run
         else:  # it skipped cases, or was stopped just after its last answer
             stop = run.stop or Stop(Cause.CRASH)
@@ -202,6 +203,7 @@ class Child:
         """Wait for the batch's end. Also gives the journal's end as it was at that moment."""
         while True:
             if self._poller.poll(budget.tick * 1000):
+                meter.note_exchange()
                 if self._unsent:
                     self._flush()
                 for line in self._lines():
@@ -216,23 +218,10 @@ class Child:
             if meter.due():
                 end, step = self._header()
                 if cause := meter.check(step):
-                    return Stop(cause, self._locate(meter)), end
+                    return locate(cause, self.pid, meter, self._listen), end
 
-    def _locate(self, meter: Meter) -> int:
-        """The line at which the child is stuck, or 0."""
-        os.kill(self.pid, signal.SIGUSR1)  # faulthandler, which answers even from inside C code
-        os.kill(self.pid, signal.SIGUSR2)  # find_loop
-        said = b""
-        enough, deadline = meter.cpu() + _LOCATING_CPU, time.monotonic() + 2
-        while not _LOOP.search(said) and meter.cpu() < enough and time.monotonic() < deadline:
-            if self._poller.poll(5):
-                if not (more := self._receive()) or len(said) > _MAX_LINE_BYTES:
-                    break
-                said += more
-            elif meter.usage().sleeping:
-                break
-        lines = [int(found[1]) for found in (_LOOP.search(said), _FRAME.search(said)) if found]
-        return next(filter(None, lines), 0)
+    def _listen(self) -> bytes | None:
+        return self._receive() if self._poller.poll(2) else None
 
     def _examine(self, stop: Stop) -> Stop:
         """End the child, and tell its own death from one that came from outside."""
@@ -259,6 +248,10 @@ class Child:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _ends_too_large(run: Run) -> bool:
+    return not run.stop and bool(run.answers) and is_too_large(run.answers[-1])
 
 
 def _error_line(answer: str) -> int:

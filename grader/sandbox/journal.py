@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from dataclasses import dataclass, field
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 
 from grader.sandbox import protocol
 from grader.sandbox.values import MalformedError
@@ -20,12 +20,21 @@ class Cause(StrEnum):
     CRASH = "crash"  # the interpreter ended, or broke the protocol
 
 
+class Activity(Enum):
+    """What a child was seen to be doing when it was stopped."""
+
+    REPEATING = auto()  # a loop came round with nothing changed, so it would never have ended
+    RECURSING = auto()  # deeper than Python allows by default
+    WAITING = auto()
+
+
 @dataclass(frozen=True)
 class Stop:
-    """Why a child did not finish its batch. The line is advisory, and 0 where unknown."""
+    """Why a child did not finish its batch. All but the cause is advisory, and may be unknown."""
 
     cause: Cause
     line: int = 0
+    activity: Activity | None = None
 
 
 @dataclass
@@ -38,6 +47,7 @@ class Events:
     forbidden: str = ""
     forbidden_line: int = 0
     statement_line: int = 0
+    deep: bool = False
 
 
 @dataclass(frozen=True)
@@ -82,6 +92,8 @@ def _split(text: str) -> tuple[list[str], dict[int, Events], set[str]]:
         number, _, rest = body.partition(" ")
         if mark == protocol.CHANGED:
             step.changed = True
+        elif mark == protocol.DEEP:
+            step.deep = True
         elif mark == protocol.PRINTED:
             step.printed_line = step.printed_line or _line(number)
             printed[index].append(rest)

@@ -24,7 +24,10 @@ EXAMINE = b"x"  # the same, but answers the exit code if the child was already d
 READY = b"ready"
 DONE = b"done"
 ASK = b"?"  # then a stand-in's name, a space and its encoded arguments
-LOOP = b"loop "  # then the line of the loop that the child is in
+LOOP = b"loop "  # then the line of the loop that the child is in, a space, and maybe one of:
+REPEATS = b"repeats"
+RECURSES = b"recurses"
+EFFECTS = "!"  # starts a stand-in's answer that comes with output or with changes to arguments
 MEMORY_EXIT = 77
 
 # The journal starts with the offset of its end and the count of finished steps. Records follow,
@@ -35,6 +38,7 @@ EVENT = "#"
 PRINTED = "#>"  # line, space, the inside of a JSON string
 CHANGED = "#~"  # the call changed its arguments
 CALLED = "#+"  # name of a watched function
+DEEP = "#v"  # memory ran out deep in a recursion
 FORBIDDEN = "#!"  # line, space, name
 STATEMENT = "#@"  # line of the top-level statement that starts now
 

@@ -66,6 +66,10 @@ def encode(value: object, limit: int = MAX_CHARS) -> str:
         return _opaque(type(value).__name__, str(why))
 
 
+def is_too_large(answer: str) -> bool:
+    return answer.startswith('["o",') and answer.endswith(',"large"]')
+
+
 def _opaque(name: str, why: str) -> str:
     return f'["o",{quote(name[:80])},{quote(why)}]'
 

@@ -1,5 +1,7 @@
 """Runs an exercise's code, inside its sandbox. Each public function is a request from `Host`."""
 
+import contextlib
+import io
 import marshal
 import re
 import sys
@@ -16,6 +18,7 @@ from typing import Any
 from grader.authoring import REGISTRY, Family, Grid, Trial
 from grader.exercises.inside.examples import AuthorError, run_examples
 from grader.exercises.inside.shrinking import complexity, simpler_arguments
+from grader.sandbox.inside.effects import observe
 from grader.sandbox.inside.forbidding import resolve
 from grader.sandbox.inside.stand_ins import call_key
 from grader.sandbox.values import Opaque, decode, encode
@@ -203,34 +206,54 @@ def check(function: str, answers: list[tuple[str, str]], strict: bool) -> list[b
 
 
 def helper_calls(function: str, cases: list[str], helpers: list[str]) -> dict[str, dict[int, str]]:
-    """What the reference's helpers answer while it works through `cases`."""
+    """What the reference's helpers answer, print and change while it works through `cases`."""
     tables: dict[str, dict[int, str]] = {name: {} for name in helpers}
     originals = {name: getattr(reference, name) for name in helpers}
+    output = io.StringIO()
+    # Few calls have effects, and observing is slow, so those calls are made again afterwards.
+    with_effects: set[tuple[str, bytes]] = set()
 
-    def recording(helper: Callable[..., Any], table: dict[int, str]) -> Callable[..., Any]:
+    def recording(name: str) -> Callable[..., Any]:
+        helper, table = originals[name], tables[name]
+
         def call(*arguments: Any, **keywords: Any) -> Any:
-            if keywords or len(table) >= _MAX_TABLE:
+            if keywords or len(table) + len(with_effects) >= _MAX_TABLE:
                 return helper(*arguments, **keywords)
-            try:
-                key = call_key(arguments)
-            except ValueError:
+            if (before := _packed(arguments)) is None:
                 return helper(*arguments)
+            position = output.tell()
             answer = helper(*arguments)
-            table[key] = encode(answer)
+            if output.tell() != position or _packed(arguments) != before:
+                with_effects.add((name, before))
+            else:
+                table[call_key(arguments)] = encode(answer)
             return answer
 
         return call
 
-    vars(reference).update({name: recording(originals[name], tables[name]) for name in helpers})
+    vars(reference).update({name: recording(name) for name in helpers})
     try:
         for arguments in cases:
-            try:
+            # An exception is one that the suite expects.
+            with contextlib.suppress(Exception), contextlib.redirect_stdout(output):
                 getattr(reference, function)(*decode(arguments))
-            except Exception:  # one that the suite expects
-                continue
     finally:
         vars(reference).update(originals)
+    for name, packed in with_effects:
+        key = call_key(marshal.loads(packed))
+        tables[name][key] = observe_helper(name, packed)
     return tables
+
+
+def _packed(arguments: tuple[Any, ...]) -> bytes | None:
+    try:
+        return marshal.dumps(arguments, 2)
+    except ValueError:
+        return None
+
+
+def observe_helper(helper: str, packed: bytes) -> str:
+    return observe(getattr(reference, helper), marshal.loads(packed))
 
 
 def simpler(function: str, encoded: str, most: int) -> list[str]:
@@ -255,13 +278,15 @@ def simpler(function: str, encoded: str, most: int) -> list[str]:
     return sorted(found, key=found.__getitem__)
 
 
-def recognise(function: str, ran: int, failures: dict[int, str]) -> tuple[str, Any] | None:
+def recognise(
+    function: str, ran: int, failures: dict[int, str], ruled_out: list[str]
+) -> tuple[str, Any] | None:
     """The first mistake whose symptom the trials show, and the values for its hint."""
     trials = _trials[function][:ran]
     for index, answer in failures.items():
         trials[index] = Trial(trials[index].arguments, trials[index].expected, decode(answer), True)
     for known in REGISTRY.mistakes:
-        if known.function == function and known.like:
+        if known.function == function and known.like and known.version.__name__ not in ruled_out:
             try:
                 found = known.like(trials)
             except _MISFITS:  # an answer too odd for this symptom to consider

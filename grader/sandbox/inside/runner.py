@@ -15,8 +15,8 @@ from typing import Any, NoReturn
 from grader.sandbox.inside import loading, watching
 from grader.sandbox.inside.reporting import Channel, Journal, encode_error
 from grader.sandbox.inside.stand_ins import StandIns
-from grader.sandbox.protocol import CHANGED, DONE, READY
-from grader.sandbox.values import encode
+from grader.sandbox.protocol import CHANGED, DEEP, DONE, READY
+from grader.sandbox.values import MAX_CHARS, encode, is_too_large
 
 # Our own frames must not count against the student's 1,000.
 _RECURSION_LIMIT = 1000 + 20
@@ -138,11 +138,9 @@ class Runner:
             is_watching = is_watching and resume()
             try:
                 answer = encode(function(*arguments), limit)
-            except MemoryError as error:
-                self._reserve.close()
-                journal.answer(encode_error(error))
-                break
             except BaseException as error:
+                if self._answer_if_out_of_memory(error):
+                    break
                 answer = encode_error(error)
             try:
                 changed = dumps(arguments, 2) != case
@@ -151,4 +149,17 @@ class Runner:
             if changed:
                 journal.event(CHANGED)
             journal.answer(answer)
+            if answer[-2:] == '"]' and limit < MAX_CHARS and is_too_large(answer):
+                break
         sys.setprofile(None)
+
+    def _answer_if_out_of_memory(self, error: BaseException) -> bool:
+        # Python 3.11 raises SystemError when there is no room for another frame.
+        is_out_of_frames = isinstance(error, SystemError) and watching.is_deep(error)
+        if not is_out_of_frames and not isinstance(error, MemoryError):
+            return False
+        self._reserve.close()
+        if watching.is_deep(error):
+            self._journal.event(DEEP)
+        self._journal.answer(encode_error(MemoryError().with_traceback(error.__traceback__)))
+        return True

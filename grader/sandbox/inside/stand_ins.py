@@ -1,6 +1,7 @@
 """Functions that answer in place of a submission's own, without holding the code that knows how.
 
-An answer comes from a table of recorded calls. On a miss the parent is asked.
+An answer comes from a table of recorded calls. On a miss the parent is asked. What the recorded
+call printed, and what it changed in its arguments, is done again.
 """
 
 import builtins
@@ -9,8 +10,9 @@ from inspect import Parameter, Signature, signature
 from marshal import dumps, loads
 from typing import Any
 
+from grader.sandbox.inside.effects import replay
 from grader.sandbox.inside.reporting import Channel
-from grader.sandbox.protocol import ASK
+from grader.sandbox.protocol import ASK, EFFECTS
 from grader.sandbox.values import Raised, decode, encode
 
 MAX_QUESTION_CHARS = 2**18
@@ -80,7 +82,7 @@ class StandIns:
                 entry = table[key] = self._channel.receive()
             if isinstance(entry, bytes):
                 return loads(entry)
-            answer = decode(entry)
+            answer = replay(entry, arguments) if entry.startswith(EFFECTS) else decode(entry)
             if type(answer) is Raised:
                 raise _rebuild(answer)
             return answer

@@ -1,0 +1,1 @@
+"""Code that is sent to a child, to look at a submission there."""
