@@ -7,12 +7,20 @@ from typing import Self
 from grader.exercises.exercise import Exercise
 from grader.exercises.host import Host
 from grader.exercises.suite import Suite
+from grader.judging.absence import explain_error, explain_missing_function
 from grader.judging.attempt import Subject
 from grader.judging.function import FunctionJudge, unjudged
 from grader.judging.program import Program
 from grader.judging.source import UnreadableError, read_source
 from grader.judging.task import Task
-from grader.judging.verdict import PYTHON_VERSION, FunctionStatus, FunctionVerdict, Status, Verdict
+from grader.judging.verdict import (
+    PYTHON_VERSION,
+    FunctionStatus,
+    FunctionVerdict,
+    Message,
+    Status,
+    Verdict,
+)
 from grader.sandbox.child import SandboxError
 from grader.sandbox.launcher import Sandbox
 
@@ -68,23 +76,53 @@ class Judge:
         try:
             program = self._load(data, urgent)
         except UnreadableError as error:
-            functions = tuple(unjudged(self.tasks[name]) for name in manifest.functions)
-            notes = (error.message,)
-            return Verdict(
-                Status.SYNTAX_ERROR, 0, manifest.max_score, functions, notes, PYTHON_VERSION
-            )
+            return self._unreadable(error.message)
+        if cause := self._fatal_cell(program):
+            program.close()
+            skipped = (note for note in program.notes if note.id == "cell_skipped")
+            return self._unreadable(cause, *(note for note in skipped if note.line != cause.line))
         judged: dict[str, FunctionVerdict] = {}
         with contextlib.closing(program):
             for name, task in self.tasks.items():
                 judged[name] = FunctionJudge(task, program, judged, self._strict).judge()
                 if judged[name].status is FunctionStatus.MISSING:
                     judged[name] = replace(judged[name], written=self._likely_name(name, program))
+                if hint := self._loading_hint(judged[name], program):
+                    judged[name] = replace(judged[name], hint=hint)
         functions = tuple(judged[name] for name in manifest.functions)
         correct = all(function.status is FunctionStatus.CORRECT for function in functions)
         score = round(sum(function.score for function in functions), 6)
         status = Status.CORRECT if correct else Status.WRONG
         notes = tuple(program.notes)
         return Verdict(status, score, manifest.max_score, functions, notes, PYTHON_VERSION)
+
+    def _unreadable(self, *notes: Message) -> Verdict:
+        manifest = self._manifest
+        functions = tuple(unjudged(self.tasks[name]) for name in manifest.functions)
+        return Verdict(Status.SYNTAX_ERROR, 0, manifest.max_score, functions, notes, PYTHON_VERSION)
+
+    def _fatal_cell(self, program: Program) -> Message | None:
+        """Where skipping leaves nothing to grade, a notebook is a file with a syntax error."""
+        if not program.skipped:
+            return None
+        aliases = [alias for name in self.tasks for alias in self._manifest.aliases(name)]
+        if any(alias in program.outline.functions for alias in aliases):
+            return None
+        for name in (*aliases, ""):
+            for cause in reversed(program.skipped):
+                if cause.line and program.source.cell_defines(cause.line.cell, name):
+                    return cause
+        return None
+
+    def _loading_hint(self, function: FunctionVerdict, program: Program) -> Message | None:
+        """A cause of failure that lies in how the file was loaded, which says more than a general hint."""
+        if function.status is FunctionStatus.MISSING:
+            return explain_missing_function(program, self._manifest.aliases(function.name))
+        if function.hint and (function.hint.authored or function.hint.id == "state_kept"):
+            return None
+        if function.status is FunctionStatus.ERROR and function.counterexample:
+            return explain_error(program, function.counterexample.got)
+        return None
 
     def _likely_name(self, function: str, program: Program) -> str:
         """A missing function's name in the language of the student's other functions."""

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from grader.exercises.display import show
 from grader.exercises.manifest import Limits
 from grader.judging.marking import read_answer
 from grader.judging.source import Source, UnreadableError
+from grader.judging.standard_library import explain_library_error
 from grader.judging.syntax import explain_syntax_error
-from grader.judging.verdict import Message
+from grader.judging.verdict import PYTHON_VERSION, Message
 from grader.sandbox.child import Child, Oracle, StandIn
 from grader.sandbox.journal import Cause, Events, Run
 from grader.sandbox.launcher import Sandbox
@@ -21,6 +22,7 @@ from grader.text import printable
 # Each statement that never ends costs a time limit. After this many, only definitions are run.
 _MAX_SKIPPED = 12
 _MAX_NOTES = 5
+_MAX_SKIPPED_CELLS = 200
 _COMPILE_SECONDS = 10
 
 
@@ -52,6 +54,13 @@ def missing_module(error: object) -> str:
     return ""
 
 
+def _compiled(run: Run) -> bool:
+    """The first answer is nothing, or the list of a notebook's cells that were left out."""
+    if not run.answers:
+        return False
+    return run.answers[0] == "null" or isinstance(read_answer(run.answers[0]), list)
+
+
 class Program:
     def __init__(
         self,
@@ -66,6 +75,8 @@ class Program:
         self.outline = Outline()
         self.failures: list[Message] = []  # one for each top-level statement that failed
         self.notes: list[Message] = []
+        self.skipped: list[Message] = []  # the syntax error of each cell that was left out
+        self._remarks: dict[str, Message] = {}  # the first of each kind
         self._sandbox = sandbox
         self._limits = limits
         self._urgent = urgent
@@ -74,22 +85,9 @@ class Program:
         self._stuck: list[Message] = []
         self._only_definitions = False
         # Functions share this child for as long as all goes well, which saves a fork for each.
-        self._shared, run = self._first_load()
+        self._shared, run = self._load((), None, forbidden, first=True)
         self._shared_is_used = False
         self._read(run)
-
-    def _first_load(self) -> tuple[Child | None, Run]:
-        """As in Jupyter, a scratch cell that does not compile stops no other cell."""
-        while True:
-            try:
-                return self._load((), None, self._forbidden, first=True)
-            except UnreadableError as error:
-                line = error.message.line
-                rest = line and line.cell and self.source.without_scratch(line.cell)
-                if not rest or len(self._stuck) >= _MAX_SKIPPED:
-                    raise
-                self.source = rest
-                self._stuck.append(Message("cell_skipped", line=line))
 
     def shared(self, forbidden: tuple[str, ...]) -> tuple[Child | None, bool]:
         """A child to run a function in, and whether another function has run there."""
@@ -137,11 +135,14 @@ class Program:
                 stand_ins=stand_ins,
                 oracle=oracle,
                 forbidden=forbidden,
+                cells=self.source.cells,
+                jupyter=self.source.jupyter,
             )
             if not run.stop:
-                if first and run.answers[:1] != ["null"]:
+                if first and not _compiled(run):
                     child.close()
-                    raise UnreadableError(self._syntax_error(run))
+                    problem = read_answer(run.answers[0]) if run.answers else None
+                    raise UnreadableError(self._syntax_error(problem))
                 return child, run
             stuck = len(run.answers)
             if first and not stuck and not run.events and run.stop.cause is not Cause.CRASH:
@@ -155,8 +156,8 @@ class Program:
                 self._only_definitions |= not stand_ins
             skip.append(stuck)
 
-    def _syntax_error(self, run: Run) -> Message:
-        match read_answer(run.answers[0]) if run.answers else None:
+    def _syntax_error(self, problem: object) -> Message:
+        match problem:
             case (str(kind), str(words), int(line), int(column)):
                 return explain_syntax_error(self.source, kind, words, line, column)
         return Message("too_complex")
@@ -169,18 +170,32 @@ class Program:
         return Message(id_, line=self.source.line(events.statement_line))
 
     def _read(self, run: Run) -> None:
-        notes, printed = list(self._stuck), None
+        failures = list(self._stuck)
         for step, events in run.events.items():
-            error = read_answer(run.answers[step]) if step < len(run.answers) else None
-            if isinstance(error, Raised):
-                notes.append(self._failure_note(error, events.statement_line))
-            elif events.printed and not printed:
-                printed = Message("top_level_printed", line=self.source.line(events.statement_line))
-        notes.sort(key=lambda note: note.line.number if note.line else 0)
-        self.failures = notes
-        self.notes = notes[:_MAX_NOTES] + ([printed] if printed else [])
+            match read_answer(run.answers[step]) if step < len(run.answers) else None:
+                case Raised() as error:
+                    failures.append(self._failure_note(error, events.statement_line))
+                case (int(number), str(kind)):
+                    self._remark_on_annotation(kind, number)
+                case _ if events.printed:
+                    self._remark("top_level_printed", events.statement_line)
+        self.failures = sorted(failures, key=lambda note: note.line.number if note.line else 0)
+        if run.answers and isinstance(problems := read_answer(run.answers[0]), list):
+            self.skipped = [self._syntax_error(each) for each in problems[:_MAX_SKIPPED_CELLS]]
         if not run.stop:
             self._read_outline(read_answer(run.answers[-1]))
+        self.notes = [Message("cell_skipped", line=cause.line) for cause in self.skipped]
+        self.notes += [cause for cause in self.skipped if cause.id == "newer_syntax"][:1]
+        self.notes += self.failures[:_MAX_NOTES]
+        self.notes += self._remarks.values()
+
+    def _remark(self, id_: str, number: int, values: dict[str, str] | None = None) -> None:
+        if id_ not in self._remarks:
+            self._remarks[id_] = Message(id_, values or {}, self.source.line(number))
+
+    def _remark_on_annotation(self, error: str, number: int) -> None:
+        values = {"error": printable(error, 80), "version": PYTHON_VERSION}
+        self._remark("annotation_failed", number, values)
 
     def _failure_note(self, error: Raised, number: int) -> Message:
         line = self.source.line(number)
@@ -190,6 +205,8 @@ class Program:
             return Message("top_level_input", line=line)
         if module := missing_module(error):
             return Message("top_level_module", {"module": module}, line)
+        if cause := explain_library_error(printable(f"{error.type}: {error.message}", 300)):
+            return replace(cause, line=line)
         return Message("top_level_error", {"error": without_addresses(show(error))}, line)
 
     def _read_outline(self, entries: Any) -> None:
@@ -202,3 +219,7 @@ class Program:
             match entry:
                 case (str(name), "function" | "value" | "def" as kind, int(line), str(detail)):
                     tables[kind][printable(name, 200)] = Definition(line, printable(detail, 200))
+                case ("is", "identity", int(line), _):
+                    self._remark("is_with_literal", line)
+                case (str(error), "annotation", int(line), _):
+                    self._remark_on_annotation(error, line)

@@ -6,9 +6,8 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
 
-from pydantic import ValidationError
-
-from grader.judging.notebook import is_notebook, join_cells
+from grader.judging.commands import without_commands
+from grader.judging.notebook import NotebookTooLargeError, is_export, is_notebook, join_cells
 from grader.judging.verdict import Line, Message
 from grader.text import printable, read_text
 
@@ -37,6 +36,7 @@ class UnreadableError(Exception):
 class Source:
     text: str
     cells: tuple[int, ...] = ()  # in a notebook, the line of each cell's heading
+    jupyter: bool = False  # a notebook, or a notebook saved as a `.py` file
 
     @cached_property
     def lines(self) -> list[str]:
@@ -57,14 +57,14 @@ class Source:
         within = number - self.cells[cell - 1] if cell else 0
         return Line(number, shown(code.rstrip()), printable(function, 80), column, cell, within)
 
-    def without_scratch(self, cell: int) -> "Source | None":
-        """With this cell left blank, unless it defines a function."""
-        start, end = (*self.cells, len(self.lines))[cell - 1 : cell + 1]
-        code = self.lines[start : end - 1]
-        if not any(code) or any(re.match(r"\s*def\b", line) for line in code):
-            return None
-        lines = [*self.lines[:start], *[""] * len(code), *self.lines[end - 1 :]]
-        return Source("\n".join(lines), self.cells)
+    def cell_defines(self, cell: int, name: str = "") -> bool:
+        """Whether the cell seems to define `name`, or without one, any function."""
+        if not cell:
+            return False
+        end = self.cells[cell] if cell < len(self.cells) else len(self.lines)
+        word = re.escape(name)
+        pattern = rf"\s*(def|class)\s+{word}\b|{word}\s*=" if name else r"\s*def\b"
+        return any(re.match(pattern, line) for line in self.lines[self.cells[cell - 1] : end])
 
 
 def read_source(data: bytes, limit_kib: int) -> Source:
@@ -79,13 +79,21 @@ def read_source(data: bytes, limit_kib: int) -> Source:
         raise too_large
     if (text := text_of_file(data)) is None:
         raise UnreadableError(Message("binary"))
-    try:
-        text, cells = join_cells(text) if is_notebook(text) else (text, ())
-    except ValidationError:
-        raise UnreadableError(Message("broken_notebook")) from None
-    if len(text.encode(errors="replace")) > limit_kib * 1024:
+    limit = limit_kib * 1024
+    if is_notebook(text):
+        try:
+            source = Source(*join_cells(text, limit), jupyter=True)
+        except NotebookTooLargeError:
+            raise too_large from None
+        except ValueError:
+            raise UnreadableError(Message("broken_notebook")) from None
+    elif len(text) <= limit and is_export(text):
+        source = Source(without_commands(text, is_export=True), jupyter=True)
+    else:
+        source = Source(text)
+    if len(source.text.encode(errors="replace")) > limit:
         raise too_large
-    return Source(text, cells)
+    return source
 
 
 def text_of_file(data: bytes) -> str | None:

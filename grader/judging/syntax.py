@@ -1,13 +1,26 @@
 """Names the cause of a syntax error where Python's own words would not."""
 
 import re
+import sys
 
+from grader.judging.commands import is_command
 from grader.judging.source import Source
-from grader.judging.verdict import Message
+from grader.judging.verdict import PYTHON_VERSION, Message
 from grader.text import printable
 
 _CURLY_QUOTES = "‘’‚“”„´"
 _LOOKALIKES = {"–": "-", "—": "-", "−": "-", "×": "*", "≤": "<=", "≥": ">=", "≠": "!="}
+# What a later Python accepts, and the first version that does.
+_NEWER_SYNTAX = {
+    r"^type\s+\w+\s*(\[.*\]\s*)?=[^=]": (3, 12),
+    r"^(async\s+)?def\s+\w+\s*\[[^\]]+\]+\s*\(|^class\s+\w+\s*\[[^\]]+\]+\s*[(:]": (3, 12),
+    # In an f-string's braces: a whole string in its own quotes, or one with a backslash.
+    r"""(?i)\b(f|rf|fr)(?P<quote>["'])(?:(?!(?P=quote)).)*\{[^{}"']*+"""
+    r"""((?P=quote)[^"']*+(?P=quote)|["'][^"'\\]*+\\[^"']*+["'])[^{}]*+\}.*(?P=quote)""": (3, 12),
+    r"""(^|[=(,\s])t(?P<quote>["']).*\{.*(?P=quote)""": (3, 14),
+    r"^except\s+[\w.]+(\s*,\s*[\w.]*[A-Z][\w.]+)+\s*:": (3, 14),
+}
+_MAX_INSPECTED = 300  # characters of a line: some of those patterns backtrack
 
 
 def explain_syntax_error(source: Source, kind: str, words: str, line: int, column: int) -> Message:
@@ -31,8 +44,14 @@ def explain_syntax_error(source: Source, kind: str, words: str, line: int, colum
         return Message("code_fence", line=place)
     if re.match(r"(?i)<!doctype html|<html", code):
         return Message("web_page")
+    if is_command(code) and not source.jupyter:
+        return Message("jupyter_command", line=place)
+    for pattern, version in _NEWER_SYNTAX.items():
+        if version > sys.version_info[:2] and re.search(pattern, code[:_MAX_INSPECTED]):
+            versions = {"needed": ".".join(map(str, version)), "version": PYTHON_VERSION}
+            return Message("newer_syntax", versions, place)
     if kind in ("RecursionError", "MemoryError"):
-        return Message("too_complex")
+        return Message("too_complex", line=place if source.cells else None)
     if source.cells:  # Python counts through all the cells
         words = re.sub(r" on line \d+| \(detected at line \d+\)", "", words)
     return Message("syntax_error", {"error": printable(words, 200)}, place)

@@ -16,9 +16,9 @@ from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
 from grader.sandbox.inside.annotating import (
+    InnerAnnotations,
     failed_annotation,
     inner_statements,
-    quote_inner_annotations,
 )
 from grader.sandbox.inside.compiling import LAZY_ANNOTATIONS, Compiler, identity_tests
 from grader.sandbox.inside.forbidding import Forbidden
@@ -41,6 +41,7 @@ class Program(NamedTuple):
     additions: dict[str, Any]  # names that the rewritten statements rely on
     compiler: Compiler
     identity_tests: list[int]
+    inner_annotations: InnerAnnotations
 
 
 def compile_program(
@@ -56,6 +57,8 @@ def compile_program(
         compiler.flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         provide_names()
     problems: list[Problem] = []
+    additions: dict[str, Any] = {}
+    annotations = InnerAnnotations()
     try:
         if cells:
             tree, problems = _parse_cells(source, cells, compiler)
@@ -64,16 +67,18 @@ def compile_program(
             if not all(type(statement) is ast.FunctionDef for statement in tree.body):
                 compiler.check(tree.body)
         identities = list(identity_tests(source, tree.body))
-        if " def " in source or "\tdef " in source:
-            quote_inner_annotations(tree)
-        additions = Forbidden(forbidden, journal).rewrite(tree) if forbidden else {}
+        has_indented_def = " def " in source or "\tdef " in source
+        if has_indented_def and not compiler.flags & LAZY_ANNOTATIONS:
+            additions |= annotations.rewrite(tree)
+        if forbidden:
+            additions |= Forbidden(forbidden, journal).rewrite(tree)
         statements = [(statement, compiler.compile(statement)) for statement in _steps(tree)]
     except _REFUSALS as error:
         journal.answer(encode(_problem(error)))
         return None
     additions["__doc__"] = ast.get_docstring(tree, clean=False)
     journal.answer(encode(problems[:_MAX_PROBLEMS] or None))
-    return Program(statements, additions, compiler, identities)
+    return Program(statements, additions, compiler, identities, annotations)
 
 
 def _parse_cells(
@@ -173,7 +178,7 @@ def _only_defines(statement: ast.stmt) -> bool:
 
 
 def _outline(program: Program, namespace: dict[str, Any]) -> list[tuple[str, str, int, str]]:
-    """`(name, kind, line, detail)` for each global, each `def`, and each `is` with a literal."""
+    """`(name, kind, line, detail)` for each global, each `def`, and what deserves a remark."""
     entries = []
     for name, value in list(namespace.items())[:_MAX_NAMES]:
         if type(value) is FunctionType and value.__code__.co_filename == SUBMISSION_FILE:
@@ -183,7 +188,9 @@ def _outline(program: Program, namespace: dict[str, Any]) -> list[tuple[str, str
         elif type(name) is str and not name.startswith("__"):
             kind = "function" if callable(value) else "value"
             entries.append((name, kind, 0, "" if callable(value) else type(value).__name__))
-    entries += [("is", "identity", line, "") for line in program.identity_tests]
+    entries += [("is", "identity", line, "") for line in program.identity_tests[:1]]
+    if line := program.inner_annotations.unknown_name(namespace):
+        entries.append(("NameError", "annotation", line, ""))
     for statement, _ in program.statements:
         entries += _definitions(statement, "")
     return entries[: 2 * _MAX_NAMES]

@@ -11,7 +11,7 @@ import socket
 import sys
 from typing import NoReturn
 
-from grader.sandbox.inside import confinement, runner
+from grader.sandbox.inside import confinement, library, runner
 from grader.sandbox.protocol import EXAMINE, FORK, JOURNAL_BYTES, MEMORY_EXIT, NUMBER, ORDER, Tier
 
 # Without Landlock these are all the modules there are. With it they save each child the import,
@@ -43,6 +43,7 @@ def main() -> None:
     version = confinement.landlock_version() if tier is Tier.LANDLOCK else 0
     if tier is Tier.LANDLOCK and not version:
         tier = Tier.SECCOMP
+    library.prepare(tier)
     walls = None if tier is Tier.NONE else confinement.Confinement(tier)
     # A collection in a child would touch, and so copy, every page of the template.
     gc.freeze()

@@ -1,0 +1,60 @@
+"""Why a function or a name that is in a student's file did not come to exist here."""
+
+import re
+from collections.abc import Sequence
+
+from grader.judging.program import Program
+from grader.judging.source import Source
+from grader.judging.standard_library import explain_library_error
+from grader.judging.verdict import Message
+
+_LIBRARY_NOTES = ("not_in_this_python", "no_system_library", "no_time_zones")
+_JUPYTER_NAMES = ("display", "get_ipython")
+
+
+def explain_missing_function(program: Program, aliases: Sequence[str]) -> Message | None:
+    for alias in aliases:
+        if cause := _unread_definition(program, alias):
+            return cause
+    return None
+
+
+def explain_error(program: Program, error: str) -> Message | None:
+    """`error` is what a call raised, as `Type: message`."""
+    undefined = re.match(r"NameError: name '(\w+)' is not defined", error)
+    if not undefined:
+        return explain_library_error(error)
+    name = undefined[1]
+    for note in program.failures:
+        if note.id in _LIBRARY_NOTES and note.line and name in re.findall(r"\w+", note.line.code):
+            return note
+    if name in _JUPYTER_NAMES and not program.source.jupyter and name not in program.outline.defs:
+        return Message("only_in_jupyter", {"name": name})
+    return _unread_definition(program, name)
+
+
+def _unread_definition(program: Program, name: str) -> Message | None:
+    source = program.source
+    if name in program.outline.defs:  # Python did read one, so the cause lies elsewhere
+        return None
+    for cause in reversed(program.skipped):
+        if cause.line and source.cell_defines(cause.line.cell, name):
+            if cause.id != "syntax_error":
+                return cause
+            return Message("in_skipped_cell", cause.values | {"name": name}, cause.line)
+    if number := _line_below_cell_command(source, name):
+        return Message("below_cell_command", {"name": name}, source.line(number))
+    return None
+
+
+def _line_below_cell_command(source: Source, name: str) -> int:
+    """Colab exports a cell that starts with `%%time` as comments, and nbconvert as a string."""
+    is_below = False
+    for number, line in enumerate(source.lines, 1):
+        if not line.startswith("#"):
+            is_below = line.startswith("get_ipython().run_cell_magic(")
+        elif re.match(r"# %%[a-z]", line):
+            is_below = True
+        if is_below and re.search(rf"def +{re.escape(name)} *\(", line):
+            return number
+    return 0
