@@ -50,6 +50,7 @@ class Slot:
             with leases.keeping(self._database, held, self._lease_seconds):
                 urgent = held.waited_for_since is not None
                 verdict = self._judge(held.exercise_hash).judge(held.content, urgent)
+            stored = self._store(held, verdict)
         except ServiceError:
             raise
         except Exception as error:
@@ -60,7 +61,7 @@ class Slot:
             self._forget(held.exercise_hash)
             leases.fail(self._database, held, trouble, reason)
             return True
-        stored, ms = self._store(held, verdict), round(1000 * (time.monotonic() - started))
+        ms = round(1000 * (time.monotonic() - started))
         facts = {"round": held.round_id, "status": verdict.status, "ms": ms}
         log.info("judged" if stored else "lease lost", extra=about | facts)
         if self._sandbox.starts > starts:  # the judge got over the loss of its template
