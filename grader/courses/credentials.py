@@ -60,13 +60,23 @@ def _issue(
     session: Session,
     kind: CredentialKind,
     life: timedelta | None,
-    secret: str = "",
-    /,
-    **reach: object,
+    secret: str,
+    person_id: int,
+    course_id: int | None = None,
+    email: str | None = None,
+    label: str = "",
 ) -> str:
-    moment, secret = now(session), secret or "grader_" * (kind is TOKEN) + _new_secret()
-    made = Credential(kind=kind, hash=_hash(secret), created_at=moment, **{"label": ""} | reach)
-    made.expires_at = moment + life if life else None
+    moment = now(session)
+    made = Credential(
+        kind=kind,
+        hash=_hash(secret),
+        person_id=person_id,
+        course_id=course_id,
+        email=email,
+        label=label,
+        created_at=moment,
+        expires_at=moment + life if life else None,
+    )
     session.add(made)
     return secret
 
@@ -79,7 +89,7 @@ def issue_link(
     session: Session, person_id: int, course_id: int | None, launched: bool = False
 ) -> str:
     life = ISSUED_LIFE if course_id and not launched else MAILED_LIFE
-    return _issue(session, LINK, life, person_id=person_id, course_id=course_id)
+    return _issue(session, LINK, life, _new_secret(), person_id, course_id)
 
 
 def links_to_mail(session: Session, email: str) -> list[tuple[str, str]]:
@@ -91,7 +101,7 @@ def links_to_mail(session: Session, email: str) -> list[tuple[str, str]]:
     members = select(Enrolment.person_id, Enrolment.name).filter_by(email=email, active=True)
     names = {id_: name for query in (admins, members) for id_, name in session.execute(query)}
     return [
-        (name, _issue(session, LINK, MAILED_LIFE, person_id=id_, email=email))
+        (name, _issue(session, LINK, MAILED_LIFE, _new_secret(), id_, email=email))
         for id_, name in names.items()
     ]
 
@@ -103,8 +113,11 @@ def find_link(session: Session, secret: str) -> Credential | None:
 
 def holder_name(session: Session, link: Credential) -> str:
     """As the link's own course knows them."""
-    reach = {"course_id": link.course_id} if link.course_id else {"email": link.email or ""}
-    listed = select(Enrolment.name).filter_by(person_id=link.person_id, **reach)
+    listed = select(Enrolment.name).filter_by(person_id=link.person_id)
+    if link.course_id:
+        listed = listed.filter_by(course_id=link.course_id)
+    else:
+        listed = listed.filter_by(email=link.email or "")
     return session.scalar(listed) or session.get_one(Person, link.person_id).name
 
 
@@ -138,11 +151,11 @@ def open_session(session: Session, person_id: int, course_id: int, old: str) -> 
     session.get_one(Person, person_id).signed_in_at = now(session)
     theirs = delete(Credential).filter_by(person_id=person_id)
     session.execute(theirs.where(Credential.expires_at < now(session)))
-    reach, who = {"person_id": person_id, "course_id": course_id}, signed_in(session, old)
+    who = signed_in(session, old)
     if not who or who.person.id != person_id:
-        return _issue(session, SESSION, LAUNCH_LIFE, **reach)
+        return _issue(session, SESSION, LAUNCH_LIFE, _new_secret(), person_id, course_id)
     session.execute(delete(Credential).filter_by(hash=_hash(old), course_id=course_id))
-    return _issue(session, SESSION, LAUNCH_LIFE, old, **reach)
+    return _issue(session, SESSION, LAUNCH_LIFE, old, person_id, course_id)
 
 
 def signed_in(session: Session, secret: str) -> SignedIn | None:
@@ -155,7 +168,9 @@ def sign_out(session: Session, secret: str) -> None:
 
 
 def issue_token(session: Session, person_id: int, course_id: int, label: str) -> str:
-    return _issue(session, TOKEN, None, person_id=person_id, course_id=course_id, label=label)
+    return _issue(
+        session, TOKEN, None, f"grader_{_new_secret()}", person_id, course_id, label=label
+    )
 
 
 def find_token(session: Session, secret: str) -> Credential | None:

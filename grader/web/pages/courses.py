@@ -13,8 +13,9 @@ from grader.platforms.sheets import write_csv
 from grader.store.database import now
 from grader.store.models import Role
 from grader.web import paging
-from grader.web.access import Instructor, Member, SignedInPerson, Staff, Visit
+from grader.web.access import Instructor, Member, SignedInPerson, Staff
 from grader.web.forms import time_zones
+from grader.web.new_secrets import NewSecret, page_with_secret, redirect_with_secret
 from grader.web.pages import COURSE
 from grader.web.rendering import download, page, redirect, returning_to
 
@@ -70,15 +71,11 @@ def course_history(visit: Staff) -> Response:
     return page(visit, "history", lines=paging.page_of(visit, lines, whole=False))
 
 
-def _settings(visit: Visit, new_token: str = "") -> Response:
-    with visit.reading() as session:
-        tokens = credentials.tokens(session, visit.course.id)
-    return page(visit, "course_settings", tokens=tokens, new_token=new_token, zones=time_zones())
-
-
 @router.get(COURSE + "/settings")
 def course_settings(visit: Instructor) -> Response:
-    return _settings(visit)
+    with visit.reading() as session:
+        tokens = credentials.tokens(session, visit.course.id)
+    return page_with_secret(visit, "course_settings", tokens=tokens, zones=time_zones())
 
 
 @router.post(COURSE + "/settings")
@@ -97,7 +94,8 @@ def create_token(visit: Instructor) -> Response:
     with visit.writing() as session:
         secret = credentials.issue_token(session, visit.person_id, visit.course.id, label)
         audit.record(session, visit.course, visit.person_id, f"API token created: {label}")
-    return _settings(visit, secret)
+    shown = NewSecret("The new token", secret)
+    return redirect_with_secret(visit, visit.url("course_settings"), shown)
 
 
 @router.post(COURSE + "/tokens/revoke")

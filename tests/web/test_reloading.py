@@ -1,0 +1,32 @@
+"""A reload asks again for the page that a form led to, and so must repeat nothing."""
+
+import re
+
+from grader.store.models import Credential
+from tests.support.site import API, COURSE
+
+SETTINGS = f"{COURSE}/settings"
+TOKEN = r"grader_[0-9a-f]{48}"
+
+
+def create_token(browser, **options):
+    form = {"csrf": browser.csrf, "purpose": "Script"}
+    return browser.post(f"{COURSE}/tokens", data=form, **options)
+
+
+def test_a_token_is_shown_once_and_a_reload_makes_no_other(lite):
+    shown = create_token(lite["prof"])
+    bearer = {"Authorization": f"Bearer {re.search(TOKEN, shown.text)[0]}"}
+    assert lite.visitor().get(f"{API}/results", headers=bearer).status_code == 200
+    assert shown.request.method == "GET"
+    assert not re.search(TOKEN, lite["prof"].get(shown.url).text)
+    assert lite.all(Credential.label).count("Script") == 1
+
+
+def test_a_new_token_shows_on_no_other_page_and_to_nobody_else(lite):
+    admin, prof = lite["admin"], lite["prof"]
+    create_token(admin, follow_redirects=False)
+    assert not re.search(TOKEN, admin.get("/courses/other/settings").text)
+    prof.cookies["grader_new_secret"] = admin.cookies["grader_new_secret"]
+    assert not re.search(TOKEN, prof.get(SETTINGS).text)
+    assert re.search(TOKEN, admin.get(SETTINGS).text)
