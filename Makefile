@@ -3,6 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 WITH_SERVERS := $(BIN)/python -m tests.support.servers
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 -rs
+OPEN_EDX := .venv/openedx
 
 .PHONY: demo serve test quick lint benchmark faults lock
 
@@ -12,7 +13,7 @@ demo: .venv/installed
 serve: .venv/installed
 	@scripts/serve
 
-test: .venv/installed-dev
+test: .venv/installed-dev $(OPEN_EDX)/installed
 	@scripts/install-servers
 	$(PYTEST)
 
@@ -58,3 +59,9 @@ $(BIN)/pip:
 .venv/installed-dev: pyproject.toml requirements.lock | $(BIN)/pip
 	$(INSTALL) --constraint requirements.lock --editable ".[dev]"
 	@touch .venv/installed $@
+
+# Open edX brings Django and pins of its own, which must stay out of the service's environment.
+$(OPEN_EDX)/installed: tests/openedx/requirements.lock | $(BIN)/pip
+	$(PYTHON) -m venv --clear $(OPEN_EDX)
+	$(OPEN_EDX)/bin/python -m pip install --quiet --disable-pip-version-check --requirement $<
+	@touch $@

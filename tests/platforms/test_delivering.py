@@ -9,7 +9,7 @@ import pytest
 from grader.platforms.lti.outbox import deliver_next
 from grader.platforms.lti.scores import collect
 from grader.store.models import Submission
-from tests.support.campus import COURSE, DUE, WORK
+from tests.support.campus import COURSE, DUE, NO_COLUMN, WORK
 from tests.support.platform import ASSISTANT, LEARNER
 from tests.support.samples import DOUBLE, NO_NEGATIVES, signed, zipped
 from tests.support.site import WRONG, text_of
@@ -149,17 +149,14 @@ def test_a_students_own_dates_hold_and_only_one_side_deducts(campus):
 
 
 def test_no_other_link_leads_round_an_assignments_dates(campus):
-    platform, no_column = (
-        campus.platform,
-        {"https://purl.imsglobal.org/spec/lti-ags/claim/endpoint": None},
-    )
+    platform = campus.platform
     platform.links["l2"] = {"custom": {"assignment": "cs-1/test"}}
     platform.variables["ann"] = {"$ResourceLink.available.endDateTime": "2020-01-01T00:00:00Z"}
-    ann = campus.launch("ann", "menu", **no_column)
+    ann = campus.launch("ann", "menu", **NO_COLUMN)
     assert "by its own link" in (page := ann.read(WORK)) and "Write these" not in page
     campus.launch("prof")
     for place, claims, cause in (
-        ("l2", no_column, "its own link"),
+        ("l2", NO_COLUMN, "its own link"),
         ("l1", {}, "closed"),
         ("l2", {}, "closed"),
     ):

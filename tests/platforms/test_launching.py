@@ -7,9 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 import jwt
 import pytest
 
+from grader.courses.assignments import parse_address
+from grader.courses.results import results
 from grader.platforms.lti import calling
+from grader.platforms.lti.scores import collect
 from grader.store.models import Course, Credential, Enrolment, Platform, Submission
-from tests.support.campus import COURSE, WORK, Campus, field, on_canvas
+from tests.support.campus import COURSE, DUE, NO_COLUMN, WORK, Campus, field, on_canvas
 from tests.support.platform import (
     ASSISTANT,
     CLAIM,
@@ -108,9 +111,8 @@ def test_a_launch_works_once_and_only_in_the_browser_that_began_it(campus):
 
 @on_canvas
 def test_a_menu_item_opens_the_course_and_two_courses_stay_open_side_by_side(campus):
-    no_column = {"https://purl.imsglobal.org/spec/lti-ags/claim/endpoint": None}
-    first = campus.launch("ann", "menu", **no_column)
-    second, form = campus.begin("ann", "menu", "c2", **no_column)
+    first = campus.launch("ann", "menu", **NO_COLUMN)
+    second, form = campus.begin("ann", "menu", "c2", **NO_COLUMN)
     second.cookies.update(first.cookies)
     assert second.post("/lti/launch", data=form).url.path == "/courses/cs-1-2"
     assert first.landed.url.path == second.get(COURSE).url.path == COURSE
@@ -203,3 +205,28 @@ def test_a_platform_registers_itself_once_for_each_invitation(lite, doubling_sui
         assert "not an https://" in admin.form("/admin/platforms/1", status=422, **plain)
         admin.form("/admin/platforms/1", **platform.facts | {"deployments": ""})
         campus.launch("ann", status=400)
+
+
+def test_a_platform_can_be_deleted_and_its_courses_go_on_without_it(campus):
+    admin, deletion = campus["admin"], "/admin/platforms/1/delete"
+    admin.form(f"{WORK}/settings", title="T", published="on", late_penalty="100")
+    campus.platform.variables["ann"] = {DUE: "2020-01-01T00:00:00Z"}
+    campus.send("ann", DOUBLE)
+    collect(campus.database)
+    bob = campus.launch("bob", "menu", **NO_COLUMN)
+    assert "by its own link" in bob.read(WORK)
+    page = admin.read("/admin/platforms")
+    assert "It has 1 course here" in page and "still lack 1 score" in page
+    assert "type its name" in admin.form(deletion, status=422, confirmation="another")
+    campus["prof"].form(deletion, status=403, confirmation=campus.platform.flavour)
+    campus.launch("ann")
+
+    assert "is deleted" in admin.form(deletion, confirmation=campus.platform.flavour)
+    assert campus.all(Platform.id) == [] and campus.deliver() == {}
+    refused = campus.visitor().post("/lti/login", data=campus.platform.click("ann"))
+    assert "no platform is registered" in refused.text
+    bob.form(WORK, code=DOUBLE)
+    campus.grade()
+    kept = results(campus.database, parse_address("cs-1/test"))
+    assert [each.standing.score for each in kept] == [0, 10]  # Ann's is late, as it was
+    assert "deleted already" in admin.form(deletion, status=422, confirmation="again")

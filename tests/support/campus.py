@@ -18,6 +18,7 @@ from tests.support.site import EXERCISE, Site, text_of
 COURSE = "/courses/cs-1"
 WORK = f"{COURSE}/assignments/test"
 DUE = "$ResourceLink.submission.endDateTime"
+NO_COLUMN = {"https://purl.imsglobal.org/spec/lti-ags/claim/endpoint": None}
 
 on_canvas = pytest.mark.parametrize("campus", ["canvas"], indirect=True)
 on_moodle = pytest.mark.parametrize("campus", ["moodle"], indirect=True)
@@ -28,11 +29,13 @@ def field(response, name):
 
 
 class Campus(Site):
-    def __init__(self, database, suite, flavour):
-        super().__init__(database, suite, "https://testserver")
-        self.platform = Platform(
-            flavour, self.service.url, lambda: self.visitor().get("/lti/keys").json()
-        )
+    def __init__(self, database, suite, flavour=None, url="https://testserver"):
+        super().__init__(database, suite, url)
+        if flavour:  # else the test brings a platform of its own
+            self.platform = Platform(flavour, self.service.url, self._public_keys)
+
+    def _public_keys(self):
+        return self.visitor().get("/lti/keys").json()
 
     def register(self):
         self["admin"].form("/admin/platforms/0", **self.platform.facts)
@@ -58,7 +61,8 @@ class Campus(Site):
         data = {"csrf": prof.csrf, "ticket": field(prof.landed, "ticket")} | choice
         answer = prof.post(prof.landed.url.path, data=data, files=files)
         self.check()
-        return self.platform.linked({"JWT": field(answer, "JWT")})
+        return_url = re.search(r'action="(http[^"]+)"', answer.text)[1]
+        return self.platform.linked({"JWT": field(answer, "JWT")}, return_url)
 
     def send(self, user, code, *place, **claims):
         browser = self.launch(user, *place, **claims)
@@ -86,9 +90,9 @@ class Campus(Site):
             pass
         return self.platform.gradebook()
 
-    def page_of(self, name):
-        listing = self["admin"].get(f"{WORK}/students", params={"q": name}).text
-        return re.search(rf"{WORK}/students/\d+", listing)[0]
+    def page_of(self, name, work=WORK):
+        listing = self["admin"].get(f"{work}/students", params={"q": name}).text
+        return re.search(rf"{work}/students/\d+", listing)[0]
 
 
 @pytest.fixture(params=["canvas", "moodle"])

@@ -170,7 +170,8 @@ class Platform:
         launch.set_extra_claims(number | claims)
         return {name: launch.lti_launch()[name] for name in ("id_token", "state")}
 
-    def linked(self, fields):
+    def linked(self, fields, return_url=None):
+        assert return_url in (None, f"{self.url}/linked")
         claims = self.checking().tool_validate_and_decode(fields["JWT"])
         assert (claims["iss"], claims["aud"], claims[f"{CLAIM}deployment_id"]) == (
             "tool",

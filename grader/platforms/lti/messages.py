@@ -59,12 +59,13 @@ def _at(*path: str, default: Any = "") -> Any:
 def role_of(roles: list[str]) -> Role | None:
     """Only a role in this course counts. Who teaches elsewhere has one for the institution."""
     held = [found.groups() for role in roles if (found := re.fullmatch(_MEMBERSHIP, role))]
-    if any(re.match("TeachingAssistant|Grader", name) for _, name in held):
-        return Role.ASSISTANT
     mains = {main or name for main, name in held}
-    return (
-        Role.INSTRUCTOR if "Instructor" in mains else Role.STUDENT if "Learner" in mains else None
-    )
+    if any(re.match("TeachingAssistant|Grader", name) for _, name in held):
+        # Open edX calls a student who moderates the forum both, and they must not see the class.
+        return Role.STUDENT if "Learner" in mains else Role.ASSISTANT
+    if "Instructor" in mains:
+        return Role.INSTRUCTOR
+    return Role.STUDENT if "Learner" in mains else None
 
 
 class _Someone(BaseModel):
@@ -125,7 +126,8 @@ class Launch(_Someone):
     linking: Linking | None = _at(f"{LINKING}deep_linking_settings", default=None)
 
     def parameter(self, name: str) -> str:
-        return "" if (value := self.custom.get(name, "")).startswith("$") else value
+        value = self.custom.get(name, "")
+        return "" if value.startswith("$") else value
 
     def moment(self, *names: str) -> datetime | None:
         """The first that is a moment. Platforms write "never" as a year far off."""
@@ -139,7 +141,9 @@ class Launch(_Someone):
     @property
     def language(self) -> Language | None:
         code = (self.shown_in or self.locale)[:2].lower()
-        return (Language(code) if code in list(Language) else Language.EN) if code else None
+        if not code:
+            return None
+        return Language(code) if code in list(Language) else Language.EN
 
     @property
     def sighting(self) -> Sighting:

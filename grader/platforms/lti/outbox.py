@@ -6,7 +6,6 @@ score changes meanwhile, the row has a new timestamp and stays open.
 """
 
 import logging
-import secrets
 from collections import Counter
 from dataclasses import dataclass
 from datetime import timedelta
@@ -24,13 +23,14 @@ from grader.platforms.lti import score_messages
 from grader.platforms.lti.calling import Caller, PlatformError
 from grader.platforms.lti.messages import SCORE_SCOPE
 from grader.platforms.lti.scores import APART, accounts, links_of, reopen
+from grader.store import leases
 from grader.store.database import Database, now
 from grader.store.models import Assignment, Context, Delivery, Enrolment, JobState, Link, Platform
 
 log = logging.getLogger(__name__)
 
 _HEADERS = {"Content-Type": "application/vnd.ims.lis.v1.score+json"}
-_LEASE = timedelta(seconds=90)  # longer than the requests for a token and a score, twice over
+_LEASE_SECONDS = 90  # longer than the requests for a token and a score, twice over
 _LONGEST_WAIT = 300
 _SUPERSEDED = "the platform has this score already, or a newer one"
 _NO_ATTEMPT_LEFT = "the platform allows no more attempts: resend to set the score all the same"
@@ -47,7 +47,7 @@ def _due(session: Session) -> Select[Delivery, str | None, Platform]:
         .join(Assignment, Assignment.id == Link.assignment_id)
         .join(Context, Context.id == Link.context_id)
         .join(Platform)
-        .where(Delivery.state == JobState.OPEN, Delivery.due_at <= now(session), ~Assignment.held)
+        .where(leases.is_due(Delivery, now(session)), ~Assignment.held)
         .order_by(Delivery.due_at)
         .limit(1)
     )
@@ -59,15 +59,11 @@ def deliver_next(database: Database, caller: Caller) -> bool:
         if not session.execute(_due(session)).first():
             return False
     with database.writing() as session:
-        if not (
-            found := session.execute(
-                _due(session).with_for_update(of=Delivery, skip_locked=True)
-            ).first()
-        ):
+        found = session.execute(leases.first_unclaimed(_due(session), Delivery)).first()
+        if not found:
             return False
         sent, column_url, platform = found
-        sent.lease, sent.due_at = secrets.token_hex(16), now(session) + _LEASE
-        sent.tries += 1
+        leases.grant(sent, now(session), _LEASE_SECONDS)
     error, remark = None, None
     try:
         remark = _send(caller, platform, column_url or "", sent)
@@ -75,8 +71,7 @@ def deliver_next(database: Database, caller: Caller) -> bool:
         error = refusal if isinstance(refusal, PlatformError) else PlatformError(str(refusal), 400)
         log.warning("score not delivered", extra={"delivery": sent.id, "status": error.status})
     with database.writing() as session:
-        own = select(Delivery).filter_by(id=sent.id, lease=sent.lease).with_for_update()
-        if delivery := session.scalar(own):
+        if delivery := leases.still_held(session, sent):
             _settle(session, delivery, sent, error, remark)
     return True
 

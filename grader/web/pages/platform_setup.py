@@ -1,8 +1,8 @@
-"""Registering course platforms, and rotating our keys."""
+"""Registering and deleting course platforms, and rotating our keys."""
 
 from fastapi import APIRouter, HTTPException, Response
 
-from grader.platforms.lti import keys, registering
+from grader.platforms.lti import keys, registering, removal
 from grader.platforms.lti.keys import Keyring
 from grader.platforms.lti.messages import VARIABLES
 from grader.store.models import Platform
@@ -16,14 +16,17 @@ def _platforms(visit: Visit, invitation: str = "") -> Response:
     keyring = Keyring(visit.service.database)
     with visit.reading() as session:
         known = registering.platforms(session)
-    values = {"platforms": known, "keys": keyring.keys, "variables": VARIABLES}
+        uses = {each.id: removal.use_of(session, each) for each in known}
     return page(
         visit,
         "lti/platforms",
         False,
+        platforms=known,
+        uses=uses,
+        keys=keyring.keys,
+        variables=VARIABLES,
         invitation=invitation,
         days=registering.INVITATION_LIFE.days,
-        **values,
     )
 
 
@@ -60,6 +63,16 @@ def save_platform(visit: Administrator) -> str:
         audience = form.line("audience", 2000, False)
         registering.save(session, platform, **values, audience=audience, deployments=deployments)
     return "Saved." if deployments else "Saved. It can launch once it has a deployment id."
+
+
+@router.post("/admin/platforms/{platform}/delete")
+@returning_to(platforms)
+def delete_platform(visit: Administrator) -> str:
+    typed_name = visit.form.line("confirmation", 2000, False)
+    name = removal.delete_platform(
+        visit.service.database, visit.path_id("platform"), typed_name, visit.person_id
+    )
+    return f"{name} is deleted. Its courses and their work stay."
 
 
 @router.get("/lti/register/{invitation}")
