@@ -10,14 +10,34 @@ _UNSEEN = re.compile(
     r"[\0-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]"
 )
 
+# What people may say that their file is in. Bytes alone do not tell the single-byte ones apart.
+ENCODINGS = {
+    "utf_8": "UTF-8",
+    "utf_16": "UTF-16",
+    "cp1252": "Windows Western",
+    "cp1250": "Windows Central European",
+    "cp1251": "Windows Cyrillic",
+    "cp1254": "Windows Turkish",
+    "cp1253": "Windows Greek",
+    "cp1257": "Windows Baltic",
+    "cp1255": "Windows Hebrew",
+    "cp1256": "Windows Arabic",
+    "mac_roman": "Mac Roman",
+    "cp850": "MS-DOS Western",
+    "cp932": "Japanese (Shift JIS)",
+    "gb18030": "Simplified Chinese (GB)",
+    "cp950": "Traditional Chinese (Big5)",
+    "cp949": "Korean",
+}
 
-def decoded(data: bytes) -> tuple[str, str] | None:
+
+def decoded(data: bytes, encoding: str = "") -> tuple[str, str] | None:
     """A file's text and the encoding that writes it back, or None if it is not text."""
     # Sampling next to nothing makes the first encoding that fits win. Judged as prose, code with
     # one odd character in it looks like a wrong decoding, even if it is valid UTF-8.
     match = charset_normalizer.from_bytes(
         data,
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        cp_isolation=[encoding] if encoding else ["utf_8", "utf_16", "cp1252"],
         steps=1,
         chunk_size=0,
         preemptive_behaviour=False,

@@ -12,8 +12,8 @@ from grader.courses.recognising import Register, Sighting, moodle_kind
 from grader.errors import InputError
 from grader.platforms.editing import with_cells
 from grader.platforms.gradebooks import Export, Gradebook, Scores
-from grader.platforms.rosters import TITLE_ROWS, sightings
-from grader.platforms.sheets import Sheet, readings
+from grader.platforms.rosters import sightings
+from grader.platforms.sheets import TITLE_ROWS, Sheet, readings
 from grader.store.models import Assignment, Enrolment
 from grader.text import count, one_line
 

@@ -1,53 +1,40 @@
-"""Reads a roster from a sheet, by the headings that registries and platforms give its columns."""
+"""Reads a roster from a sheet, as its headings suggest or as the instructor chooses."""
 
 import re
-import unicodedata
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from grader.courses.people import STUDENT_ID, email_key, student_key, tidy
 from grader.courses.recognising import CANVAS, USERNAME, Sighting
 from grader.courses.roster import Entry
 from grader.errors import InputError
-from grader.platforms.sheets import Sheet, readings
+from grader.platforms.columns import (
+    FIELDS,
+    PeopleColumns,
+    candidates,
+    cell_at,
+    is_nobody,
+    letters,
+    people_columns,
+    whole_name,
+)
+from grader.platforms.sheets import MAX_ROWS, TITLE_ROWS, TOO_MANY_ROWS, Sheet, readings
 from grader.store.models import Role
-from grader.text import clean, one_line
+from grader.text import ENCODINGS, one_line
 
-TITLE_ROWS = 30
 _MAX_NAME_CHARS = 200
-_USERNAMES = "username gebruikersnaam login loginid sisloginid netid"
-# For each column, its headings in English and Dutch. A line wins over the lines below it.
-_HEADINGS = {
-    "student id": (
-        "studentid studentnumber studentno studentnr studentnummer studentennummer stamnummer "
-        "matriculationnumber studentcode",
-        "sisuserid orgdefinedid idnumber idnummer",
-        "id userid",
-        _USERNAMES,
-    ),
-    "email": (
-        "email emailaddress emailadres mail mailadres studentemail",
-        "universityemail schoolemail campusemail institutionalemail primaryemail",
-    ),
-    "name": ("fullname studentname volledigenaam", "name naam", "student"),
-    "first name": ("firstname givenname forename voornaam", "roepnaam first"),
-    "infix": ("tussenvoegsel tussenvoegsels voorvoegsel voorvoegsels",),
-    "last name": ("lastname surname familyname achternaam familienaam", "last"),
-    "role": ("role roles rol",),
-}
-_ROLES = {
+_SAMPLE_ROWS = 5
+_ROLE_WORDS = {
     Role.STUDENT: "student learner leerling cursist",
     Role.ASSISTANT: "assistant ta teachingassistant noneditingteacher assistent",
     Role.INSTRUCTOR: "instructor teacher editingteacher lecturer professor docent lesgever",
 }
-# Rows of Canvas's gradebook that are nobody.
-_NOBODY = ("pointspossible", "studenttest", "teststudent")
-
-
-def _letters(text: str) -> str:
-    plain = unicodedata.normalize("NFKD", text[:200]).lower()
-    return re.sub(r"[^a-z0-9]", "", re.sub(r"(?<=student) ?#", "number", plain))
+_ROLES = {word: role for role, words in _ROLE_WORDS.items() for word in words.split()}
+_NO_HEADINGS = (
+    "no row of headings was found: above the people, name a column “student id” or "
+    "“email”, and if you like “name” and “role”"
+)
 
 
 class Roster(NamedTuple):
@@ -55,129 +42,208 @@ class Roster(NamedTuple):
     report: str  # how the file was read, so that a misreading shows
 
 
-def read_roster(data: bytes) -> Roster:
+@dataclass(frozen=True)
+class RosterChoices:
+    """What an instructor says of their file."""
+
+    encoding: str = ""  # one of `ENCODINGS`
+    columns: Mapping[str, int | None] | None = None  # for each of `FIELDS`, from 0
+    # Where no headings are recognised. Unsaid, an address or an id with a digit makes it a person.
+    first_row_is_person: bool | None = None
+
+
+@dataclass
+class RosterReading:
+    """How far the reading of a file came, for the instructor to check or to correct."""
+
+    encoding: str = ""  # one of `ENCODINGS`; empty for a workbook
+    headings: list[str] = field(default_factory=list)  # or else the first row
+    headings_recognised: bool = False
+    first_row_is_person: bool = False
+    sample: list[list[str]] = field(default_factory=list)  # the first rows below `headings`
+    columns: dict[str, int] = field(default_factory=dict)  # for each field that has one
+    entries: list[Entry] = field(default_factory=list)
+    report: str = ""
+    problem: str = ""  # why there are no entries
+
+
+_UNSAID = RosterChoices()
+
+
+def read_roster(data: bytes, choices: RosterChoices = _UNSAID) -> Roster:
+    reading = preview_roster(data, choices)
+    if reading.problem:
+        raise InputError(reading.problem)
+    return Roster(reading.entries, reading.report)
+
+
+def preview_roster(data: bytes, choices: RosterChoices = _UNSAID) -> RosterReading:
+    """Refuses nothing, since another choice may mend the problem."""
+    reading = RosterReading(choices.encoding)
+    try:
+        _read(data, choices, reading)
+    except InputError as error:
+        reading.problem = str(error)
+    return reading
+
+
+def _read(data: bytes, choices: RosterChoices, reading: RosterReading) -> None:
     if not data.strip():
         raise InputError("this file is empty")
-    found = [(*header, sheet) for sheet in readings(data) if (header := _header(sheet))]
-    if not found:
-        raise InputError(
-            "no row of headings was found: above the people, name a column “student id” or "
-            "“email”, and if you like “name” and “role”"
-        )
-    if len(sheets := [sheet.name for *_, sheet in found if sheet.name]) > 1:
-        names = one_line(" and ".join(sheets[:2]), 100)
-        raise InputError(f"the sheets {names} both hold a roster: save each as a file of its own")
-    _, start, sheet = max(found, key=lambda each: each[0])
+    sheets = readings(data, choices.encoding)
+    recognised = _find_headings(sheets)
+    sheet, start = recognised or _widest_row(sheets)
+    headings, below = sheet.rows[start], sheet.rows[start + 1 :]
+    reading.encoding, reading.headings_recognised = sheet.encoding, bool(recognised)
+    reading.headings = [one_line(tidy(cell), 100) for cell in headings]
+    for row in [row for row in below if row][:_SAMPLE_ROWS]:
+        reading.sample.append([one_line(cell_at(row, n), 100) for n in range(len(headings))])
+
+    chosen = _chosen_columns(choices, len(headings))
+    if chosen is None and not recognised:
+        raise InputError(_NO_HEADINGS)
+    columns = people_columns(headings, below, chosen)
+    reading.columns = dict(columns.places)
+    if chosen is None:
+        _require_one_column_each(headings)
+    elif not chosen.keys() & {"student id", "username", "email"}:
+        raise InputError("choose the column that has the student id or the email address")
+    if not recognised:
+        reading.first_row_is_person = _is_person(columns.cells(headings), choices)
+
+    first = start if reading.first_row_is_person else start + 1
     captions: list[int] = []
-    if not (entries := _distinct(_entries(sheet, start, captions))):
+    entries = list(_entries(sheet, start, first, columns, captions))
+    if not entries:
         raise InputError("there is nobody below the headings")
-    headings = sheet.rows[start]
-    used = (one_line(tidy(headings[n]), 30) for [n] in sorted(_columns(headings).values()))
+    if len(entries) > MAX_ROWS:
+        raise InputError(TOO_MANY_ROWS)
+    reading.entries = _distinct(entries)
+    reading.report = _report(reading, captions, data.isascii())
+
+
+def _find_headings(sheets: Sequence[Sheet]) -> tuple[Sheet, int] | None:
+    """The row that names the most fields, among them an id or an address."""
+    found = []
+    for sheet in sheets:
+        for index, row in enumerate(sheet.rows[:TITLE_ROWS]):
+            fields = candidates(row).keys()
+            if fields & {"student id", "email"}:
+                found.append((len(fields), sheet, index))
+    if not found:
+        return None
+    in_workbook = list(dict.fromkeys(sheet.name for _, sheet, _ in found if sheet.name))
+    if len(in_workbook) > 1:
+        names = one_line(" and ".join(in_workbook[:2]), 100)
+        raise InputError(f"the sheets {names} both hold a roster: save each as a file of its own")
+    _, sheet, index = max(found, key=lambda each: each[0])
+    return sheet, index
+
+
+def _widest_row(sheets: Sequence[Sheet]) -> tuple[Sheet, int]:
+    """Where a table without known headings starts. A title above it has fewer cells."""
+    widths = [
+        (sum(map(bool, row)), sheet, index)
+        for sheet in sheets
+        for index, row in enumerate(sheet.rows[:TITLE_ROWS])
+    ]
+    if not widths:
+        raise InputError("this file is empty")
+    widest, sheet, _ = max(widths, key=lambda each: each[0])
+    # The first person may well have an empty cell, and must not be taken for a title.
+    starts = (index for width, own, index in widths if own is sheet and width >= min(widest, 2))
+    return sheet, next(starts)
+
+
+def _chosen_columns(choices: RosterChoices, width: int) -> dict[str, int] | None:
+    if choices.columns is None:
+        return None
+    chosen = {name: place for name, place in choices.columns.items() if place is not None}
+    for name, place in chosen.items():
+        if name not in FIELDS or not 0 <= place < width:
+            raise InputError(f"this sheet has no such column for “{one_line(name, 40)}”")
+    return chosen
+
+
+def _require_one_column_each(headings: Sequence[str]) -> None:
+    for name, rivals in candidates(headings).items():
+        if len(rivals) > 1 and name != "username":
+            both = one_line("” and “".join(headings[n] for n in rivals[:2]), 100)
+            raise InputError(f"the columns “{both}” could both be the {name}: remove one")
+
+
+def _is_person(cells: Mapping[str, str], choices: RosterChoices) -> bool:
+    if choices.first_row_is_person is not None:
+        return choices.first_row_is_person
+    return "@" in cells.get("email", "") or any(map(str.isdigit, cells.get("student id", "")))
+
+
+def _report(reading: RosterReading, captions: Sequence[int], is_ascii: bool) -> str:
+    places = sorted(set(reading.columns.values()))
+    if reading.first_row_is_person:
+        used = [str(place + 1) for place in places]
+    else:
+        used = [one_line(reading.headings[place], 30) for place in places]
     report = f"Columns read: {', '.join(used)}."
+    if reading.encoding not in ("", "utf_8") and not is_ascii:
+        report += f" The text was read as {ENCODINGS[reading.encoding]}: check names with accents."
     if captions:
-        report += f" Rows left out, as they name nobody: {one_line(str(captions)[1:-1], 60)}."
-    return Roster(entries, report)
+        rows = one_line(", ".join(map(str, captions)), 60)
+        report += f" Rows left out, as they name nobody: {rows}."
+    return report
 
 
-def _header(sheet: Sheet) -> tuple[int, int] | None:
-    """How many columns its likeliest row names, and that row's index."""
-    counts = []
-    for index, row in enumerate(sheet.rows[:TITLE_ROWS]):
-        if {"student id", "email"} & (columns := _columns(row)).keys():
-            counts.append((len(columns), index))
-    return max(counts, key=lambda each: each[0], default=None)
-
-
-def _columns(row: list[str]) -> dict[str, list[int]]:
-    cells, columns = list(map(_letters, row)), {}
-    for column, lines in _HEADINGS.items():
-        for line in lines:
-            if places := [n for n, cell in enumerate(cells) if cell in line.split()]:
-                columns[column] = places
-                break
-    # As in this service's own downloads, "student" beside a name is the id.
-    if (
-        "student id" not in columns
-        and "student" in cells
-        and columns["name"] != [cells.index("student")]
-    ):
-        columns["student id"] = [cells.index("student")]
-    return columns
-
-
-def _entries(sheet: Sheet, start: int, captions: list[int]) -> Iterator[Entry]:
-    header = sheet.rows[start]
-    columns = _columns(header)
-    for column, rivals in columns.items():
-        if rivals[1:]:
-            both = one_line("” and “".join(header[n] for n in rivals[:2]), 100)
-            raise InputError(f"the columns “{both}” could both be the {column}: remove one")
-    places = _alias_places(header)
-    for number, row in enumerate(sheet.rows[start + 1 :], start + 2):
-        cells, aliases = _cells(row, columns), _aliases(row, places)
-        if not (cells.get("student id") or cells.get("email")) and aliases:
-            cells["student id"] = aliases.get(USERNAME) or aliases[CANVAS]
-        if not any(cells.values()) or row == header or _letters(cells.get("name", "")) in _NOBODY:
+def _entries(
+    sheet: Sheet, start: int, first: int, columns: PeopleColumns, captions: list[int]
+) -> Iterator[Entry]:
+    """From the row `first` on. The numbers of rows that are mere captions go to `captions`."""
+    headings = sheet.rows[start]
+    for number, row in enumerate(sheet.rows[first:], first + 1):
+        if not row or (row == headings and first > start):
             continue
-        if len(columns) > 1 and _is_caption(row, cells):
+        cells, aliases = columns.cells(row), columns.aliases(row)
+        is_student_number = columns.has_student_numbers
+        if aliases and not (cells.get("student id") or cells.get("email")):
+            cells["student id"] = aliases.get(USERNAME) or aliases[CANVAS]
+            is_student_number = False
+        if not any(cells.values()) or is_nobody(cells):
+            continue
+        if len(headings) > 1 and _is_caption(row, cells):
             captions.append(number)
             continue
         try:
             if sheet.separator:
-                _require_well_quoted(row, len(header), sheet.separator)
-            yield replace(entry_from(cells, f"row {number}"), aliases=aliases)
+                _require_well_quoted(row, len(headings), sheet.separator)
+            entry = entry_from(cells, f"row {number}")
         except InputError as error:
             raise InputError(f"row {number}: {error}") from None
-
-
-def _cells(row: list[str], columns: dict[str, list[int]]) -> dict[str, str]:
-    cells = {c: tidy(clean(row[n])) if n < len(row) else "" for c, [n, *_] in columns.items()}
-    # Brightspace writes a # before each id, so that spreadsheets keep its zeros.
-    return {c: text.removeprefix("#") for c, text in cells.items()}
-
-
-def _alias_places(header: list[str]) -> dict[str, list[int]]:
-    cells = list(map(_letters, header))
-    has_grades = any(re.search(r" \(\d+\)$", cell) for cell in header)
-    places = {CANVAS: [1] * (cells[1:2] == ["id"] and ("section" in cells or has_grades))}
-    places[USERNAME] = [n for n, cell in enumerate(cells) if cell in _USERNAMES.split()]
-    return {kind: found for kind, found in places.items() if found}
-
-
-def _aliases(row: list[str], places: dict[str, list[int]]) -> dict[str, str]:
-    return {kind: one_line(key, 200) for kind, key in _cells(row, places).items() if key}
+        yield replace(entry, aliases=aliases, is_student_number=is_student_number)
 
 
 def sightings(sheet: Sheet, start: int) -> dict[int, Sighting]:
     """Whom each row below the headings names, by its index. Nothing here is refused."""
-    columns, places = _columns(sheet.rows[start]), _alias_places(sheet.rows[start])
+    columns = people_columns(sheet.rows[start], sheet.rows[start + 1 :])
     found = {}
     for index, row in enumerate(sheet.rows[start + 1 :], start + 1):
-        cells = _cells(row, columns)
-        ids = {STUDENT_ID: cells.get("student id", "")} | _aliases(row, places)
-        seen = Sighting(ids, _name(cells), cells.get("email", "").lower())
-        if (seen.keys or seen.name or seen.email) and _letters(seen.name) not in _NOBODY:
+        cells = columns.cells(row)
+        ids = {STUDENT_ID: cells.get("student id", "")} | columns.aliases(row)
+        seen = Sighting(ids, whole_name(cells), cells.get("email", "").lower())
+        if (seen.keys or seen.name or seen.email) and not is_nobody(cells):
             found[index] = seen
     return found
 
 
-def _name(cells: dict[str, str]) -> str:
-    last = cells.get("last name") or cells.get("name", "")  # beside "Voornaam", "Naam" is that
-    first = cells.get("first name", "")
-    whole = first and "last name" not in cells and first in last.replace(",", " ").split()
-    return last if whole else tidy(f"{first} {cells.get('infix', '')} {last}")
-
-
 def _is_caption(row: list[str], cells: dict[str, str]) -> bool:
     """Such as "Total: 2 students" or "Group B". A name alone may be someone who lacks an id."""
-    first, *others = (tidy(cell) for cell in row if cell.strip())
-    if "\n" in "".join(row) or "@" in first:
+    filled = [cell for cell in row if cell.strip()]
+    first, others = tidy(filled[0]), filled[1:]
+    if any("@" in cell or "\n" in cell for cell in filled):
         return False
-    if first.endswith(":") or (_letters(first) in ("total", "totaal") and len(others) < 2):
+    if first.endswith(":") or (first.lower() in ("total", "totaal") and len(others) < 2):
         return True
-    is_prose = " " in first and bool(re.search(r"[^\W\d]{3}", first))
-    out_of_place = first == cells.get("student id") or bool(re.search(r"[\d:]", first))
-    return not others and is_prose and out_of_place
+    if others or " " not in first or not re.search(r"[^\W\d]{3}", first):
+        return False
+    return first == cells.get("student id") or bool(re.search(r"[\d:]", first))
 
 
 def _require_well_quoted(row: list[str], width: int, separator: str) -> None:
@@ -199,24 +265,21 @@ def entry_from(cells: dict[str, str], place: str = "") -> Entry:
         )
     if student:
         student_key(student)
-    if len(name := _name(cells)) > _MAX_NAME_CHARS:
+    if len(name := whole_name(cells)) > _MAX_NAME_CHARS:
         raise InputError(f"a name has at most {_MAX_NAME_CHARS} characters")
-    known = [each for each, words in _ROLES.items() if _letters(role) in words.split()]
-    if role and not known:
+    known_role = _ROLES.get(letters(role)) if role else None
+    if role and not known_role:
         raise InputError(f"the role “{one_line(role, 40)}” is not student, assistant or instructor")
-    return Entry(student, name, email and email_key(email), known[0] if known else None, place)
+    return Entry(student, name, email and email_key(email), known_role, place)
 
 
-def _distinct(entries: Iterator[Entry]) -> list[Entry]:
+def _distinct(entries: Sequence[Entry]) -> list[Entry]:
     """Someone in two sections is listed twice. That is fine, unless the rows disagree."""
     seen: dict[str, Entry] = {}
     for entry in entries:
         first = seen.setdefault(entry.student.lower() or entry.email, entry)
-        if (first.name.lower(), first.email, first.role) != (
-            entry.name.lower(),
-            entry.email,
-            entry.role,
-        ):
+        same_name = first.name.lower() == entry.name.lower()
+        if not same_name or (first.email, first.role) != (entry.email, entry.role):
             who = entry.student or entry.email
             raise InputError(f"{first.place} and {entry.place} are both {who}, and they differ")
     return list(seen.values())

@@ -10,10 +10,14 @@ from typing import Any, NamedTuple
 
 from grader.archives import Room, is_zip, open_zip
 from grader.errors import InputError
-from grader.text import clean, read_text
+from grader.text import ENCODINGS, clean, decoded
 
-MAX_ROWS = 20_000
-_MAX_COLUMNS = 500
+MAX_ROWS = 20_000  # of people
+TITLE_ROWS = 30  # how far down the headings may stand
+TOO_MANY_ROWS = f"this has more than {MAX_ROWS:,} rows"
+_MAX_FILLED_ROWS = MAX_ROWS + 2 * TITLE_ROWS  # with room for titles, headings and totals
+_MAX_ROWS_WITH_EMPTY = 2**20  # a spreadsheet's own limit
+_MAX_COLUMNS = 2000
 _MAX_SHEETS = 20
 _ROOM = Room(files=1000, mib=32)
 _SEPARATORS = ",;\t|"
@@ -24,33 +28,53 @@ class Sheet(NamedTuple):
     rows: list[list[str]]
     name: str = ""  # in a workbook
     separator: str = ""  # in CSV
+    encoding: str = ""  # in CSV, one of `ENCODINGS`
 
 
-def readings(data: bytes) -> list[Sheet]:
+def readings(data: bytes, encoding: str = "") -> list[Sheet]:
     """A workbook's visible sheets, or a text read with each separator. Its header tells which."""
     if is_zip(data):
         return _workbook(data)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("this is an old or password-protected Excel file: save it as xlsx or CSV")
-    if (text := read_text(data)) is None:
-        raise InputError("this is neither CSV nor xlsx: save it as one of those, in UTF-8")
+    if encoding and encoding not in ENCODINGS:
+        raise InputError(f"the encoding is one of {', '.join(ENCODINGS)}")
+    if not (found := decoded(data, encoding)):
+        if encoding:
+            raise InputError(f"this is not text in {ENCODINGS[encoding]}: choose another encoding")
+        raise InputError(
+            "this is neither xlsx nor CSV in a usual encoding: save it as one of those, in UTF-8"
+        )
+    text, encoding = found[0], found[1].removesuffix("_sig")
+    top = "".join(islice(io.StringIO(text, newline=None), 2 * TITLE_ROWS))
+    separators = [each for each in _SEPARATORS if each == "," or each in top]
+    return [Sheet(_csv_rows(text, each), "", each, encoding) for each in separators]
+
+
+def _csv_rows(text: str, separator: str) -> list[list[str]]:
+    lines = io.StringIO(text, newline=None)
     try:
-        return [
-            Sheet(
-                _bounded(csv.reader(io.StringIO(text), delimiter=s, skipinitialspace=True)), "", s
-            )
-            for s in _SEPARATORS
-        ]
+        return _bounded(csv.reader(lines, delimiter=separator, skipinitialspace=True))
     except csv.Error:
         raise InputError("a cell is far too long: look for a quote that is not closed") from None
 
 
 def _bounded(rows: Iterable[list[str]]) -> list[list[str]]:
-    """Spreadsheets often write a tail of empty rows, which is no reason to refuse."""
-    remaining = iter(rows)
-    kept = [row[:_MAX_COLUMNS] for row in islice(remaining, MAX_ROWS)]
-    if any(any(row) for row in islice(remaining, MAX_ROWS)):
-        raise InputError(f"this has more than {MAX_ROWS:,} rows")
+    """Every row in its place, or a refusal. Spreadsheets often write a long tail of empty ones."""
+    kept: list[list[str]] = []
+    filled = 0
+    for index, row in enumerate(rows):
+        if index > _MAX_ROWS_WITH_EMPTY:
+            raise InputError(TOO_MANY_ROWS)
+        if not "".join(row).strip(f' "{_SEPARATORS}'):
+            continue
+        filled += 1
+        if filled > _MAX_FILLED_ROWS:
+            raise InputError(TOO_MANY_ROWS)
+        if any(row[_MAX_COLUMNS:]):
+            raise InputError(f"this has more than {_MAX_COLUMNS:,} columns")
+        kept += [[]] * (index - len(kept))
+        kept.append(row[:_MAX_COLUMNS])
     return kept
 
 
@@ -73,7 +97,10 @@ def _workbook(data: bytes) -> list[Sheet]:
 def _cells(sheet: Any) -> Iterator[list[str]]:
     sheet.reset_dimensions()  # some programs declare too few rows
     for row in sheet.iter_rows():
-        yield [_shown(cell) for cell in row[:_MAX_COLUMNS]]
+        shown = [_shown(cell) for cell in row[: _MAX_COLUMNS + 1]]
+        while shown and not shown[-1]:
+            shown.pop()
+        yield shown
 
 
 def _shown(cell: Any) -> str:
