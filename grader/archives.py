@@ -12,7 +12,8 @@ from typing import IO, NamedTuple
 from grader.errors import InputError
 from grader.text import one_line
 
-_CLUTTER = (".", "__MACOSX", "__pycache__")
+_CLUTTER_PREFIXES = (".", "__MACOSX", "__pycache__")
+_CLUTTER_NAMES = ("thumbs.db", "desktop.ini")
 _IS_UTF_8 = 0x800
 _ENTRY_SIGNATURE = b"PK\x01\x02"
 # Only these two stop at the size that an entry declares, however far its data would expand.
@@ -62,18 +63,25 @@ def open_zip(data: bytes, room: Room) -> zipfile.ZipFile:
 
 def _path(entry: zipfile.ZipInfo) -> PurePosixPath:
     name = entry.filename
-    if not entry.flag_bits & _IS_UTF_8:  # macOS and Ruby write UTF-8 without saying so
+    if not entry.flag_bits & _IS_UTF_8:
         with contextlib.suppress(UnicodeError):
-            name = name.encode("cp437").decode()
+            raw = name.encode("cp437")
+            name = raw.decode("cp850")  # Windows' own in the West, with the accents of cp437 too
+            name = raw.decode()  # macOS and Ruby write UTF-8 without saying so
     return PurePosixPath(name.replace("\\", "/"))  # as Windows PowerShell writes them
 
 
+def is_clutter(name: str) -> bool:
+    """Whether this is a file or folder that operating systems and Python add."""
+    return name.startswith(_CLUTTER_PREFIXES) or name.lower() in _CLUTTER_NAMES
+
+
 def entries(archive: zipfile.ZipFile) -> Iterator[tuple[PurePosixPath, zipfile.ZipInfo]]:
-    """Its files, without what operating systems add."""
+    """Its files, without clutter."""
     for entry in archive.infolist():
         path = _path(entry)
         is_file = path.parts and not entry.filename.endswith(("/", "\\"))
-        if is_file and not any(part.startswith(_CLUTTER) for part in path.parts):
+        if is_file and not any(map(is_clutter, path.parts)):
             yield path, entry
 
 

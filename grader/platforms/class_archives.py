@@ -1,29 +1,36 @@
-"""Sorts a "download all" archive into students and attempts, and says what it leaves out."""
+"""Sorts a "download all" archive into students and attempts, and says what it leaves out.
 
-import contextlib
-import csv
-import io
+`unpacking` gives the files. `platform_archives` or else `plain_archives` says whose each one is.
+Here, each student's files become attempts.
+"""
+
+import functools
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
-from itertools import pairwise, takewhile
-from pathlib import PurePosixPath
+from itertools import pairwise
+from pathlib import Path
 
 from grader.courses.importing import Bundle, Imported, Work
-from grader.courses.recognising import Sighting, moodle_kind
+from grader.courses.recognising import USERNAME, Sighting, moodle_kind
 from grader.errors import InputError
 from grader.exercises.exercise import Exercise
-from grader.platforms.layouts import LAYOUTS, MOODLE, Tag, receipt
-from grader.platforms.unpacking import EMPTY, File, unpack_archive
+from grader.platforms.layouts import MOODLE, Tag, is_moodle_group
+from grader.platforms.plain_archives import by_plain_names, is_one_program, is_program_name
+from grader.platforms.platform_archives import (
+    ELSEWHERE,
+    Attribution,
+    Fit,
+    Tagged,
+    by_dodona_index,
+    by_platform_names,
+)
+from grader.platforms.unpacking import EMPTY, File, unpack_archive, unpack_folder
 from grader.store.models import Enrolment
-from grader.text import clean, count, one_line, read_text
+from grader.text import clean, count, one_line
 
-_Tagged = list[tuple[File, Tag]]
-_Fit = Callable[[File], int]
-_MAX_PART_CHARS = 300
-_ELSEWHERE = "it belongs to another exercise"
+_MAX_LIST_CHARS = 20_000
 
 
 @dataclass
@@ -35,220 +42,192 @@ class ClassArchive:
 
     def report(self, done: Imported | None = None) -> Iterator[str]:
         attempts = [work for bundle in self.bundles for work in bundle.attempts]
-        late = sum(work.late for work in attempts)
-        yield (
-            f"Read as a {self.layout} archive: {count(len(attempts), 'file')} of "
-            f"{count(len(self.bundles), 'student')}{f', {late:,} marked late' * bool(late)}."
-        )
+        size = f"{count(len(attempts), 'file')} of {count(len(self.bundles), 'student')}"
+        if late := sum(work.late for work in attempts):
+            size += f", {late:,} marked late"
+        yield f"Read as a {self.layout} archive: {size}."
         yield from self.remarks
-        if done and done.by_name:
-            pairs = (f"{label} → {line.student}" for label, line in done.by_name)
-            yield one_line(f"Matched by name: {', '.join(pairs)}.", 20_000)
-        if done and done.newcomers:
-            names = one_line(", ".join(_known_as(*each) for each in done.newcomers), 20_000)
-            yield f"These matched nobody, and are now on the roster: {names}."
+        if done:
+            yield from _matching_report(done)
         for path, reason in self.skipped:
             yield f"Skipped {path}: {reason}."
 
 
+def _matching_report(done: Imported) -> Iterator[str]:
+    if done.by_name:
+        pairs = (f"{label} → {line.student}" for label, line in done.by_name)
+        yield one_line(f"Matched by name: {', '.join(pairs)}.", _MAX_LIST_CHARS)
+    if done.newcomers:
+        names = one_line(", ".join(_known_as(*each) for each in done.newcomers), _MAX_LIST_CHARS)
+        yield f"These matched nobody, and are now on the roster: {names}."
+
+
 def _known_as(line: Enrolment, seen: Sighting) -> str:
     """With the number by which the platform tells namesakes apart."""
-    return line.student + "".join(
-        f" [{k}]" for k in seen.keys.values() if k not in line.student.lower()
-    )
+    keys = [key for key in seen.keys.values() if key not in line.student.lower()]
+    return line.student + "".join(f" [{key}]" for key in keys)
+
+
+class _PackedWork(Work):
+    """Its content stays in the archive, and is expanded for each use."""
+
+    _file: File
+
+    def __init__(self, file: File, filename: str, tag: Tag, turn: int) -> None:
+        # Past the frozen dataclass's own constructor, which would set `content`.
+        vars(self).update(_file=file, path=file.path, filename=filename, turn=turn)
+        vars(self).update(attempt=f"{tag.attempt} {tag.order}", moment=tag.moment, late=tag.late)
+
+    @property
+    def content(self) -> bytes:  # type: ignore[override]
+        return self._file.content
 
 
 def read_archive(
     data: bytes, exercise: Exercise, assignment_id: int = 0, student: str | None = None
 ) -> ClassArchive:
     """With `student`, the zip is that one student's own."""
-    files, found, fit = unpack_archive(data), ClassArchive(), _fit(exercise)
+    files, fit = unpack_archive(data), _fit(exercise)
     if student:
-        tagged = [(file, Tag("", "", student, student)) for file in files]
+        whose = Attribution("plain", [(file, Tag("", "", student, student)) for file in files])
     else:
-        tagged = (
-            _by_platform(files, found) or _by_index(files, fit, found) or _plain(files, fit, found)
+        whose = _attribute(files, exercise, fit, assignment_id)
+    return _bundled(whose, fit, assignment_id)
+
+
+def read_folder(
+    folder: Path, paths: Sequence[Path], exercise: Exercise, assignment_id: int = 0
+) -> ClassArchive | None:
+    """As its zip would be read. None where each file's own name is the best word on whose it is."""
+    files, fit = unpack_folder(folder, paths), _fit(exercise)
+    whose = _attribute(files, exercise, fit, assignment_id)
+    if whose.layout == "plain" and not _needs_sorting(whose, exercise):
+        return None
+    return _bundled(whose, fit, assignment_id)
+
+
+def _attribute(
+    files: Sequence[File], exercise: Exercise, fit: Fit, assignment_id: int
+) -> Attribution:
+    if found := by_platform_names(files) or by_dodona_index(files, fit):
+        return found
+    code = [file for file in files if file.is_code]
+    is_unnamed = len(code) > 1 and all(len(file.parts) == 1 for file in code)
+    if assignment_id and is_unnamed and is_one_program(code, exercise):
+        raise InputError(
+            f"{code[0].path} and {code[1].path} look like one student's files, and nothing says "
+            "whose: put them in a folder with that student's id, or use --student"
         )
-    owners: defaultdict[tuple[str, str], _Tagged] = defaultdict(list)
-    for file, tag in tagged:
+    return by_plain_names(files, exercise, fit)
+
+
+def _needs_sorting(whose: Attribution, exercise: Exercise) -> bool:
+    """True for ann/main.py with ann/util.py, and not for monday/ann.py with monday/bob.py."""
+    code = [(file, tag) for file, tag in whose.tagged if file.is_code]
+    has_zips = any(part.lower().endswith(".zip") for file, _ in code for part in file.parts)
+    if has_zips or any(reason == ELSEWHERE for _, reason in whose.skipped):
+        return True
+    if any(file.stem == tag.label for file, tag in code):
+        return False
+    names_of_people = Counter(
+        tag.label for file, tag in code if not (tag.order or is_program_name(file.stem, exercise))
+    )
+    return all(number == 1 for number in names_of_people.values())
+
+
+def _bundled(whose: Attribution, fit: Fit, assignment_id: int) -> ClassArchive:
+    found = ClassArchive(whose.layout, skipped=list(whose.skipped))
+    owners: defaultdict[tuple[str, str], Tagged] = defaultdict(list)
+    for file, tag in whose.tagged:
         if file.problem:
             found.skipped.append((file.path, file.problem))
         else:
             owners[tag.kind, (tag.key or tag.label).lower()].append((file, tag))
-    emptied = {tag.label for file, tag in tagged if file.problem == EMPTY}
+    # Dodona writes an empty file for an exercise that someone did not do.
+    emptied = {tag.label for file, tag in whose.tagged if file.problem == EMPTY}
+    groups = []
     for own in owners.values():
-        if own[0][1].label in emptied and not any(fit(file) for file, _ in own):
-            found.skipped += [(file.path, _ELSEWHERE) for file, _ in own]
+        _, tag = own[0]
+        if tag.label in emptied and not any(fit(file) for file, _ in own):
+            found.skipped += [(file.path, ELSEWHERE) for file, _ in own]
             continue
-        tag = own[0][1]
-        kind = moodle_kind(assignment_id) if tag.kind == MOODLE else tag.kind
-        name, label = (one_line(clean(text), 150) for text in (tag.name, tag.label))
-        attempts = _attempts(own, fit, found)
-        found.bundles.append(Bundle(Sighting({kind: one_line(tag.key)}, name), label, attempts))
+        label = one_line(clean(tag.label), 150)
+        attempts = _attempts(_best_fitting(own, fit, found), found)
+        found.bundles.append(Bundle(_sighting(tag, assignment_id), label, attempts))
+        if tag.kind == MOODLE and is_moodle_group(tag.name, tag.key):
+            groups.append(label)
     if not found.bundles:
         first = "".join(f" ({path}: {reason})" for path, reason in found.skipped[:1])
         raise InputError(f"this zip holds no .py or .ipynb file to grade{first}")
+    if groups:
+        found.remarks.append(
+            f"These look like groups: {one_line(', '.join(groups), _MAX_LIST_CHARS)}. Each is one "
+            "student here. Fill in Moodle's grading worksheet to give its score to its members."
+        )
     return found
 
 
-def _fit(exercise: Exercise) -> _Fit:
-    """How many of the exercise's functions a file seems to define."""
+def _sighting(tag: Tag, assignment_id: int) -> Sighting:
+    kind = moodle_kind(assignment_id) if tag.kind == MOODLE else tag.kind
+    ids = {kind: one_line(tag.key)}
+    if tag.username:
+        ids[USERNAME] = one_line(clean(tag.username), 150)
+    return Sighting(ids, one_line(clean(tag.name), 150), tag.email)
+
+
+def _fit(exercise: Exercise) -> Fit:
+    manifest = exercise.manifest
     known = {
-        alias.encode(): name
-        for name, rules in exercise.manifest.functions.items()
-        for alias in (name, *rules.names.values())
+        alias.encode(): name for name in manifest.functions for alias in manifest.aliases(name)
     }
 
+    @functools.cache
     def fit(file: File) -> int:
-        defined = re.findall(rb"def +([\w\x80-\xff]+)", file.content.replace(b"\0", b""))
-        return 0 if file.problem else len({known[name] for name in defined if name in known})
+        if file.problem:
+            return 0
+        content = file.content.replace(b"\0", b"")  # as in UTF-16
+        defined = re.findall(rb"def +([\w\x80-\xff]+)", content)
+        return len({known[name] for name in defined if name in known})
 
     return fit
 
 
-def _attempts(own: _Tagged, fit: _Fit, found: ClassArchive) -> list[Work]:
-    """Of files that were sent together, those that define the most of the functions."""
-    fits = [(fit(file), file, tag) for file, tag in own]
-    fits.sort(key=lambda each: (each[2].moment.timestamp() if each[2].moment else 0, each[2].order))
-    most: Counter[str] = Counter()
-    for score, _, tag in fits:
-        most[tag.attempt] = max(most[tag.attempt], score)
-    _, best, _ = max(fits, key=lambda each: each[0])
-    attempts: list[Work] = []
-    names, turn = set[str](), 0
-    for score, file, tag in fits:
-        if score < max(most[tag.attempt], bool(most.total())):
+def _best_fitting(own: Tagged, fit: Fit, found: ClassArchive) -> Tagged:
+    """Of files that were sent together, those that define the most functions, the oldest first."""
+
+    def age(pair: tuple[File, Tag]) -> tuple[float, int]:
+        _, tag = pair
+        return tag.moment.timestamp() if tag.moment else 0, tag.order
+
+    own = sorted(own, key=age)
+    best = max((file for file, _ in own), key=fit)
+    # An attempt that defines nothing is a helper, unless the student has nothing else.
+    needed = Counter({tag.attempt: min(fit(best), 1) for _, tag in own})
+    for file, tag in own:
+        needed[tag.attempt] = max(needed[tag.attempt], fit(file))
+    kept = []
+    for file, tag in own:
+        if fit(file) >= needed[tag.attempt]:
+            kept.append((file, tag))
+        else:
             reason = f"{best.path} defines more of the exercise's functions"
             found.skipped.append((file.path, reason))
-            continue
-        is_tagged = file.parts[-1].endswith(tag.filename or "/")
+    return kept
+
+
+def _attempts(own: Tagged, found: ClassArchive) -> list[Work]:
+    attempts: list[Work] = []
+    names_in_turn, turn = set[str](), 0
+    for file, tag in own:
+        is_tagged = bool(tag.filename) and file.parts[-1].endswith(tag.filename)
         filename = tag.filename if is_tagged else file.parts[-1]
         # Canvas calls a file that is sent again main-1.py, and Dodona numbers its attempts.
-        if (name := re.sub(r"-?\d*\.\w+$", "", filename)) in names and tag.order:
-            names, turn = set(), turn + 1
-        names.add(name)
-        mark = f"{tag.attempt} {tag.order}"
-        attempts.append(Work(file.path, filename, file.content, mark, tag.moment, tag.late, turn))
+        name = re.sub(r"-?\d*\.\w+$", "", filename)
+        if tag.order and name in names_in_turn:
+            names_in_turn, turn = set(), turn + 1
+        names_in_turn.add(name)
+        attempts.append(_PackedWork(file, filename, tag, turn))
     for one, other in pairwise(attempts):
         if (one.moment, one.turn) == (other.moment, other.turn):
             found.remarks.append(f"{one.path} and {other.path} came together: the better counts.")
     return attempts
-
-
-def _by_platform(files: Sequence[File], found: ClassArchive) -> _Tagged:
-    """The layout that most of the entries follow, at any depth."""
-
-    def tags(read: Callable[[str], Tag | None]) -> list[Tag | None]:
-        return [
-            next(
-                filter(None, (read(part) for part in f.parts if len(part) < _MAX_PART_CHARS)), None
-            )
-            for f in files
-        ]
-
-    readings = ((name, tags(read)) for name, read in LAYOUTS.items())
-    name, best = max(readings, key=lambda each: sum(map(bool, each[1])))
-    strays = [file for file, tag in zip(files, best, strict=True) if not tag]
-    tagged = [(file, tag) for file, tag in zip(files, best, strict=True) if tag]
-    if (
-        2 * sum(not file.problem for file in strays) > sum(not f.problem for f in files)
-        or not tagged
-    ):
-        return []
-    found.layout = name
-    reason = f"{name} would not name a student's file so"
-    found.skipped += [(f.path, reason) for f in strays if f.parts[-1] != "index.html"]
-    if name == "Brightspace" and not all(tag.moment for _, tag in tagged):
-        raise InputError("its dates cannot be read: download it with Brightspace set to English")
-    return _with_receipts(tagged) if name == "Blackboard" else tagged
-
-
-def _with_receipts(tagged: _Tagged) -> _Tagged:
-    def stem(file: File, tag: Tag) -> str:
-        return file.path.partition(tag.attempt)[0]
-
-    receipts = {
-        stem(file, tag): signed
-        for file, tag in tagged
-        if not tag.filename and (signed := receipt(read_text(file.content) or ""))
-    }
-    # Without a receipt, what the names share is the title, and the rest the username.
-    stems = {stem(*pair).rpartition("/")[2].rsplit("_", 2)[0] for pair in tagged}
-    title = "_".join(_shared([stem.split("_")[:-1] for stem in stems]))
-    named = []
-    for file, tag in tagged:
-        rest = stem(file, tag).rpartition("/")[2].rsplit("_", 2)[0].removeprefix(f"{title}_")
-        name, user = receipts.get(stem(file, tag), ("", rest if title else tag.key))
-        if tag.filename:
-            named.append((file, tag._replace(key=user, name=name, label=user)))
-    return named
-
-
-def _by_index(files: Sequence[File], fit: _Fit, found: ClassArchive) -> _Tagged:
-    """Dodona's info.csv says whose each file is."""
-    index = next((file for file in files if file.parts[-1] == "info.csv"), None)
-    rows: dict[str, dict[str, str]] = {}
-    with contextlib.suppress(csv.Error):
-        table = csv.DictReader(io.StringIO((index and read_text(index.content)) or ""), restval="")
-        if {"filename", "full_name", "id"} <= set(table.fieldnames or ()):
-            rows = {" ".join(row["filename"].split()): row for row in table}
-    if not index or not rows:
-        return []
-    found.layout, tagged = "Dodona", []
-    listed = [(f, rows.get("/".join(f.parts[len(index.parts) - 1 :]), {})) for f in files]
-    exercises: Counter[str | None] = Counter()
-    for file, row in listed:
-        exercises[row.get("exercise_id")] += fit(file)
-    [(ours, _)] = exercises.most_common(1)
-    for file, row in listed:
-        if row and exercises.total() and row.get("exercise_id") != ours:
-            found.skipped.append((file.path, _ELSEWHERE))
-        elif row:
-            name, stamp, moment = row["full_name"], row.get("created_at", ""), None
-            with contextlib.suppress(ValueError):
-                moment = datetime.strptime(stamp.replace("UTC", "Z"), "%Y-%m-%d %H:%M:%S %z")
-            tagged.append((file, Tag("dodona", row["id"], name, name, "", stamp, 0, moment)))
-        elif file is not index:
-            found.skipped.append((file.path, "info.csv does not list it"))
-    return tagged
-
-
-def _plain(files: Sequence[File], fit: _Fit, found: ClassArchive) -> _Tagged:
-    """A file or a folder for each student, below any wrapper."""
-    code = [file for file in files if file.parts[-1].lower().endswith((".py", ".ipynb"))]
-    wrapper = _wrapper(code, [file for file in code if fit(file)])
-    tagged = []
-    for file in files:
-        own = file.parts[len(wrapper) :]
-        if file.parts[: len(wrapper)] != wrapper or not own:
-            found.skipped.append((file.path, file.problem or _ELSEWHERE))
-            continue
-        is_file = len(own) == 1 or own[0].lower().endswith(".zip")
-        name, stem = PurePosixPath(own[0]).stem if is_file else own[0], PurePosixPath(own[-1]).stem
-        number = stem if own[1:] and re.fullmatch(r"[0-9]{4,18}", stem) else ""  # Dodona's attempts
-        tagged.append((file, Tag("", "", name, name, "", number, int(number or 0))))
-    return tagged
-
-
-def _shared(paths: Sequence[Sequence[str]]) -> tuple[str, ...]:
-    same = takewhile(lambda parts: len(set(parts)) == 1, zip(*paths, strict=False))
-    return tuple(parts[0] for parts in same)
-
-
-def _wrapper(code: Sequence[File], fitting: Sequence[File]) -> tuple[str, ...]:
-    wrapper, inner = (_shared([f.parts[:-1] for f in files]) for files in (code, fitting))
-    # A folder for each exercise: the same students are in another, and define nothing there.
-    students = {file.parts[len(inner)] for file in fitting}
-    others = {
-        f.parts[len(inner)]
-        for f in code
-        if f.parts[len(inner) :] and f.parts[: len(inner)] != inner
-    }
-    if len(inner) > len(wrapper) and len(students & others) > 1:
-        return inner
-    # One student's folder is no wrapper: jdoe/main.py, or hidato/Jo Doe/5550123.py.
-    stems = [PurePosixPath(file.parts[-1]).stem for file in code]
-    flat = all(len(file.parts) == len(wrapper) + 1 for file in code)
-    alone = len(stems) == 1 and " " not in stems[0] and not stems[0].isdigit()
-    numbered = len(wrapper) > 1 and " " in wrapper[-1] and all(map(str.isdigit, stems))
-    return wrapper[:-1] if flat and (alone or numbered) else wrapper

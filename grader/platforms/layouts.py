@@ -12,6 +12,10 @@ from grader.courses.people import folded
 from grader.courses.recognising import CANVAS, USERNAME
 
 MOODLE = "moodle"
+DEFAULT_GROUP = "0"
+GROUP_WORDS = "group team groep gruppe groupe grupo gruppo grupp grupa equipe equipo ryhma группа"
+# Older versions write "Team A-Jo Doe", with the number of that member.
+_GROUP_NAME = re.compile(rf"^[^-]*\b(?:{GROUP_WORDS.replace(' ', '|')})(?![a-z])(?!.*-\D+ \D+$)")
 
 
 class Tag(NamedTuple):
@@ -26,35 +30,43 @@ class Tag(NamedTuple):
     order: int = 0
     moment: datetime | None = None
     late: bool = False
+    username: str = ""  # beside a key of another kind
+    email: str = ""
 
 
 def _canvas(text: str) -> Tag | None:
-    if found := re.fullmatch(r"(?i)anon_(late_)?([a-z0-9]{5})_(\d{1,18})_(.+)", text):
-        late, key, attachment, filename = found.groups()
-        kind, name, label = "canvas anonymous", "", f"anon_{key}"
-        key = key.encode().hex()  # these ids differ by case
-    elif found := re.fullmatch(r"([^\sA-Z]+?)_((?i:late)_)?(\d{1,18})_(\d{1,18})_(.+)", text):
-        name, late, key, attachment, filename = found.groups()
-        # In user_1_4821_99310_main.py the first number is the name's: an attachment's is longer.
-        while (more := re.fullmatch(r"((?i:late)_)?(\d{4,18})_(.+)", filename)) and not late:
-            if more[1] and (rest := re.fullmatch(r"(\d{1,18})_(.+)", more[3])):
-                name, late, key = f"{name}_{key}_{attachment}", more[1], more[2]
-                attachment, filename = rest.groups()
-            elif int(more[2]) > int(attachment) and len(key) < 3:
-                name, key, attachment, filename = f"{name}_{key}", attachment, more[2], more[3]
-            else:
-                break
-        kind, label = CANVAS, f"{name}_{key}"
-    else:
+    anonymous = r"(?i)(late_)?anon_(late_)?([a-z0-9]{5})_(\d{1,18})_(.+)"
+    if found := re.fullmatch(anonymous, text):
+        late_before, late_after, key, attachment, filename = found.groups()
+        exact_key = key.encode().hex()  # these ids differ by case
+        tag = Tag("canvas anonymous", exact_key, "", f"anon_{key}", filename)
+        return tag._replace(order=int(attachment), late=bool(late_before or late_after))
+    if not (found := re.fullmatch(r"([^\sA-Z]+?)_((?i:late)_)?(\d{1,18})_(\d{1,18})_(.+)", text)):
         return None
-    return Tag(kind, key, name, label, filename, order=int(attachment), late=bool(late))
+    name, late, key, attachment, filename = found.groups()
+    # In user_1_4821_99310_main.py the first number is the name's: an attachment's is longer.
+    while not late and (more := re.fullmatch(r"((?i:late)_)?(\d{4,18})_(.+)", filename)):
+        if more[1] and (rest := re.fullmatch(r"(\d{1,18})_(.+)", more[3])):
+            name, late, key = f"{name}_{key}_{attachment}", more[1], more[2]
+            attachment, filename = rest.groups()
+        elif int(more[2]) > int(attachment) and len(key) < 3:
+            name, key, attachment, filename = f"{name}_{key}", attachment, more[2], more[3]
+        else:
+            break
+    return Tag(CANVAS, key, name, f"{name}_{key}", filename, order=int(attachment), late=bool(late))
 
 
 def _moodle(text: str) -> Tag | None:
-    if not (found := re.fullmatch(r"(.+?)_(\d{1,18})_assignsubmission_[a-z]+_?(.*)", text)):
+    """The number is a participant's or a group's. The default group has none."""
+    if not (found := re.fullmatch(r"(.+?)(?:_(\d{1,18}))?_assignsubmission_[a-z]+_?(.*)", text)):
         return None
     name, key, filename = found.groups()
-    return Tag(MOODLE, key, name, name, filename)
+    return Tag(MOODLE, key or DEFAULT_GROUP, name, name, filename)
+
+
+def is_moodle_group(name: str, key: str) -> bool:
+    """An archive does not tell a group from a person, but most groups' names do."""
+    return key == DEFAULT_GROUP or bool(_GROUP_NAME.search(folded(name)))
 
 
 def _blackboard(text: str) -> Tag | None:
@@ -79,9 +91,11 @@ def _brightspace(text: str) -> Tag | None:
     pattern = rf"(\d{{1,18}})-\d+ - (.+?) ?- ([^-]{{6,30}}?\d{{4}}),? {clock}(?: ?- (.+))?"
     if not (found := re.fullmatch(pattern, text)):
         undated = re.match(r"(\d{1,18})-\d+ - (.+?) - ", text)
-        return undated and Tag("brightspace", undated[1], undated[2], undated[2])
+        return Tag("brightspace", undated[1], undated[2], undated[2]) if undated else None
     key, name, date, hour, minute, half, filename = found.groups()
-    hours = int(hour) % 12 + 12 * (half.upper() == "P") if half else int(hour)
+    hours = int(hour)
+    if half:
+        hours = hours % 12 + (12 if half.upper() == "P" else 0)
     moment = _on(date, hours, int(minute))
     attempt = f"{date} {hours}:{minute}"
     return Tag("brightspace", key, name, name, filename or "", attempt, moment=moment)

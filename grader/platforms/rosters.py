@@ -19,7 +19,7 @@ from grader.platforms.columns import (
     people_columns,
     whole_name,
 )
-from grader.platforms.sheets import MAX_ROWS, TITLE_ROWS, TOO_MANY_ROWS, Sheet, readings
+from grader.platforms.sheets import MAX_ROWS, TITLE_ROWS, Sheet, readings, too_many_rows
 from grader.store.models import Role
 from grader.text import ENCODINGS, one_line
 
@@ -117,7 +117,7 @@ def _read(data: bytes, choices: RosterChoices, reading: RosterReading) -> None:
     if not entries:
         raise InputError("there is nobody below the headings")
     if len(entries) > MAX_ROWS:
-        raise InputError(TOO_MANY_ROWS)
+        raise too_many_rows()
     reading.entries = _distinct(entries)
     reading.report = _report(reading, captions, data.isascii())
 

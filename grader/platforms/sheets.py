@@ -14,8 +14,7 @@ from grader.text import ENCODINGS, clean, decoded
 
 MAX_ROWS = 20_000  # of people
 TITLE_ROWS = 30  # how far down the headings may stand
-TOO_MANY_ROWS = f"this has more than {MAX_ROWS:,} rows"
-_MAX_FILLED_ROWS = MAX_ROWS + 2 * TITLE_ROWS  # with room for titles, headings and totals
+_SPARE_ROWS = 2 * TITLE_ROWS  # for titles, headings and totals
 _MAX_ROWS_WITH_EMPTY = 2**20  # a spreadsheet's own limit
 _MAX_COLUMNS = 2000
 _MAX_SHEETS = 20
@@ -31,10 +30,14 @@ class Sheet(NamedTuple):
     encoding: str = ""  # in CSV, one of `ENCODINGS`
 
 
-def readings(data: bytes, encoding: str = "") -> list[Sheet]:
+def too_many_rows(max_rows: int = MAX_ROWS) -> InputError:
+    return InputError(f"this has more than {max_rows:,} rows")
+
+
+def readings(data: bytes, encoding: str = "", max_rows: int = MAX_ROWS) -> list[Sheet]:
     """A workbook's visible sheets, or a text read with each separator. Its header tells which."""
     if is_zip(data):
-        return _workbook(data)
+        return _workbook(data, max_rows)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("this is an old or password-protected Excel file: save it as xlsx or CSV")
     if encoding and encoding not in ENCODINGS:
@@ -48,29 +51,29 @@ def readings(data: bytes, encoding: str = "") -> list[Sheet]:
     text, encoding = found[0], found[1].removesuffix("_sig")
     top = "".join(islice(io.StringIO(text, newline=None), 2 * TITLE_ROWS))
     separators = [each for each in _SEPARATORS if each == "," or each in top]
-    return [Sheet(_csv_rows(text, each), "", each, encoding) for each in separators]
+    return [Sheet(_csv_rows(text, each, max_rows), "", each, encoding) for each in separators]
 
 
-def _csv_rows(text: str, separator: str) -> list[list[str]]:
+def _csv_rows(text: str, separator: str, max_rows: int) -> list[list[str]]:
     lines = io.StringIO(text, newline=None)
     try:
-        return _bounded(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+        return _bounded(csv.reader(lines, delimiter=separator, skipinitialspace=True), max_rows)
     except csv.Error:
         raise InputError("a cell is far too long: look for a quote that is not closed") from None
 
 
-def _bounded(rows: Iterable[list[str]]) -> list[list[str]]:
+def _bounded(rows: Iterable[list[str]], max_rows: int) -> list[list[str]]:
     """Every row in its place, or a refusal. Spreadsheets often write a long tail of empty ones."""
     kept: list[list[str]] = []
     filled = 0
     for index, row in enumerate(rows):
         if index > _MAX_ROWS_WITH_EMPTY:
-            raise InputError(TOO_MANY_ROWS)
+            raise too_many_rows(max_rows)
         if not "".join(row).strip(f' "{_SEPARATORS}'):
             continue
         filled += 1
-        if filled > _MAX_FILLED_ROWS:
-            raise InputError(TOO_MANY_ROWS)
+        if filled > max_rows + _SPARE_ROWS:
+            raise too_many_rows(max_rows)
         if any(row[_MAX_COLUMNS:]):
             raise InputError(f"this has more than {_MAX_COLUMNS:,} columns")
         kept += [[]] * (index - len(kept))
@@ -78,7 +81,7 @@ def _bounded(rows: Iterable[list[str]]) -> list[list[str]]:
     return kept
 
 
-def _workbook(data: bytes) -> list[Sheet]:
+def _workbook(data: bytes, max_rows: int) -> list[Sheet]:
     import openpyxl  # slow to import
 
     if "xl/workbook.xml" not in open_zip(data, _ROOM).namelist():
@@ -87,7 +90,9 @@ def _workbook(data: bytes) -> list[Sheet]:
         with warnings.catch_warnings(action="ignore"):
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
             shown = [each for each in book.worksheets if each.sheet_state == "visible"]
-            return [Sheet(_bounded(_cells(each)), each.title) for each in shown[:_MAX_SHEETS]]
+            return [
+                Sheet(_bounded(_cells(each), max_rows), each.title) for each in shown[:_MAX_SHEETS]
+            ]
     except InputError:
         raise
     except Exception:  # openpyxl lets its parsers' errors through as they are
