@@ -1,11 +1,11 @@
-"""Which columns of a sheet say who each row is, by the headings that registries and platforms use."""
+"""Which columns of a sheet say whom each row is about, by their headings."""
 
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from grader.courses.people import tidy
+from grader.courses.people import STUDENT_ID, tidy
 from grader.courses.recognising import CANVAS, USERNAME
 from grader.text import clean, one_line
 
@@ -127,6 +127,10 @@ class PeopleColumns:
         places = {CANVAS: self.canvas_id, USERNAME: self.places.get("username")}
         ids = {kind: plain_id(cell_at(row, n)) for kind, n in places.items() if n is not None}
         return {kind: one_line(key, 200) for kind, key in ids.items() if key}
+
+    def ids(self, row: Sequence[str]) -> dict[str, str]:
+        """All its ids, by kind."""
+        return {STUDENT_ID: self.cells(row).get("student id", "")} | self.aliases(row)
 
 
 def people_columns(

@@ -13,6 +13,7 @@ from grader.courses.standings import max_score, standings
 from grader.errors import InputError
 from grader.feedback.catalogue import points
 from grader.platforms.downloads import Table, assignment_grades
+from grader.platforms.layouts import is_moodle_group
 from grader.platforms.sheets import write_csv, write_xlsx
 from grader.store.models import Assignment, Enrolment
 from grader.text import count, one_line
@@ -50,8 +51,10 @@ class Scores:
 
     def export(self, content: bytes, missing: Iterable[Enrolment], why: str) -> Export:
         names = [line.student for line in missing]
-        left_out = [one_line(f"Left out, since {why}: {', '.join(names)}.", 20_000)] * bool(names)
-        return Export(content, self.remarks + left_out, len(names))
+        remarks = list(self.remarks)
+        if names:
+            remarks.append(one_line(f"Left out, since {why}: {', '.join(names)}.", 20_000))
+        return Export(content, remarks, len(names))
 
 
 def file_name(assignment: Assignment, form: Gradebook) -> str:
@@ -65,42 +68,70 @@ def export(session: Session, assignment: Assignment, form: Gradebook) -> Export:
     if form in (Gradebook.CSV, Gradebook.XLSX):
         write = write_csv if form is Gradebook.CSV else write_xlsx
         return Export(write(assignment_grades(session, assignment)), scores.remarks)
-    register, title, most = Register(session, assignment.course_id), assignment.title, scores.most
-    rows: Table = []
-    missing = []
-    for line, exact in scores.of.items():
-        number, user, canvas, participant = (
-            register.key_of(line, kind)
-            for kind in (STUDENT_ID, USERNAME, CANVAS, moodle_kind(assignment.id))
-        )
-        number = line.student if number == line.student.lower() else number
-        score = points(round(exact, 4))
-        known, row = {
-            Gradebook.CANVAS: (
-                canvas or number or user,
-                [line.name, canvas, number, user, "", score],
-            ),
-            Gradebook.MOODLE: (participant, [f"Participant {participant}", score, "", ""]),
-            Gradebook.BLACKBOARD: (user or number, [user or number, score]),
-            # An id that is only taken for one would contradict the username beside it.
-            Gradebook.BRIGHTSPACE: (user or number, ["" if user else number, user, score, "#"]),
-        }[form]
-        if known:
-            rows.append(list(row))
-        else:
-            missing.append(line)
+    register = Register(session, assignment.course_id)
+    ids = {line: _ids(register, line, assignment) for line in scores.of}
+    rows = {line: _row(form, line, ids[line], points(round(scores.of[line], 4))) for line in ids}
+    missing = [line for line, row in rows.items() if not row]
     why = f"their id in {form.title()} is not known"
-    if missing and not rows:
+    if form is Gradebook.MOODLE:
+        numbered = [line for line in ids if ids[line].participant]
+        if groups := [one for one in numbered if is_moodle_group(one.name, ids[one].participant)]:
+            raise InputError(
+                f"“{one_line(groups[0].name, 100)}” looks like a group, and only Moodle's grading "
+                "worksheet says who is in it: give your own downloaded sheet"
+            )
+        if any(map(register.is_provisional, numbered)):
+            scores.remarks.append(
+                "If this is a group assignment, do not upload this file: a group's number would "
+                "be taken for a participant's. Fill in Moodle's grading worksheet instead."
+            )
+    if missing and len(missing) == len(rows):
         raise InputError(f"nobody can be listed, since {why}: give your own downloaded sheet")
-    headings: dict[Gradebook, Table] = {
-        Gradebook.CANVAS: [
+    table = _headings(form, assignment.title, scores.most) + [row for row in rows.values() if row]
+    return scores.export(write_csv(table), missing, why)
+
+
+class _Ids(NamedTuple):
+    number: str
+    username: str
+    canvas: str
+    participant: str
+
+
+def _ids(register: Register, line: Enrolment, assignment: Assignment) -> _Ids:
+    number = register.key_of(line, STUDENT_ID)
+    return _Ids(
+        line.student if number == line.student.lower() else number,  # in its own case
+        register.key_of(line, USERNAME),
+        register.key_of(line, CANVAS),
+        register.key_of(line, moodle_kind(assignment.id)),
+    )
+
+
+def _row(form: Gradebook, line: Enrolment, ids: _Ids, score: float) -> list[object]:
+    """Empty, if the platform would not know whose it is."""
+    login = ids.username or ids.number
+    if form is Gradebook.CANVAS and (ids.canvas or login):
+        return [line.name, ids.canvas, ids.number, ids.username, "", score]
+    if form is Gradebook.MOODLE and ids.participant:
+        return [f"Participant {ids.participant}", score, ""]
+    if form is Gradebook.BLACKBOARD and login:
+        return [login, score]
+    if form is Gradebook.BRIGHTSPACE and login:
+        # An id that is only taken for one would contradict the username beside it.
+        return ["" if ids.username else ids.number, ids.username, score, "#"]
+    return []
+
+
+def _headings(form: Gradebook, title: str, most: float) -> Table:
+    if form is Gradebook.CANVAS:
+        return [
             ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", title],
             ["Points Possible", "", "", "", "", points(most)],
-        ],
-        Gradebook.MOODLE: [["Identifier", "Grade", "Last modified (grade)", "Feedback comments"]],
-        Gradebook.BLACKBOARD: [["Username", f"{title} [Total Pts: {most:g} Score]"]],
-        Gradebook.BRIGHTSPACE: [
-            ["OrgDefinedId", "Username", f"{title} Points Grade", "End-of-Line Indicator"]
-        ],
-    }
-    return scores.export(write_csv(headings[form] + rows), missing, why)
+        ]
+    if form is Gradebook.MOODLE:
+        # Moodle needs these three. An empty column of feedback would erase what teachers wrote.
+        return [["Identifier", "Grade", "Last modified (grade)"]]
+    if form is Gradebook.BLACKBOARD:
+        return [["Username", f"{title} [Total Pts: {most:g} Score]"]]
+    return [["OrgDefinedId", "Username", f"{title} Points Grade", "End-of-Line Indicator"]]

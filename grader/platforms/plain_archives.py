@@ -67,7 +67,7 @@ def _is_one_students_folder(
 
 
 def is_one_program(files: Sequence[File], exercise: Exercise) -> bool:
-    """Whether none is named after a student: each is called as code is, or imports or is imported."""
+    """Whether none is named after a student: each is called as code is, or joined by an import."""
     if not 0 < len(files) <= _MAX_OWN_FILES:
         return False
     unexplained = {file.stem for file in files if not is_program_name(file.stem, exercise)}

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from grader.courses.people import STUDENT_ID, email_key, student_key, tidy
-from grader.courses.recognising import CANVAS, USERNAME, Sighting
+from grader.courses.people import email_key, student_key, tidy
+from grader.courses.recognising import CANVAS, USERNAME
 from grader.courses.roster import Entry
 from grader.errors import InputError
 from grader.platforms.columns import (
@@ -218,19 +218,6 @@ def _entries(
         except InputError as error:
             raise InputError(f"row {number}: {error}") from None
         yield replace(entry, aliases=aliases, is_student_number=is_student_number)
-
-
-def sightings(sheet: Sheet, start: int) -> dict[int, Sighting]:
-    """Whom each row below the headings names, by its index. Nothing here is refused."""
-    columns = people_columns(sheet.rows[start], sheet.rows[start + 1 :])
-    found = {}
-    for index, row in enumerate(sheet.rows[start + 1 :], start + 1):
-        cells = columns.cells(row)
-        ids = {STUDENT_ID: cells.get("student id", "")} | columns.aliases(row)
-        seen = Sighting(ids, whole_name(cells), cells.get("email", "").lower())
-        if (seen.keys or seen.name or seen.email) and not is_nobody(cells):
-            found[index] = seen
-    return found
 
 
 def _is_caption(row: list[str], cells: dict[str, str]) -> bool:

@@ -50,8 +50,8 @@ def filled(site, data, column=""):
         (
             "moodle",
             [
-                "Identifier,Grade,Last modified (grade),Feedback comments",
-                "Participant 70312,7.5,,",
+                "Identifier,Grade,Last modified (grade)",
+                "Participant 70312,7.5,",
             ],
         ),
         ("blackboard", ["Username,Test [Total Pts: 10 Score]", "zdoe,7.5"]),

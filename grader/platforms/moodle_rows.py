@@ -1,0 +1,97 @@
+"""What the numbers in Moodle's worksheet say of its rows, and when they say nothing.
+
+An archive's folder is named "Jo Doe_70312" for a participant and "Team A_12" for a group, and both
+come onto the roster with that number. Only the worksheet shows which they were: group 12 has nothing
+to do with participant 12.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from grader.courses.people import folded
+from grader.courses.recognising import Register, Sighting, moodle_kind
+from grader.platforms.grade_tables import GradeTable
+from grader.platforms.layouts import GROUP_WORDS, is_moodle_group
+from grader.store.models import Enrolment
+
+
+def _words(name: str) -> list[str]:
+    """An archive's names lose their underscores and some punctuation."""
+    return re.findall(r"[^\W_]+", folded(name))
+
+
+def _spelling(name: str) -> str:
+    return "".join(_words(name))
+
+
+class MoodleRows:
+    def __init__(self, register: Register, assignment_id: int, table: GradeTable) -> None:
+        self._register, self._table, self._kind = register, table, moodle_kind(assignment_id)
+        keys = {line: register.key_of(line, self._kind) for line in register.lines.values()}
+        self._number_of = {line: key for line, key in keys.items() if key}
+        self._by_number = {key: line for line, key in self._number_of.items()}
+        self._by_name = defaultdict(list)
+        for line in self._number_of:
+            self._by_name[_spelling(line.name)].append(line)
+        self._group_place = self._find_group_column()
+        named = {line for index in table.participants for line in self._groups_named(index)}
+        self.groups = named | {
+            line for line, key in self._number_of.items() if is_moodle_group(line.name, key)
+        }
+
+    def _find_group_column(self) -> int | None:
+        table = self._table
+        places = [n for n in range(len(table.headings)) if n not in table.people.places.values()]
+        headed = [n for n in places if folded(table.headings[n]) in GROUP_WORDS.split()]
+        return next(iter(headed or filter(self._names_groups, places)), None)
+
+    def _names_groups(self, place: int) -> bool:
+        """A column of people's names has the archive's names too, but beside their own numbers."""
+        numbers_beside = defaultdict(list)
+        for index, number in self._table.participants.items():
+            for line in self._by_name.get(_spelling(self._table.cell(index, place)), ()):
+                numbers_beside[line].append(number)
+        return any(
+            is_moodle_group(line.name, self._number_of[line])
+            or (len(numbers) > 1 and self._number_of[line] not in numbers)
+            for line, numbers in numbers_beside.items()
+        )
+
+    def _groups_named(self, index: int) -> list[Enrolment]:
+        if self._group_place is None:
+            return []
+        name = _spelling(self._table.cell(index, self._group_place))
+        return self._by_name.get(name, []) if name else []
+
+    def group_of(self, index: int) -> Enrolment | None:
+        """The group that this row is a member of, unless two have its name."""
+        groups = self._groups_named(index)
+        return groups[0] if len(groups) == 1 else None
+
+    def with_number(self, index: int, seen: Sighting) -> Sighting:
+        """With the row's participant number, unless that is a group's number here."""
+        if not (number := self._table.participants.get(index)):
+            return seen
+        holder = self._by_number.get(number)
+        if holder and (holder in self.groups or self._is_named_otherwise(holder, seen)):
+            return seen
+        return replace(seen, ids={self._kind: number} | seen.ids)
+
+    def _is_named_otherwise(self, line: Enrolment, seen: Sighting) -> bool:
+        """Moodle writes the same name in its archive and its sheet, unless marking is anonymous."""
+        own, given = _words(line.name), _words(seen.name)
+        may_be_group = self._group_place is not None or self._register.is_provisional(line)
+        return may_be_group and len(own) > 1 and bool(given) and not set(own) & set(given)
+
+    def is_of_another_assignment(self, lines: Mapping[int, Sequence[Enrolment]]) -> bool:
+        """`lines` are whom the rows name, their numbers aside. Each assignment has new numbers."""
+        in_sheet = self._table.participants
+        same = [
+            self._number_of[line] == number
+            for index, number in in_sheet.items()
+            for line in lines.get(index, ())
+            if line in self._number_of and line not in self.groups
+        ]
+        return same.count(False) > same.count(True)
