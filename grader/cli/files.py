@@ -1,10 +1,11 @@
 """From the paths on a command line to the files that they mean."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from grader.archives import is_clutter
 from grader.cli.output import complain, tell
 from grader.errors import InputError
 from grader.exercises.exercise import Exercise
@@ -12,23 +13,32 @@ from grader.judging.source import MAX_FILE_BYTES
 from grader.text import count
 
 if TYPE_CHECKING:
+    from grader.courses.importing import Work
     from grader.platforms.class_archives import ClassArchive
 
 _SUFFIXES = (".py", ".ipynb")
-_CLUTTER = (".", "__pycache__", "__MACOSX")
 _NAMED = 5
+
+FolderReader = Callable[[Path, list[Path]], "ClassArchive | None"]
 
 
 class Files:
     """Says what is wrong with a path and goes on, so that one bad file never stops a batch."""
 
-    def __init__(self, paths: list[str]) -> None:
+    def __init__(self, paths: list[str], read_folder: FolderReader | None = None) -> None:
+        """`read_folder` is given each folder and its files, and may take it for an archive."""
         self.troubled = False
         self.folder_names: dict[str, str] = {}  # where a class is laid out as ann/main.py
         self.students: dict[str, str] = {}  # for what came out of an archive
-        self._unpacked: dict[str, bytes] = {}
+        self._read_folder = read_folder
+        self._unpacked_folders: dict[str, ClassArchive] = {}
+        self._works: dict[str, Work] = {}
         named = dict.fromkeys(file for path in paths for file in self._expand(path))
-        self.archives = [path for path in named if path.lower().endswith(".zip")]
+        self.archives = [
+            path
+            for path in named
+            if path.lower().endswith(".zip") or path in self._unpacked_folders
+        ]
         self.paths = [path for path in named if path not in self.archives]
 
     def refuse(self, path: object, reason: object) -> None:
@@ -37,8 +47,8 @@ class Files:
 
     def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
         """At most one byte beyond the limit, which is enough to refuse it."""
-        if path in self._unpacked:
-            return self._unpacked[path]
+        if path in self._works:
+            return self._works[path].content
         try:
             with Path(path).open("rb") as file:
                 return file.read(limit + 1)
@@ -52,6 +62,8 @@ class Files:
         from grader.platforms.class_archives import read_archive  # slow to import
         from grader.platforms.unpacking import MAX_ARCHIVE_BYTES
 
+        if path in self._unpacked_folders:
+            return self._unpacked_folders[path]
         try:
             data = self.read(path, MAX_ARCHIVE_BYTES)
             return None if data is None else read_archive(data, exercise, assignment_id, student)
@@ -67,9 +79,9 @@ class Files:
                     tell(line)
                 for bundle in found.bundles:
                     for work in bundle.attempts:
-                        self._unpacked[f"{path}/{work.path}"] = work.content
+                        self._works[f"{path}/{work.path}"] = work
                         self.students[f"{path}/{work.path}"] = bundle.label
-        self.paths += self._unpacked
+        self.paths += self._works
 
     def _expand(self, path: str) -> list[str]:
         if not os.path.lexists(path):
@@ -78,6 +90,17 @@ class Files:
         if not Path(path).is_dir():
             return [path]
         inside = list(self._walk(path))
+        try:
+            found = self._read_folder and self._read_folder(Path(path), list(map(Path, inside)))
+        except InputError as error:
+            self.refuse(path, f"nothing was taken from it: {error}")
+            return []
+        if found:
+            self._unpacked_folders[str(Path(path))] = found
+            return [str(Path(path))]
+        return self._code_in(path, inside)
+
+    def _code_in(self, path: str, inside: list[str]) -> list[str]:
         wanted = [file for file in inside if file.lower().endswith(_SUFFIXES)]
         if not wanted:
             self.refuse(path, "this folder holds no .py or .ipynb file")
@@ -94,8 +117,8 @@ class Files:
             self.refuse(error.filename, f"this folder cannot be read ({error.strerror})")
 
         for folder, folders, names in os.walk(top, onerror=unreadable):
-            folders[:] = sorted(name for name in folders if not name.startswith(_CLUTTER))
-            for name in sorted(name for name in names if not name.startswith(_CLUTTER)):
+            folders[:] = sorted(name for name in folders if not is_clutter(name))
+            for name in sorted(name for name in names if not is_clutter(name)):
                 file = Path(folder, name)
                 if file.is_symlink():  # from an unpacked archive, it could point at anything
                     self.refuse(file, "a link inside a folder is not followed: name it yourself")

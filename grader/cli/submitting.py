@@ -1,17 +1,16 @@
 """`grader submit`."""
 
-import contextlib
-import time
 from collections import defaultdict, deque
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.cli import machine
 from grader.cli.files import Files
 from grader.cli.options import ALL_WELL, COULD_NOT
 from grader.cli.output import Printer, out, progress, show_json, tell
+from grader.cli.waiting import Waiter
 from grader.courses import submitting
 from grader.courses.assignments import Address, find_assignment, parse_address
 from grader.courses.importing import import_bundles
@@ -21,16 +20,14 @@ from grader.courses.results import Outcome, outcomes
 from grader.courses.scoring import QUEUED
 from grader.courses.submitting import Receipt
 from grader.dispatch import Dispatcher
-from grader.errors import InputError, ServiceError
+from grader.errors import InputError
 from grader.feedback.as_json import Json
-from grader.jobs.pool import LocalPool
+from grader.platforms.class_archives import read_folder
 from grader.settings import read_settings
 from grader.store.database import Database
 from grader.store.versions import exercise_of
 from grader.text import count
 
-_POLL_SECONDS = 0.02
-_PATIENCE_SECONDS = 15
 _LOOK_AHEAD = 50
 _SHEETS = (".csv", ".xls", ".xlsx")
 
@@ -61,8 +58,12 @@ def submit(
     settings, address = read_settings(), parse_address(assignment)
     with Dispatcher(settings.broker_url) as dispatcher, Database(settings.database_url) as database:
         with database.reading() as session:
-            find_assignment(session, address)
-        files = Files(paths)
+            found = find_assignment(session, address)
+            exercise = exercise_of(session, found.round_id)
+        if exercise and student is None:
+            files = Files(paths, partial(read_folder, exercise=exercise, assignment_id=found.id))
+        else:
+            files = Files(paths)
         sent = _store(database, dispatcher, address, files, _owners(files, student))
         for path in files.archives:
             sent += _import(database, dispatcher, address, files, path, student)
@@ -77,19 +78,16 @@ def submit(
             if queued and not settings.broker_url:
                 tell("No broker is set, so grading waits for `grader worker`, or for --wait.")
             return COULD_NOT if files.troubled else ALL_WELL
-        with contextlib.ExitStack() as stack:
-            if queued and not settings.broker_url:
-                tier, size = (
-                    machine.sound_tier(settings, no_sandbox),
-                    min(jobs or machine.cores(), queued),
-                )
-                stack.enter_context(LocalPool(database, tier, size, settings.lease_seconds))
-            advance = stack.enter_context(progress("Grading", len(sent)))
-            for each, outcome in _await(database, sent):
-                advance()
+        waiting = deque(sent)
+
+        def left() -> int:
+            for each, outcome in _take_ended(database, waiting):
                 printer.verdict(each.student, outcome.verdict, each.fields)
                 if outcome.error:
                     files.refuse(each.path, f"this is stored, but has no grade: {outcome.error}")
+            return len(waiting)
+
+        Waiter(database, settings, jobs, no_sandbox).until_none_left(left, len(sent), queued)
     printer.finish("student")
     return COULD_NOT if files.troubled else ALL_WELL
 
@@ -115,7 +113,7 @@ def _owners(files: Files, student: str | None) -> dict[str, str]:
             files.refuse(path, f"{error}, and this name is none: use --student")
     for key, paths in by_student.items():
         if len(paths) > 1:
-            names = ", ".join(paths[:3]) + (", …" if paths[3:] else "")
+            names = ", ".join(paths[:3]) + (", …" if len(paths) > 3 else "")
             advice = "name each file after its student, or submit it with --student"
             files.refuse(names, f"not stored, since {len(paths)} files would be {key}'s: {advice}")
     return {paths[0]: names_of[paths[0]] for paths in by_student.values() if len(paths) == 1}
@@ -182,19 +180,12 @@ def _confirm(sent: list[Sent], address: Address, aside: bool) -> None:
         out.print(text)
 
 
-def _await(database: Database, sent: list[Sent]) -> Iterator[tuple[Sent, Outcome]]:
-    """Each outcome, in the order of sending."""
-    waiting, worry_at = deque(sent), time.monotonic() + _PATIENCE_SECONDS
+def _take_ended(database: Database, waiting: deque[Sent]) -> Iterator[tuple[Sent, Outcome]]:
+    """Takes them from the front of `waiting`, so that they are shown in the order of sending."""
     while waiting:
-        ended = {}
-        with contextlib.suppress(ServiceError):  # the workers outlast a restart, and so do we
-            ended = outcomes(
-                database, [each.receipt.job_id for each in islice(waiting, _LOOK_AHEAD)]
-            )
-        while waiting and (outcome := ended.get(waiting[0].receipt.job_id)):
-            yield waiting.popleft(), outcome
-            worry_at = time.monotonic() + _PATIENCE_SECONDS
-        if time.monotonic() > worry_at:
-            tell("Still waiting: are the workers and the broker up? Stopping here loses nothing.")
-            worry_at = float("inf")
-        time.sleep(_POLL_SECONDS * (5 if len(waiting) > 1 else 1) if waiting else 0)
+        first = list(islice(waiting, _LOOK_AHEAD))
+        ended = outcomes(database, [each.receipt.job_id for each in first])
+        for each in first:
+            if each.receipt.job_id not in ended:
+                return
+            yield waiting.popleft(), ended[each.receipt.job_id]

@@ -127,7 +127,11 @@ def _needs_sorting(whose: Attribution, exercise: Exercise) -> bool:
     has_zips = any(part.lower().endswith(".zip") for file, _ in code for part in file.parts)
     if has_zips or any(reason == ELSEWHERE for _, reason in whose.skipped):
         return True
-    if any(file.stem == tag.label for file, tag in code):
+    if not code or any(file.stem == tag.label for file, tag in code):
+        return False
+    if len(code) == 1:
+        return is_program_name(code[0][0].stem, exercise)
+    if len({file.parts[0] for file, _ in code}) == len(code):  # a folder each, with one file in it
         return False
     names_of_people = Counter(
         tag.label for file, tag in code if not (tag.order or is_program_name(file.stem, exercise))

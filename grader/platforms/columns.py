@@ -59,6 +59,7 @@ _HEADINGS = {
 _ID_FIELDS = ("student id", "username")
 _FORM_HEADINGS = {"starttime", "completiontime", "begintijd", "tijdvanvoltooien"}
 CANVAS_ASSIGNMENT = re.compile(r"(?P<title>.+) \(\d+\)")
+PARTICIPANT_WORDS = ("particip", "partecip", "deelnemer", "teilnehmer")
 # Rows of Canvas's gradebook that are nobody.
 _NOBODY = ("pointspossible", "studenttest", "teststudent")
 
@@ -170,7 +171,7 @@ def canvas_id_place(headings: Sequence[str]) -> int | None:
 
 
 def _id_only_numbers_rows(spelt: Sequence[str], rows: Rows, places: Mapping[str, int]) -> bool:
-    """As in a form's export. Its people are known by their addresses, if all have one."""
+    """As in a form's export or Moodle's worksheet. Addresses must tell its people apart."""
     if "student id" not in places or "email" not in places:
         return False
     if spelt[places["student id"]] not in _BARE_IDS.split():
@@ -179,7 +180,8 @@ def _id_only_numbers_rows(spelt: Sequence[str], rows: Rows, places: Mapping[str,
     if any(id_.isdecimal() and not email for id_, email in pairs):
         return False
     ids = [id_ for id_, email in pairs if "@" in email]
-    return bool(_FORM_HEADINGS & set(spelt)) or _counts_rows(ids)
+    is_worksheet = bool(ids) and all(letters(id_).startswith(PARTICIPANT_WORDS) for id_ in ids)
+    return is_worksheet or bool(_FORM_HEADINGS & set(spelt)) or _counts_rows(ids)
 
 
 def _counts_rows(cells: Sequence[str]) -> bool:

@@ -1,8 +1,8 @@
 """What the numbers in Moodle's worksheet say of its rows, and when they say nothing.
 
 An archive's folder is named "Jo Doe_70312" for a participant and "Team A_12" for a group, and both
-come onto the roster with that number. Only the worksheet shows which they were: group 12 has nothing
-to do with participant 12.
+come onto the roster with that number. Only the worksheet shows which they were: group 12 has
+nothing to do with participant 12.
 """
 
 import re
@@ -12,6 +12,7 @@ from dataclasses import replace
 
 from grader.courses.people import folded
 from grader.courses.recognising import Register, Sighting, moodle_kind
+from grader.platforms.columns import PARTICIPANT_WORDS
 from grader.platforms.grade_tables import GradeTable
 from grader.platforms.layouts import GROUP_WORDS, is_moodle_group
 from grader.store.models import Enrolment
@@ -83,7 +84,8 @@ class MoodleRows:
         """Moodle writes the same name in its archive and its sheet, unless marking is anonymous."""
         own, given = _words(line.name), _words(seen.name)
         may_be_group = self._group_place is not None or self._register.is_provisional(line)
-        return may_be_group and len(own) > 1 and bool(given) and not set(own) & set(given)
+        is_anonymous = not given or _spelling(line.name).startswith(PARTICIPANT_WORDS)
+        return may_be_group and not is_anonymous and not set(own) & set(given)
 
     def is_of_another_assignment(self, lines: Mapping[int, Sequence[Enrolment]]) -> bool:
         """`lines` are whom the rows name, their numbers aside. Each assignment has new numbers."""

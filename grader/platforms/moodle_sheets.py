@@ -11,12 +11,11 @@ from dataclasses import replace
 
 from grader.courses.people import folded
 from grader.errors import InputError
-from grader.platforms.columns import PeopleColumns, people_columns
+from grader.platforms.columns import PARTICIPANT_WORDS, PeopleColumns, people_columns
 from grader.platforms.grade_tables import GradeColumn, GradeTable, is_number
 from grader.platforms.gradebooks import Gradebook
 
 _PARTICIPANT = re.compile(r"(?P<word>\D{2,30}?) ?(?P<number>\d{1,18})")
-_PARTICIPANT_WORDS = ("particip", "partecip", "deelnemer", "teilnehmer")
 _GRADE = ("grade", "cijfer", "beoordeling", "note", "nota", "bewertung", "calificacion")
 _MAXIMUM = re.compile(r"ma[xk]s?im|massim|bestwertung")
 _SCALE = ("scale", "schaal", "skala", "bareme", "escala")
@@ -50,7 +49,7 @@ def as_worksheet(table: GradeTable) -> GradeTable | None:
 
 
 def _identifier_column(table: GradeTable) -> tuple[int, dict[int, str]] | None:
-    """Its place, and the number in each "Participant 70312". Other rows, such as totals, have none."""
+    """Its place, and the number in each "Participant 70312". A row of totals has none."""
     found = []
     for place, heading in enumerate(table.headings):
         first_cells = (table.cell(index, place) for index in list(table.rows)[:5])
@@ -64,7 +63,7 @@ def _identifier_column(table: GradeTable) -> tuple[int, dict[int, str]] | None:
         numbers = {i: match["number"] for i, match in matches.items() if match["word"] == word}
         if 2 * len(numbers) < len(cells):
             continue
-        is_known = folded(word).startswith(_PARTICIPANT_WORDS)
+        is_known = folded(word).startswith(PARTICIPANT_WORDS)
         is_headed = folded(heading).startswith("identifi")
         is_phrase = " " in cells[min(numbers)] or not word.isascii()  # and no id such as stud1001
         is_distinct = len(set(numbers.values())) == len(numbers)
@@ -115,7 +114,7 @@ def _grade_places(table: GradeTable, others: list[int], maxima: Collection[int])
         cells = (table.cell(index, place) for index in table.participants)
         if headings[place] and all(is_number(cell) or not cell for cell in cells):
             numeric.append(place)
-    # "Maximum grade" holds the word for "grade" in most languages. Unless moved, it also follows it.
+    # "Maximum grade" holds the word for "grade" in most languages. Unless moved, it comes next.
     named = [n for n in numeric if any(m != n and headings[n] in headings[m] for m in maxima)]
     return named or [n for n in numeric if n + 1 in maxima][-1:]
 

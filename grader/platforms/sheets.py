@@ -20,7 +20,10 @@ _MAX_COLUMNS = 2000
 _MAX_SHEETS = 20
 _ROOM = Room(files=1000, mib=32)
 _SEPARATORS = ",;\t|"
-_FORMULA = re.compile(r'(?:^|(?<=[;\t\n]))(?=[ "]*+[=+\-@＝＋－＠])|^(?=\s)')
+_FORMULA_START = re.compile(r'[ "]*+[=+\-@＝＋－＠]')
+# Prose, as in "late; -2 points" or a list with dashes. No formula has a word after a number, and
+# without these brackets and bars it can call nothing.
+_HARMLESS_SIGN = re.compile(r" *[+-](?:\d+(?:[.,]\d+)?%? +[^\W\d].*|[^(|\[=]*)")
 
 
 class Sheet(NamedTuple):
@@ -119,7 +122,18 @@ def _shown(cell: Any) -> str:
 
 def as_text(value: object) -> object:
     """A spreadsheet would run a cell that starts like a formula, also after splitting at `;`."""
-    return _FORMULA.sub("'", value) if isinstance(value, str) else value
+    if not isinstance(value, str):
+        return value
+    first, *rest = re.split(r"([;\t\n])", value)
+    pieces = ["'" + first if _FORMULA_START.match(first) or value[:1].isspace() else first]
+    for separator, piece in zip(rest[::2], rest[1::2], strict=True):
+        is_in_sentence = separator == "\n" or piece.startswith(" ")
+        is_prose = is_in_sentence and _HARMLESS_SIGN.fullmatch(piece)
+        pieces += [
+            separator,
+            "'" + piece if _FORMULA_START.match(piece) and not is_prose else piece,
+        ]
+    return "".join(pieces)
 
 
 def write_csv(rows: Iterable[Iterable[object]]) -> bytes:

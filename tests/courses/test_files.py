@@ -10,8 +10,8 @@ import pytest
 from grader.archives import Room, read_zip
 from grader.errors import InputError
 from grader.exercises.packing import unpack
-from grader.platforms.rosters import read_roster
-from grader.platforms.sheets import write_csv
+from grader.platforms.rosters import RosterChoices, preview_roster, read_roster
+from grader.platforms.sheets import as_text, write_csv
 from tests.support.samples import doubling, zipped
 
 CLEAN = "student id,name,email,role\n0042,Zoë Test,zoe@example.org,student\ns7,Sam Test,,TA\n"
@@ -90,8 +90,112 @@ def test_a_doubtful_roster_is_refused_with_its_cause(data, cause):
         read_roster(data)
 
 
+def people_in(text, **choices):
+    entries = read_roster(text.encode(), RosterChoices(**choices)).entries
+    return [(entry.student, entry.name, entry.email) for entry in entries]
+
+
+@pytest.mark.parametrize(
+    ("sheet", "email"),
+    [
+        ("First Name,Last Name,SID,Email\nJo,Doe,1001,jo@example.org", "jo@example.org"),
+        ("Vorname;Nachname;Matrikelnummer;E-Mail-Adresse\nJo;Doe;1001;", ""),
+        (
+            "LastName,FirstName,ID,SIS User ID,SIS Login ID,Section,Lab (5)\n"
+            ",,,,,,Manual Posting\n    Points Possible,,,,,,10.00\n"
+            "Doe,Jo,11,1001,jo,A,\nStudent,Test,12,,0a1b,A,",
+            "",
+        ),
+        *(
+            (f"Student ID;Name\n{written};Jo Doe", "")
+            for written in ("1001.0", "1001,00", "1,001", "'1001", '="1001"', "#1001")
+        ),
+    ],
+)
+def test_a_student_number_is_read_from_each_source(sheet, email):
+    assert people_in(sheet) == [("1001", "Jo Doe", email)]
+    assert read_roster(sheet.encode()).entries[0].is_student_number
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "ID,Name\n1,Jo",
+        "User ID,Name,Email\n88123,Jo,jo@example.org",
+        "Username,Name\njdoe,Jo",
+        "Student,ID,Section\nJo,11,A",
+        "Student,ID,SIS User ID,SIS Login ID,Section\nJo,11,,jdoe,A",
+    ],
+)
+def test_an_id_that_the_institution_did_not_issue_is_no_student_number(sheet):
+    [entry] = read_roster(sheet.encode()).entries
+    assert entry.student and not entry.is_student_number
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "ID,Email\n1,jo@example.org\n2,kim@example.org",
+        "Email,Id\njo@example.org,9.0\nkim@example.org,4.0\njo@example.org,12.0",
+        "ID,Start time,Email\n701,9:00,jo@example.org\n702,9:05,kim@example.org",
+        "ID,E-Mail-Adresse\nTeilnehmer/in701,jo@example.org\nTeilnehmer/in702,kim@example.org",
+    ],
+)
+def test_a_column_that_numbers_a_files_rows_is_no_id(sheet):
+    assert people_in(sheet) == [("", "", "jo@example.org"), ("", "", "kim@example.org")]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [("cp1250", "Paweł Dąb"), ("cp1251", "Иван Тест"), ("mac_roman", "Chloé Lefèvre")],
+)
+def test_an_encoding_can_be_chosen_and_is_reported(encoding, name):
+    data = f"id;name\r7;{name}\r".encode(encoding)
+    unsaid = preview_roster(data)
+    assert "Windows Western" in unsaid.report or "encoding" in unsaid.problem
+    chosen = preview_roster(data, RosterChoices(encoding))
+    assert (chosen.encoding, chosen.entries[0].name) == (encoding, name)
+    assert "read as" not in read_roster(f"id,name\n7,{name}".encode()).report
+
+
+@pytest.mark.parametrize("top", ["", "Opiskelija;Nimi\n", "Autumn\n\nOpiskelija;Nimi\n"])
+def test_columns_can_be_chosen_where_no_heading_is_known(top):
+    sheet = f"{top}1001;Doe, Jo\n1002;Roe, Kim\n"
+    shown = preview_roster(sheet.encode())
+    assert "no row of headings" in shown.problem
+    assert shown.headings == (["Opiskelija", "Nimi"] if top else ["1001", "Doe, Jo"])
+    columns = {"student id": 0, "name": 1, "email": None}
+    assert people_in(sheet, columns=columns) == [("1001", "Doe, Jo", ""), ("1002", "Roe, Kim", "")]
+    with pytest.raises(InputError, match="no such column"):
+        people_in(sheet, columns={"student id": 2})
+
+
+def test_chosen_columns_settle_what_the_headings_leave_open():
+    sheet = "student id,student number\n1,2"
+    assert people_in(sheet, columns={"student id": 1}) == [("2", "", "")]
+
+
+def test_no_row_is_dropped_for_lying_far_down():
+    assert len(people_in("id,name\n1,Jo\n" + ",\n" * 45_000 + "2,Kim\n")) == 2
+    full = "Class list\nid\n" + "".join(f"{number}\n\n" for number in range(20_000))
+    assert len(people_in(full)) == 20_000
+
+
+@pytest.mark.parametrize(
+    "reason", ["on time; -0 for style", "late; -2 points (agreed); +1", "Why:\n- ill\n- agreed"]
+)
+def test_a_sentence_is_exported_as_it_was_written(reason):
+    assert as_text(reason) == reason
+
+
 @pytest.mark.parametrize("separator", ",;")
-@pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@A1", " =1", "\t=1", "a;=1", "a\n=1", '"=1'])
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("=1+1", "+1", "-1", "@A1", " =1", "\t=1", "a;=1", "a\n=1", '"=1'),
+        *("a; =1", "a;-1", "a; -1+SUM(A1)", "a\n- SUM (A1)", "a; +x|y!z"),
+    ],
+)
 def test_an_exported_cell_is_no_formula_at_whatever_it_is_split(text, separator):
     written = write_csv([["x", text, -1.5]]).decode("utf-8-sig")
     cells = [cell for row in csv.reader(io.StringIO(written), delimiter=separator) for cell in row]

@@ -10,7 +10,7 @@ import pytest
 
 from grader.courses.results import results
 from grader.errors import InputError
-from grader.platforms.class_archives import read_archive
+from grader.platforms.class_archives import read_archive, read_folder
 from grader.store.models import Enrolment, Submission
 from tests.support.samples import DOUBLE, doubling, write_exercise, zipped
 from tests.support.site import ADDRESS, COURSE, EXERCISE, WORK, WRONG
@@ -28,7 +28,7 @@ def read(files):
     ]
 
 
-@pytest.mark.parametrize("wrapper", ["", "submissions/"])
+@pytest.mark.parametrize("wrapper", ["", "submissions/", "cs_2026_1_lab/all/"])
 @pytest.mark.parametrize(
     ("names", "layout", "attempts"),
     [
@@ -38,6 +38,7 @@ def read(files):
             [("doejo_4821", "main.py", None), ("doejo_4821", "main-1.py", True)],
         ),
         (["anon_x7Kp2_99310_main.py"], "Canvas", [("anon_x7Kp2", "main.py", None)]),
+        (["LATE_anon_x7Kp2_99310_main.py"], "Canvas", [("anon_x7Kp2", "main.py", True)]),
         (
             ["de_roe2zoë_late_12_99310_lab_1_2.py"],
             "Canvas",
@@ -80,6 +81,7 @@ def read(files):
             [("Jo Doe", "5550123.py", None), ("Jo Doe", "15550123.py", None)],
         ),
         (["Jo Doe/double.py"], "plain", [("Jo Doe", "double.py", None)]),
+        (["ann/main.py"], "plain", [("ann", "main.py", None)]),
         (["double/a.py", "info.csv"], "Dodona", [("Jo Doe", "a.py", "02 14:05")]),
         (
             ["jdoe.py", "kim/x/any.py"],
@@ -90,7 +92,7 @@ def read(files):
 )
 def test_each_layout_is_recognised(names, layout, attempts, wrapper):
     files = {wrapper + name: INFO if name == "info.csv" else f"{DOUBLE}# {name}" for name in names}
-    clutter = {f"__MACOSX/._{names[0]}": "x", f"{wrapper}.DS_Store": "x"}
+    clutter = {f"__MACOSX/._{names[0]}": "x", f"{wrapper}.DS_Store": "x", "Thumbs.db": "x"}
     assert read(files | clutter) == (layout, attempts)
     assert read_archive(zipped(files | clutter), EXERCISE).skipped == []
 
@@ -100,6 +102,91 @@ def test_accents_survive_however_the_zip_spells_them():
     legacy = zipped({"ZoX Doe.py": DOUBLE}).replace(b"ZoX", "Zoë".encode("cp437"))
     for data in (undeclared, legacy, zipped({unicodedata.normalize("NFD", "Zoë Doe.py"): DOUBLE})):
         assert read_archive(data, EXERCISE).bundles[0].label == "Zoë Doe"
+
+
+def test_letters_that_only_western_windows_has_survive():
+    data = zipped({"SXren.py": DOUBLE}).replace(b"SXren", "Søren".encode("cp850"))
+    assert read_archive(data, EXERCISE).bundles[0].label == "Søren"
+
+
+def test_canvass_test_student_is_skipped_and_named():
+    files = {"studenttest_49_902_a.py": DOUBLE, "doejo_41_901_a.py": DOUBLE}
+    found = read_archive(zipped(files), EXERCISE)
+    assert [bundle.label for bundle in found.bundles] == ["doejo_41"]
+    assert found.skipped == [("studenttest_49_902_a.py", "it is of Canvas's Test Student")]
+
+
+@pytest.mark.parametrize("separator", ",;")
+def test_dodonas_index_gives_every_id(separator):
+    index = "filename,id,username,full_name,email\nd/a.py,7,jdoe,Jo Doe,Jo@example.org"
+    files = {"info.csv": index.replace(",", separator), "d/a.py": DOUBLE}
+    [bundle] = read_archive(zipped(files), EXERCISE).bundles
+    assert bundle.owner.keys == {"dodona": "7", "username": "jdoe"}
+    assert bundle.owner.email == "jo@example.org"
+
+
+@pytest.mark.parametrize(
+    ("files", "students"),
+    [
+        ({"ann/main.py": DOUBLE, "ann/util.py": "x = 1"}, ["ann"]),
+        ({"ann/double.py": DOUBLE, "ann/tests/test_double.py": "x = 1"}, ["ann"]),
+        ({"ann/mine.py": f"import sums\n{DOUBLE}", "ann/sums.py": "x = 1"}, ["ann"]),
+        ({"lab/ann.py": DOUBLE, "lab/bob.py": "x = 1"}, ["ann", "bob"]),
+        ({"lab/lab1_ann.py": DOUBLE, "lab/lab1_bob.py": WRONG}, ["lab1_ann", "lab1_bob"]),
+        ({"lab/s1.py": DOUBLE, "lab/s2.py": WRONG}, ["s1", "s2"]),
+    ],
+)
+def test_a_lone_folder_is_a_students_if_its_files_are_one_program(files, students):
+    assert [label for label, *_ in read(files)[1]] == students
+
+
+def test_one_program_without_a_name_makes_no_students():
+    data = zipped({"main.py": DOUBLE, "util.py": "x = 1"})
+    with pytest.raises(InputError, match="one student's files"):
+        read_archive(data, EXERCISE, assignment_id=1)
+
+
+def unpacked(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return read_folder(folder, [folder / name for name in files], EXERCISE)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"doejo_LATE_41_901_main.py": DOUBLE, "roekim_42_902_a.zip": zipped({"a.py": WRONG})},
+        {unicodedata.normalize("NFD", "Zoë Doe_7_assignsubmission_file/a.py"): DOUBLE},
+        {f"{LAB}2-14-05-09_a.py": DOUBLE, f"{LAB}2-14-05-09.txt": "Name: Jo Doe (jdoe)"},
+        {f"{D2L}Mar 2, 2026 205 PM/main.py": DOUBLE, "index.html": "x"},
+        {"double/a.py": DOUBLE, "info.csv": INFO},
+        {"ann/main.py": DOUBLE, "ann/util.py": "x = 1", "bob/main.py": WRONG},
+        {"lab/ann/main.py": DOUBLE, "lab/bob/main.py": WRONG},
+        {"ann.zip": zipped({"main.py": DOUBLE}), "bob.py": WRONG},
+    ],
+    ids=range(8),
+)
+def test_an_unpacked_folder_is_read_as_its_zip(tmp_path, files):
+    def seen(found):
+        works = [(each.owner, work) for each in found.bundles for work in each.attempts]
+        return [*found.report()], [(who, w.path, w.content, w.moment, w.late) for who, w in works]
+
+    assert seen(unpacked(tmp_path, files)) == seen(read_archive(zipped(files), EXERCISE))
+
+
+def test_files_named_after_students_are_not_given_to_their_folders(tmp_path):
+    files = {"monday/ann.py": DOUBLE, "monday/bob.py": WRONG, "tuesday/cy.py": DOUBLE}
+    assert unpacked(tmp_path, files) is None
+
+
+@pytest.mark.slow
+def test_an_unpacked_download_is_submitted_in_the_shell(grader):
+    grader("assign", "cs/lab", write_exercise(doubling(), grader.folder / "double"))
+    grader.write("all/doejo_41_901_main.py", DOUBLE)
+    grader.write("all/doejo_41_902_util.py", "x = 1")
+    [row] = grader.json("submit", "cs/lab", "all/")
+    assert (row["student"], row["file"]) == ("doejo_41", "all/doejo_41_901_main.py")
 
 
 def test_a_receipt_tells_a_username_with_an_underscore():

@@ -9,9 +9,10 @@ from grader.courses.assignments import find_assignment
 from grader.courses.submitting import submit
 from grader.errors import InputError
 from grader.platforms.filling import fill
+from grader.platforms.gradebooks import Gradebook, export
 from grader.store.database import Database
 from tests.support.samples import DOUBLE, zipped
-from tests.support.site import ADDRESS, COURSE, WORK, Site
+from tests.support.site import ADDRESS, COURSE, WORK, WRONG, Site
 
 ROSTER = (
     'Student,ID,SIS User ID,SIS Login ID,Section\n"Doe, Zoë",4821,0042,zdoe,A\n=Kim,4822,s7,kim,A'
@@ -96,6 +97,45 @@ SHEETS = [
     "OrgDefinedId,Username,Lab 1 Points Grade,End-of-Line Indicator\n#0042,#other,«»7.5»,#\n",
     "Spring term\n\nUsername,Test Points Grade <Numeric MaxPoints:4 Weight:10>,End-of-Line "
     "Indicator\n#zdoe,«1»3»,#\n",
+    """Student,ID,Section,Test (5501)
+,,,Manual Posting
+    Points Possible,,,"1,000.00"
+Z,4821,A,«»750»
+""",
+    """Student;ID;Section;Test (5501)
+    Points Possible;;;1.000,00
+Z;4821.0;A;«»750»
+""",
+    """Test (5501),Lab 0 (5500),Section,ID,Student
+«»9.38»,1.00,A,4821,Z
+,2.00,A,4822,Kim
+,3.00,A,4823,Lee
+12.50,10.00,,,    Points Possible
+""",
+    """LastName,FirstName,ID,Section,Lab 1 (5501)
+    Points Possible,,,,20.00
+Doe,Z,4821,A,«»15»
+""",
+    """ID,"Vollständiger Name",Status,Bewertung,Bestwertung,"Bewertung kann geändert werden"
+Teilnehmer/in70312,Z,Abgegeben,«»75»,"100,00",Ja
+""",
+    """Maximum Grade,Full name,Grade,Status,Identifier
+5.00,Z,«»3.75»,Submitted,Participant 70312
+5.00,K,2.00,Submitted,Participant 1
+10.00,,2.00,,Total
+""",
+    """Enimmäisarvosana,Tila,Arvosana,Tunniste
+20.00,Palautettu,«»15»,Osallistuja 70312
+20.00,Palautettu,,Osallistuja 1
+""",
+    """First name,Last name,ID number,Email address,Assignment: Test (Real),\
+Assignment: Test (Percentage),Assignment: Test (Feedback),Course total (Real),Last downloaded
+Z,D,0042,z@example.org,«-»7.5»,-,,-,1772000000
+""",
+    """Etunimi,Sukunimi,Tunnistenumero,Laitos,Osasto,Sähköposti,Tehtävä: Lab 1 (Pisteet),\
+Yhteensä (Pisteet)
+Z,D,0042,,,z@example.org,«-»7.5»,-
+""",
 ]
 
 
@@ -157,8 +197,67 @@ def test_an_own_workbook_keeps_its_formulas(graded):
         ("Student,ID,Section,Test (1)\nSomeone,1,A,", "is it this course's"),
         ("Name,Test Points Grade\nZoë Doe,\nDoe Zoë,", "is it this course's"),
         ("id,name\n0042,Z", "no column for grades"),
+        ("Student,ID,Section,Test (1)\nPoints Possible,,,20 or 30\nZ,4821,A,", "not a number"),
+        ("ID number,Assignment: Test (Percentage)\n0042,-", "display type “Real”"),
+        ("Identifier,Grade,Scale\nParticipant 70312,,Pass", "on a scale"),
+        ('Identifier,Full name,Grade\nParticipant 9,"Zoë Doe",', "another Moodle assignment"),
     ],
 )
 def test_a_doubtful_sheet_is_refused(graded, sheet, cause):
     with pytest.raises(InputError, match=cause):
         filled(graded, sheet.encode())
+
+
+def test_another_assignments_worksheet_is_filled_in_on_request_with_a_warning(graded):
+    made = filled(graded, "Identifier,Full name,Grade\nParticipant 9,Zoë Doe,3".encode(), "Grade")
+    assert made.content.decode().endswith("Zoë Doe,7.5")
+    assert "another Moodle assignment" in made.remarks[1]
+    assert made.remarks[2] == "Replaced what the sheet had: 1 grade."
+
+
+def import_groups(site, right, wrong):
+    files = {
+        f"{right}_assignsubmission_file/a.py": DOUBLE,
+        f"{wrong}_assignsubmission_file/a.py": WRONG,
+    }
+    site["prof"].form(f"{WORK}/gradebook/archive", {"archive": ("a.zip", zipped(files))})
+    site.grade()
+
+
+@pytest.mark.parametrize(
+    ("folders", "groups", "heading"),
+    [
+        (("Team A_12", "Team B_13"), ("Team A", "Team B"), "Group"),
+        (("Red Owls_12", "Zoe and Lee_13"), ("Red_Owls", "Zoe and Lee"), "Skupina"),
+        (("Owls_12", "Default group"), ("Owls", "Default group"), "Group"),
+    ],
+)
+def test_a_groups_score_goes_to_its_members_and_not_to_its_number(lite, folders, groups, heading):
+    import_groups(lite, *folders)
+    right, wrong = groups
+    sheet = f"""Identifier,Full name,{heading},Grade,Maximum Grade
+Participant 12,Zoe Doe,{wrong},,20.00
+Participant 13,Kim Roe,{right},,20.00
+Participant 14,Sam Poe,{right},,20.00
+Participant 15,Max Noe,Idle,,20.00
+"""
+    made = filled(lite, sheet.encode())
+    grades = [row.split(",")[3] for row in made.content.decode().splitlines()[1:]]
+    assert (grades, made.left_out) == (["0", "20", "20", ""], 0)
+
+
+@pytest.mark.parametrize(
+    ("folders", "cause"),
+    [(("Team A_12", "Team B_13"), "“Group” column"), (("Owls_12", "Red Cats_13"), "no row")],
+)
+def test_without_its_members_a_groups_score_goes_to_nobody(lite, folders, cause):
+    import_groups(lite, *folders)
+    sheet = b"Identifier,Full name,Grade\nParticipant 12,Zoe Doe,\nParticipant 13,Kim Roe,"
+    with pytest.raises(InputError, match=cause):
+        filled(lite, sheet)
+
+
+def test_a_new_moodle_file_never_has_a_groups_number(lite):
+    import_groups(lite, "Team A_12", "Team B_13")
+    with lite.database.reading() as session, pytest.raises(InputError, match="like a group"):
+        export(session, find_assignment(session, ADDRESS), Gradebook.MOODLE)
