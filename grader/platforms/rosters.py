@@ -92,7 +92,7 @@ def _read(data: bytes, choices: RosterChoices, reading: RosterReading) -> None:
         raise InputError("this file is empty")
     sheets = readings(data, choices.encoding)
     recognised = _find_headings(sheets)
-    sheet, start = recognised or _widest_row(sheets)
+    sheet, start = recognised or _first_row_of_table(sheets)
     headings, below = sheet.rows[start], sheet.rows[start + 1 :]
     reading.encoding, reading.headings_recognised = sheet.encoding, bool(recognised)
     reading.headings = [one_line(tidy(cell), 100) for cell in headings]
@@ -140,19 +140,18 @@ def _find_headings(sheets: Sequence[Sheet]) -> tuple[Sheet, int] | None:
     return sheet, index
 
 
-def _widest_row(sheets: Sequence[Sheet]) -> tuple[Sheet, int]:
-    """Where a table without known headings starts. A title above it has fewer cells."""
-    widths = [
-        (sum(map(bool, row)), sheet, index)
-        for sheet in sheets
-        for index, row in enumerate(sheet.rows[:TITLE_ROWS])
-    ]
-    if not widths:
+def _first_row_of_table(sheets: Sequence[Sheet]) -> tuple[Sheet, int]:
+    """Where a table without known headings starts. A title above it has only one cell."""
+
+    def parted_rows(sheet: Sheet) -> list[int]:
+        return [n for n, row in enumerate(sheet.rows[:TITLE_ROWS]) if sum(map(bool, row)) > 1]
+
+    if not (filled := [sheet for sheet in sheets if sheet.rows]):
         raise InputError("this file is empty")
-    widest, sheet, _ = max(widths, key=lambda each: each[0])
-    # The first person may well have an empty cell, and must not be taken for a title.
-    starts = (index for width, own, index in widths if own is sheet and width >= min(widest, 2))
-    return sheet, next(starts)
+    # A comma also stands in names, so another separator that parts as many rows is the likelier.
+    sheet = max(filled, key=lambda each: (len(parted_rows(each)), each.separator != ","))
+    starts = parted_rows(sheet) or [n for n, row in enumerate(sheet.rows) if row]
+    return sheet, starts[0]
 
 
 def _chosen_columns(choices: RosterChoices, width: int) -> dict[str, int] | None:
