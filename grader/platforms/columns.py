@@ -59,6 +59,10 @@ _HEADINGS = {
 _ID_FIELDS = ("student id", "username")
 _FORM_HEADINGS = {"starttime", "completiontime", "begintijd", "tijdvanvoltooien"}
 CANVAS_ASSIGNMENT = re.compile(r"(?P<title>.+) \(\d+\)")
+# 1001.0, 1,001 and 2.026.001. With one point, as in 1.001, it may be an id of two parts.
+_DRESSED_NUMBER = re.compile(
+    r"(?P<whole>\d+|[1-9]\d{0,2}(?:(?:[,'’ ]\d{3})+|(?:\.\d{3}){2,}))(?:[.,]00?)?"
+)
 PARTICIPANT_WORDS = ("particip", "partecip", "deelnemer", "teilnehmer")
 # Rows of Canvas's gradebook that are nobody.
 _NOBODY = ("pointspossible", "studenttest", "teststudent")
@@ -79,8 +83,8 @@ def plain_id(text: str) -> str:
     # Brightspace writes #0042, and others '0042 or ="0042", so that spreadsheets keep the zeros.
     if guarded := re.fullmatch(r"""[#'](.*)|="(.*)\"""", text):
         text = guarded[1] or guarded[2] or ""
-    if number := re.fullmatch(r"(\d+)[.,]00?|(\d{1,3}(?:,\d{3})+)(?:\.00?)?", text):
-        return number[1] or number[2].replace(",", "")
+    if number := _DRESSED_NUMBER.fullmatch(text):
+        return re.sub(r"\D", "", number["whole"])
     return text
 
 

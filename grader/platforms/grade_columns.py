@@ -18,7 +18,7 @@ _MOST = r"(?P<most>\d(?:[\d.,]*\d)?)"
 _HEADINGS = {
     Gradebook.CANVAS: CANVAS_ASSIGNMENT,
     Gradebook.BLACKBOARD: re.compile(rf"(?P<title>.+?) \[[^\d\]]*{_MOST}[^\]]*\] ?(\|\d+)?"),
-    Gradebook.BRIGHTSPACE: re.compile(rf"(?P<title>.+) Points Grade(?: <\D*{_MOST}?.*)?"),
+    Gradebook.BRIGHTSPACE: re.compile(rf"(?i)(?P<title>.+) Points Grade(?: <\D*{_MOST}?.*)?"),
 }
 _CANVAS_OWN_ROWS = 3
 

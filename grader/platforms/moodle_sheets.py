@@ -14,6 +14,7 @@ from grader.errors import InputError
 from grader.platforms.columns import PARTICIPANT_WORDS, PeopleColumns, people_columns
 from grader.platforms.grade_tables import GradeColumn, GradeTable, is_number
 from grader.platforms.gradebooks import Gradebook
+from grader.text import one_line
 
 _PARTICIPANT = re.compile(r"(?P<word>\D{2,30}?) ?(?P<number>\d{1,18})")
 _GRADE = ("grade", "cijfer", "beoordeling", "note", "nota", "bewertung", "calificacion")
@@ -102,7 +103,8 @@ def _holds_names(table: GradeTable, place: int) -> bool:
 
 def _same_number_for_all(table: GradeTable, place: int) -> str:
     cells = {table.cell(index, place) for index in table.participants} - {""}
-    return cells.pop() if len(cells) == 1 and all(map(is_number, cells)) else ""
+    numbers = set(map(table.number, cells))
+    return min(cells) if len(numbers) == 1 and None not in numbers else ""
 
 
 def _grade_places(table: GradeTable, others: list[int], maxima: Collection[int]) -> list[int]:
@@ -120,12 +122,13 @@ def _grade_places(table: GradeTable, others: list[int], maxima: Collection[int])
 
 
 def _full_marks(table: GradeTable, grade_place: int, maxima: dict[int, str]) -> str:
-    places = [place for place in maxima if place != grade_place]
-    named = [place for place in places if _MAXIMUM.search(folded(table.headings[place]))]
-    beside = [place for place in places if place == grade_place + 1]
-    if likeliest := named or beside or (places if len(places) == 1 else []):
-        return maxima[likeliest[0]]
-    return ""
+    for place, heading in enumerate(table.headings):
+        if _MAXIMUM.search(folded(heading)) and place != grade_place:
+            if place not in maxima and any(table.cell(row, place) for row in table.participants):
+                raise InputError(f"“{one_line(heading, 60)}” must be the same number in every row")
+            return maxima.get(place, "")
+    others = [text for place, text in maxima.items() if place != grade_place]
+    return maxima.get(grade_place + 1) or (others[0] if len(others) == 1 else "")
 
 
 def as_gradebook_export(table: GradeTable) -> GradeTable | None:

@@ -31,6 +31,7 @@ _ROLE_WORDS = {
     Role.INSTRUCTOR: "instructor teacher editingteacher lecturer professor docent lesgever",
 }
 _ROLES = {word: role for role, words in _ROLE_WORDS.items() for word in words.split()}
+_TOTAL_WORDS = ("total", "totals", "grand total", "subtotal", "totaal", "gesamt", "summe")
 _NO_HEADINGS = (
     "no row of headings was found: above the people, name a column “student id” or "
     "“email”, and if you like “name” and “role”"
@@ -88,8 +89,6 @@ def preview_roster(data: bytes, choices: RosterChoices = _UNSAID) -> RosterReadi
 
 
 def _read(data: bytes, choices: RosterChoices, reading: RosterReading) -> None:
-    if not data.strip():
-        raise InputError("this file is empty")
     sheets = readings(data, choices.encoding)
     recognised = _find_headings(sheets)
     sheet, start = recognised or _first_row_of_table(sheets)
@@ -225,7 +224,9 @@ def _is_caption(row: list[str], cells: dict[str, str]) -> bool:
     first, others = tidy(filled[0]), filled[1:]
     if any("@" in cell or "\n" in cell for cell in filled):
         return False
-    if first.endswith(":") or (first.lower() in ("total", "totaal") and len(others) < 2):
+    is_total = any(cell.strip(" :").lower() in _TOTAL_WORDS for cell in filled)
+    is_rule = not any(map(str.isalnum, "".join(filled)))  # such as a line of dashes
+    if first.endswith(":") or is_total or is_rule:
         return True
     if others or " " not in first or not re.search(r"[^\W\d]{3}", first):
         return False

@@ -39,6 +39,8 @@ def too_many_rows(max_rows: int = MAX_ROWS) -> InputError:
 
 def readings(data: bytes, encoding: str = "", max_rows: int = MAX_ROWS) -> list[Sheet]:
     """A workbook's visible sheets, or a text read with each separator. Its header tells which."""
+    if not data.strip():
+        raise InputError("this file is empty")
     if is_zip(data):
         return _workbook(data, max_rows)
     if data.startswith(b"\xd0\xcf\x11\xe0"):

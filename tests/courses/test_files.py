@@ -54,6 +54,7 @@ ROWS[3][0] = 42
         "Zoë Test,1,0042,zoe@example.org,Learner\nSam Test,2,s7,,Teaching Assistant".encode(),
         workbook(ROWS, [["Notes"]]),
         (CLEAN + "Total: 2 students\nAfgedrukt op 3 mei\nCount:,2\nTotal,2").encode(),
+        (CLEAN + "-----,---\n49,Total,,2").encode(),
         CLEAN.replace("\ns7", "\nGroup B,,,\ns7").encode(),
         b"Last,First,Student #,University Email,Role\n"
         b"Test,Zo\xeb,0042,zoe@example.org,student\nTest,Sam,s7,,TA\nPrinted on 3 May",
@@ -108,7 +109,7 @@ def people_in(text, **choices):
         ),
         *(
             (f"Student ID;Name\n{written};Jo Doe", "")
-            for written in ("1001.0", "1001,00", "1,001", "'1001", '="1001"', "#1001")
+            for written in ("1001.0", "1001,00", "1,001", "1 001", "'1001", '="1001"', "#1001")
         ),
     ],
 )

@@ -112,6 +112,7 @@ Z;4821.0;A;«»750»
 ,3.00,A,4823,Lee
 12.50,10.00,,,    Points Possible
 """,
+    "USERNAME,TEST POINTS GRADE\n#zdoe,«»7.5»",
     """LastName,FirstName,ID,Section,Lab 1 (5501)
     Points Possible,,,,20.00
 Doe,Z,4821,A,«»15»
@@ -121,7 +122,7 @@ Teilnehmer/in70312,Z,Abgegeben,«»75»,"100,00",Ja
 """,
     """Maximum Grade,Full name,Grade,Status,Identifier
 5.00,Z,«»3.75»,Submitted,Participant 70312
-5.00,K,2.00,Submitted,Participant 1
+5,K,2.00,Submitted,Participant 1
 10.00,,2.00,,Total
 """,
     """Enimmäisarvosana,Tila,Arvosana,Tunniste
@@ -199,6 +200,7 @@ def test_an_own_workbook_keeps_its_formulas(graded):
         ("id,name\n0042,Z", "no column for grades"),
         ("Student,ID,Section,Test (1)\nPoints Possible,,,20 or 30\nZ,4821,A,", "not a number"),
         ("ID number,Assignment: Test (Percentage)\n0042,-", "display type “Real”"),
+        ("Identifier,Grade,Maximum Grade\nParticipant 70312,,#REF!", "same number in every row"),
         ("Identifier,Grade,Scale\nParticipant 70312,,Pass", "on a scale"),
         ('Identifier,Full name,Grade\nParticipant 9,"Zoë Doe",', "another Moodle assignment"),
     ],
