@@ -79,7 +79,7 @@ class _PackedWork(Work):
         vars(self).update(attempt=f"{tag.attempt} {tag.order}", moment=tag.moment, late=tag.late)
 
     @property
-    def content(self) -> bytes:  # type: ignore[override]
+    def content(self) -> bytes:
         return self._file.content
 
 
