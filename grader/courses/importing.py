@@ -53,6 +53,7 @@ class Imported:
     stored: list[tuple[Enrolment, Work, Receipt]] = field(default_factory=list)
     newcomers: list[tuple[Enrolment, Sighting]] = field(default_factory=list)
     by_name: list[tuple[str, Enrolment]] = field(default_factory=list)
+    left_out: list[tuple[str, str]] = field(default_factory=list)  # label and reason
 
     @property
     def new(self) -> int:

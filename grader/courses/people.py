@@ -105,7 +105,7 @@ def members(session: Session, course_id: int, role: Role | None = None) -> list[
 
 
 def students(session: Session, course_id: int) -> list[Enrolment]:
-    return members(session, course_id, Role.STUDENT)
+    return [each for each in members(session, course_id, Role.STUDENT) if not each.is_test_user]
 
 
 def count_students(session: Session, course_id: int) -> int:
@@ -119,7 +119,8 @@ def students_after(session: Session, course_id: int, after: int, size: int) -> l
 
 
 def studies(course_id: int) -> ColumnElement[bool]:
-    return (Enrolment.course_id == course_id) & (Enrolment.role == Role.STUDENT) & Enrolment.active
+    is_student = (Enrolment.role == Role.STUDENT) & ~Enrolment.is_test_user
+    return (Enrolment.course_id == course_id) & is_student & Enrolment.active
 
 
 def folded(text: str) -> str:

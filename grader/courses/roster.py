@@ -26,6 +26,7 @@ class Entry:
     role: Role | None = None
     place: str = ""  # such as "row 7"
     aliases: dict[str, str] = field(default_factory=dict)  # a platform's own ids, by kind
+    is_student_number: bool = True  # False for an id that holds in this course alone
 
     @property
     def sighting(self) -> Sighting:

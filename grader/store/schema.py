@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Engine, inspect, text
 from grader.errors import ServiceError
 
 # The newest migration. Stated here, and tested, so that most commands need not import Alembic.
-HEAD = "0002"
+HEAD = "0003"
 _LOCK = int.from_bytes(b"grader")
 
 

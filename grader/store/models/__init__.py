@@ -16,6 +16,7 @@ from grader.store.models.courses import (
     Extension,
     Policy,
     Role,
+    RoleSource,
 )
 from grader.store.models.grading import (
     Check,
@@ -73,6 +74,7 @@ __all__ = [
     "Regrade",
     "RegradeState",
     "Role",
+    "RoleSource",
     "Round",
     "SigningKey",
     "Source",

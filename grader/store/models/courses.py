@@ -3,7 +3,7 @@
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy import ForeignKey, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from grader.store.models.base import Numbered, part_of
@@ -26,6 +26,14 @@ class Role(StrEnum):
         return list(Role).index(self) >= list(Role).index(other)
 
 
+class RoleSource(StrEnum):
+    """Who last had their say on someone's role."""
+
+    LAUNCH = "launch"
+    PLATFORM_ROSTER = "platform_roster"
+    INSTRUCTOR = "instructor"
+
+
 class Enrolment(Numbered):
     """A line of a roster. Each course has its own name and address for a person."""
 
@@ -39,6 +47,9 @@ class Enrolment(Numbered):
     name: Mapped[str]
     email: Mapped[str | None] = mapped_column(index=True)
     active: Mapped[bool] = mapped_column(default=True)  # who is taken off keeps their work
+    role_source: Mapped[RoleSource | None]
+    # A teacher looking on as a student, as in Canvas's Student View. They are in no class list.
+    is_test_user: Mapped[bool] = mapped_column(default=False, server_default=false())
 
 
 class Alias(Numbered):
