@@ -9,8 +9,6 @@ from sqlalchemy import Connection, Engine, inspect, text
 
 from grader.errors import ServiceError
 
-# The newest migration. Stated here, and tested, so that most commands need not import Alembic.
-HEAD = "0003"
 _LOCK = int.from_bytes(b"grader")
 
 
@@ -18,6 +16,10 @@ def migrations_folder() -> Path:
     package = Path(__file__).parent.parent
     # A wheel carries them inside the package; in a checkout they lie beside it.
     return next(p for p in (package / "migrations", package.parent / "migrations") if p.is_dir())
+
+
+# The newest migration, by its file's name, so that most commands need not import Alembic.
+HEAD = max(path.name[:4] for path in migrations_folder().glob("versions/[0-9]*.py"))
 
 
 def _revision(connection: Connection) -> str | None:
