@@ -184,6 +184,7 @@ def test_a_platform_registers_itself_once_for_each_invitation(lite, doubling_sui
     campus = Campus(lite.database, doubling_suite, flavour)
     page = campus["admin"].post("/admin/platforms/invite", data={"csrf": campus["admin"].csrf})
     invitation, visitor = re.search(r"/lti/register/[\w.-]+", page.text)[0], campus.visitor()
+    assert page.request.method == "GET"  # so that a reload makes no second one
     with campus.platform as platform:
         told = {
             "openid_configuration": f"{platform.url}/configuration",

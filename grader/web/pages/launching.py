@@ -95,7 +95,10 @@ def _enter(visit: Visit, platform: Platform, told: Launch, has_cookies: bool) ->
         if assignment := arrival.assignment:
             if member.role is Role.STUDENT and not assignment.published:
                 return problem(visit.request, 409, message=word("refusal.not_open", visit.language))
-            tab = "work" if member.role is Role.STUDENT else "class_overview"
+            if member.role is Role.STUDENT:
+                tab = "work"
+            else:  # where its exercise is not in use yet, that page says why
+                tab = "class_overview" if assignment.round_id else "exercise"
             back = visit.url(tab, course=course.slug, assignment=assignment.slug)
         elif is_bare and not told.column_url:  # such as an item in the course's menu
             back = visit.url("course", course=course.slug)

@@ -6,39 +6,36 @@ from grader.platforms.lti import keys, registering, removal
 from grader.platforms.lti.keys import Keyring
 from grader.platforms.lti.messages import VARIABLES
 from grader.store.models import Platform
-from grader.web.access import Administrator, Anyone, Visit
+from grader.web.access import Administrator, Anyone
+from grader.web.new_secrets import NewSecret, page_with_secret, redirect_with_secret
 from grader.web.rendering import page, returning_to
 
 router = APIRouter()
 
 
-def _platforms(visit: Visit, invitation: str = "") -> Response:
+@router.get("/admin/platforms")
+def platforms(visit: Administrator) -> Response:
     keyring = Keyring(visit.service.database)
     with visit.reading() as session:
         known = registering.platforms(session)
         uses = {each.id: removal.use_of(session, each) for each in known}
-    return page(
+    return page_with_secret(
         visit,
         "lti/platforms",
-        False,
         platforms=known,
         uses=uses,
         keys=keyring.keys,
         variables=VARIABLES,
-        invitation=invitation,
         days=registering.INVITATION_LIFE.days,
     )
-
-
-@router.get("/admin/platforms")
-def platforms(visit: Administrator) -> Response:
-    return _platforms(visit)
 
 
 @router.post("/admin/platforms/invite")
 def invite_platform(visit: Administrator) -> Response:
     invitation = registering.invite(Keyring(visit.service.database))
-    return _platforms(visit, visit.service.url + visit.url("registration", invitation=invitation))
+    address = visit.service.url + visit.url("registration", invitation=invitation)
+    secret = NewSecret("Registration address", address)
+    return redirect_with_secret(visit, visit.url("platforms"), secret)
 
 
 @router.post("/admin/platforms/rotate")
