@@ -6,14 +6,14 @@ else is overlooked: a comment or a notebook's prose may be what the student want
 
 from sqlalchemy.orm import Session
 
+from grader.judging.source import text_of_file
 from grader.language import Language
 from grader.store.models import Assignment
 from grader.store.versions import exercise_of
-from grader.text import read_text
 
 
 def is_same_text(one: bytes, other: bytes) -> bool:
-    first, second = read_text(one), read_text(other)
+    first, second = text_of_file(one), text_of_file(other)
     if first is None or second is None:
         return False
     return first.rstrip("\n") == second.rstrip("\n")
@@ -21,7 +21,7 @@ def is_same_text(one: bytes, other: bytes) -> bool:
 
 def is_starter(session: Session, assignment: Assignment, content: bytes) -> bool:
     """Whether this is the starter code as it was given, in any language."""
-    exercise, text = exercise_of(session, assignment.round_id), read_text(content)
+    exercise, text = exercise_of(session, assignment.round_id), text_of_file(content)
     if not exercise or not text:
         return False
     starters = (exercise.starter(language) for language in Language)

@@ -86,6 +86,7 @@ _templates.filters |= {
     "number": _number,
     "moment": _moment,
     "said": _said,
+    "around_difference": catalogue.around_difference,
     "numbered": lambda lines: enumerate(lines, 1),
     "symbol": lambda status: look(status)[0],
     "place": _in_language(catalogue.place),
