@@ -89,10 +89,9 @@ def example_rows(example: Counterexample, language: Language) -> dict[str, str]:
     return {key: text.removesuffix("\n") for key, text in rows.items() if text}
 
 
-def around_difference(example: Counterexample, key: str) -> tuple[str, str, str] | None:
-    """A row's text before its first difference, the number, word or sign there, and the rest."""
-    if not example.difference or key not in ("expected", "got"):
-        return None
+def around_difference(example: Counterexample, key: str) -> tuple[str, str, str]:
+    """The `expected` or `got` text before its difference, the word or sign there, and the rest."""
+    assert example.difference
     in_expected, in_got = example.difference
     text, offset = (example.got, in_got) if key == "got" else (example.expected, in_expected)
     found = _TOKEN.match(text, offset)

@@ -55,6 +55,9 @@ class Report:
         score = out_of(verdict.score, verdict.max_score, self._language)
         yield Text.assemble((f"{title}  {score}  ", "bold"), (status, look(verdict.status)[1]))
         if verdict.status in (Status.SYNTAX_ERROR, Status.GRADER_ERROR):
+            if verdict.status is Status.SYNTAX_ERROR and verdict.python:
+                graded_with = word("label.graded_with", self._language, version=verdict.python)
+                yield Text(f"  {graded_with}", "dim")
             for note in verdict.notes:
                 yield from self.message(note)
             return
@@ -128,25 +131,20 @@ class Report:
             for index, line in enumerate(rows[key].split("\n")):
                 margin = f"    {'' if index else label:<{width}}  "
                 yield Text.assemble((margin, "dim"), (line, style))
-        yield from self._difference(example)
+        if example.difference:
+            yield from self._difference(example)
 
     def _difference(self, example: Counterexample) -> Iterator[Text]:
         """Long values wrap, so the place is shown again on lines that are short enough not to."""
-        parts = {key: around_difference(example, key) for key in ("expected", "got")}
-        labels = {key: word(f"label.{key}", self._language) for key in parts}
+        labels = {key: word(f"label.{key}", self._language) for key in ("expected", "got")}
         width = max(map(len, labels.values()))
-        if not example.difference:
-            return
         yield Text()
-        for key, part in parts.items():
-            assert part
-            before, marked, after = part
+        for key, label in labels.items():
+            before, marked, after = around_difference(example, key)
             lead = before if len(before) <= _CONTEXT else f"…{before[1 - _CONTEXT :]}"
             rest = after if len(after) <= _CONTEXT else f"{after[: _CONTEXT - 1]}…"
             lead = " " * (_CONTEXT - cell_len(lead)) + lead
-            yield Text.assemble(
-                (f"    {labels[key]:<{width}}  ", "dim"), lead, (marked, "reverse"), rest
-            )
+            yield Text.assemble((f"    {label:<{width}}  ", "dim"), lead, (marked, "reverse"), rest)
         indent = " " * (4 + width + 2 + _CONTEXT)
         yield Text.assemble(indent, (f"^ {word('label.difference', self._language)}", "bold red"))
 

@@ -68,13 +68,13 @@ def _same_unordered(expected: Any, got: Any, tolerance: float) -> bool:
     return True
 
 
-def same_output(expected: str, got: str) -> bool:
+def output_lines(text: str) -> list[str]:
     """Spaces at the end of a line, and empty lines at the very end, cannot be seen."""
+    return [line.rstrip() for line in text.rstrip().split("\n")]
 
-    def lines(text: str) -> list[str]:
-        return [line.rstrip() for line in text.rstrip().split("\n")]
 
-    return lines(expected) == lines(got)
+def same_output(expected: str, got: str) -> bool:
+    return output_lines(expected) == output_lines(got)
 
 
 def only_kinds_differ(expected: Any, got: Any) -> tuple[str, str] | None:

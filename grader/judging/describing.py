@@ -6,10 +6,11 @@ from typing import Any
 from grader.exercises.display import show, show_call
 from grader.exercises.picture import Picture
 from grader.judging.attempt import Attempt, Subject
+from grader.judging.comparing import output_lines
 from grader.judging.counterexample import Failure
-from grader.judging.differences import Contrast, contrast
+from grader.judging.differences import Contrast, contrast, shared_length
 from grader.judging.draws import WrongDraw
-from grader.judging.marking import Fault, read_answer
+from grader.judging.marking import Fault, Marks, read_answer
 from grader.judging.program import without_addresses
 from grader.judging.verdict import Counterexample, FunctionStatus, Line, Message
 from grader.sandbox.journal import Activity, Cause, Stop
@@ -19,6 +20,7 @@ from grader.text import printable
 _STATUS_BY_CAUSE = {Cause.MEMORY: FunctionStatus.MEMORY, Cause.CRASH: FunctionStatus.ERROR}
 _SHOWN_OUTPUT = 400
 _SHOWN_LINES = 8
+_LINES_AT_A_GLANCE = 3
 _SHOWN_VALUE = 1000
 
 
@@ -143,18 +145,31 @@ def conduct_notes(
     rules, marks = subject.task.rules, attempt.visible
     # Where a call was stopped, printing may be just what cost the marks.
     if rules.printing == "note" and not attempt.was_stopped:
-        lines = (
-            events.printed_line
-            for index, events in marks.run.events.items()
-            if events.printed and not asked_for_input(read_answer(marks.answer(index)))
-        )
-        own = next((line for line in lines if not _is_in_other_function(subject, line)), None)
-        if own is not None:
-            yield Message("printed", line=subject.program.source.line(own))
+        line = _own_printing_line(subject, marks)
+        if line is not None:
+            yield Message("printed", line=subject.program.source.line(line))
     if rules.changing_arguments == "note":
         runs = [each.visible.run for each in (attempt, assisted) if each]
         if all(any(events.changed for events in run.events.values()) for run in runs):
             yield Message("changed")
+
+
+def _own_printing_line(subject: Subject, marks: Marks) -> int | None:
+    """The prompt of an `input()` that failed is not counted as printing."""
+    printing = {n: events.printed_line for n, events in marks.run.events.items() if events.printed}
+    own = {line for line in set(printing.values()) if not _is_in_other_function(subject, line)}
+    for index, line in printing.items():
+        if line in own and not asked_for_input(read_answer(marks.answer(index))):
+            return line
+    return None
+
+
+def output_notes(failure: Failure) -> Iterator[Message]:
+    """Where long output first goes wrong."""
+    printed = printable(failure.events.printed, len(failure.events.printed))
+    expected, got = output_lines(failure.case.printed), output_lines(printed)
+    if failure.fault is Fault.OUTPUT and min(len(expected), len(got)) > _LINES_AT_A_GLANCE:
+        yield Message("output_differs", {"number": str(shared_length(expected, got) + 1)})
 
 
 def asked_for_input(answer: Any) -> bool:

@@ -60,13 +60,13 @@ def _offsets(expected: Any, got: Any, tolerance: float) -> tuple[int, int]:
     if kind in (dict, set, frozenset):
         return _first_extra(expected, got), _first_extra(got, expected)
     if kind in (str, bytes):
-        index = _shared_length(expected, got)
+        index = shared_length(expected, got)
         return _within_quotes(expected, index), _within_quotes(got, index)
-    shared = _shared_length(in_full(expected), in_full(got))
+    shared = shared_length(in_full(expected), in_full(got))
     return shared, shared
 
 
-def _shared_length(one: Sequence[object], other: Sequence[object]) -> int:
+def shared_length(one: Sequence[object], other: Sequence[object]) -> int:
     pairs = enumerate(zip(one, other, strict=False))
     return next((n for n, (a, b) in pairs if a != b), min(len(one), len(other)))
 

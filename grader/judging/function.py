@@ -1,6 +1,6 @@
 """Judges one function of one submission."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -9,7 +9,7 @@ from grader.judging import counterexample, describing, hints
 from grader.judging.attempt import Attempt, Subject
 from grader.judging.counterexample import Failure
 from grader.judging.draws import wrong_draw
-from grader.judging.marking import Fault, read_answer
+from grader.judging.marking import Fault, Marks
 from grader.judging.partial_credit import partial_score, with_remaining_families
 from grader.judging.program import Program
 from grader.judging.task import Task
@@ -142,7 +142,6 @@ class FunctionJudge:
         notes = self._new(subject, attempt, assisted)
         if not marks.faults:
             return replace(verdict, problem=Message("hidden_failed"), notes=notes)
-        not_run = attempt.visible.not_run + attempt.hidden.not_run
 
         index = counterexample.choose(marks, assisted.visible if assisted else None)
         own = assisted.visible if assisted else marks
@@ -156,41 +155,44 @@ class FunctionJudge:
         # Otherwise a wrong helper has a hand in this answer, and a hint could blame the wrong code.
         if own.answer(index) == marks.answer(index):
             hint = self._optional(lambda: hints.choose_hint(subject, shown, marks, own))
-        picture = None
+        draw = picture = None
+        if task.rules.draws > 1 and shown.fault is Fault.ANSWER:
+            draw = self._optional(lambda: wrong_draw(task, shown))
         if "picture" in task.suite.hooks:
-            got = encode(read_answer(shown.answer))
+            # Whichever of the draws the author's code picks, it is the one that is shown.
+            got = encode([draw.answer] * task.rules.draws if draw else shown.got)
             picture = self._optional(lambda: task.host.draw(task.name, shown.case, got))
 
         if hint and hint.id in ("printed_not_returned", "changed_argument"):
             notes = tuple(note for note in notes if note.id not in ("printed", "changed"))
-        if marks.run.stop and not shown.stop:
-            line = self._program.source.line(marks.run.stop.line)
-            notes += (Message("also_stopped", line=line),)
-        offence = next((n for n, events in marks.run.events.items() if events.forbidden), None)
-        if offence is not None and shown.fault is not Fault.FORBIDDEN:
-            rule_broken = replace(
-                shown, fault=Fault.FORBIDDEN, events=marks.events(offence), stop=None
-            )
-            notes += (describing.problem_of(subject, rule_broken),)
-        if self._broken:
-            # Stand-ins are slower than helpers, so being too slow with them proves nothing.
-            is_proved = assisted and (
-                assisted.visible.is_surely_wrong or assisted.hidden.is_surely_wrong
-            )
-            id_ = "helpers_first" if is_proved else "helpers_too"
-            notes += (Message(id_, {"helpers": self._names(self._broken)}),)
-        draw = None
-        if task.rules.draws > 1 and shown.fault is Fault.ANSWER:
-            draw = self._optional(lambda: wrong_draw(task, shown))
         return replace(
             verdict,
             status=describing.status_of(shown),
             problem=describing.problem_of(subject, shown, draw),
             counterexample=describing.counterexample_of(subject, shown, picture, draw),
-            not_run=not_run,
             hint=hint,
-            notes=notes,
+            notes=(*notes, *self._further_notes(subject, marks, assisted, shown)),
+            not_run=attempt.visible.not_run + attempt.hidden.not_run,
         )
+
+    def _further_notes(
+        self, subject: Subject, marks: Marks, assisted: Attempt | None, shown: Failure
+    ) -> Iterator[Message]:
+        """What the failure that is shown leaves unsaid."""
+        yield from describing.output_notes(shown)
+        if marks.run.stop and not shown.stop:
+            yield Message("also_stopped", line=self._program.source.line(marks.run.stop.line))
+        offence = next((events for events in marks.run.events.values() if events.forbidden), None)
+        if offence and shown.fault is not Fault.FORBIDDEN:
+            rule_broken = replace(shown, fault=Fault.FORBIDDEN, events=offence, stop=None)
+            yield describing.problem_of(subject, rule_broken)
+        if assisted:
+            helpers = {"helpers": self._names(self._broken)}
+            # Stand-ins are slower than helpers, so being too slow with them proves nothing.
+            if assisted.visible.is_surely_wrong or assisted.hidden.is_surely_wrong:
+                yield Message("helpers_first", helpers)
+            else:
+                yield Message("helpers_too", helpers)
 
     def _optional(self, extra: Callable[[], _T]) -> _T | None:
         try:

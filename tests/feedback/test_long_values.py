@@ -71,6 +71,13 @@ def test_the_terminal_points_at_the_difference(judge_for):
     assert (expected[caret.index("^") :], got[caret.index("^") :]) == ("499]", "7]")
 
 
+def test_long_output_is_told_its_first_wrong_line(judge_for):
+    right = "def f(n):\n    for i in range(n): print(i)"
+    judge = judge_for(one_function("f", right, "[50]", "printing = 'compared'"))
+    [note] = judge(right.replace("print(i)", "print(i % 40)")).functions[0].notes
+    assert "line 41 of the output" in sentence(note, Language.EN)
+
+
 def test_numbers_follow_the_language_and_the_count_says_what_was_not_run(judge_for):
     exercise = doubling(limits="call_seconds = 0.05")
     verdict = judge_for(exercise)("def double(n):\n    while True: pass")

@@ -54,6 +54,18 @@ def test_slow_code_is_not_accused_of_a_known_mistake(judge_for, slow):
     assert function.problem.line.number == 4
 
 
+def test_an_endless_generator_is_no_endless_loop(judge_for):
+    source = """
+        from itertools import islice
+        def double(n): return sum(islice(zeros(), 10**10 * n)) + 2 * n
+        def zeros():
+            while True:
+                yield 0
+    """
+    judge = judge_for(doubling(limits=QUICK, mistakes=MISTAKES))
+    assert judged(judge, source).hint.id == "endless_loop"
+
+
 def test_a_loop_in_which_nothing_changes_is_evidence_only_of_an_endless_mistake(judge_for):
     judge = judge_for(doubling(limits=QUICK, mistakes=MISTAKES))
     stuck = """

@@ -73,6 +73,7 @@ def test_what_a_student_did_not_write_gets_no_hint(judge_for, source):
         ),
         ("def total(items): return [].append(1)", "returns_in_place", 1),
         ("def total(items): sum(items)", "no_return", None),
+        ("import operator\ndef total(a):\n if a: return operator.add(*a)", "no_return", None),
     ],
 )
 def test_the_hint_for_none_fits_its_cause(judge_for, source, hint, line):
@@ -111,3 +112,13 @@ def test_a_caller_is_not_told_of_what_its_wrong_helper_changes(judge_for):
     )
     twice = judge_for(exercise)(source.replace("max(items)", "items.pop()")).functions[1]
     assert (twice.status, said(twice)) == ("follow_through", [])
+
+
+def test_being_too_slow_with_stand_ins_is_no_mistake_of_ones_own(judge_for):
+    exercise = exercise_of(
+        "[limits]\ncall_seconds = 0.1\n[functions.double]\n[functions.four]\nuses = ['double']",
+        FOUR,
+        "@cases('double', 'four')\ndef some(rng): return range(5)",
+    )
+    slow = "def four(n):\n    for _ in range(10**10): double(n)"
+    assert said(judge_for(exercise)(slow).functions[1])[-1] == "helpers_too"

@@ -9,7 +9,9 @@ _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
 
 def why_none(source: str, line: int) -> tuple[str, int, str] | None:
     """For the function at `line`: "loop" or "in place", the line at fault, and a method's name."""
-    definitions = [n for n in ast.walk(ast.parse(source)) if isinstance(n, ast.FunctionDef)]
+    every = list(ast.walk(ast.parse(source)))
+    definitions = [node for node in every if isinstance(node, ast.FunctionDef)]
+    imported = {node.asname or node.name for node in every if isinstance(node, ast.alias)}
     function = next((each for each in definitions if each.lineno == line), None)
     if function is None:
         return None
@@ -17,6 +19,8 @@ def why_none(source: str, line: int) -> tuple[str, int, str] | None:
     in_place = _IN_PLACE - {each.name for each in definitions}
     for value in _returned_values(nodes):
         match value:
+            case ast.Call(func=ast.Attribute(ast.Name(owner))) if owner in imported - {"random"}:
+                continue  # such as `operator.add`
             case ast.Call(func=ast.Attribute(attr=method)) if method in in_place:
                 return "in place", value.lineno, method
     match function.body[-1]:

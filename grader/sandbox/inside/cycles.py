@@ -6,6 +6,7 @@ object of any class may change unseen, so with one of those in reach nothing is 
 """
 
 import math
+from inspect import CO_ASYNC_GENERATOR, CO_COROUTINE, CO_GENERATOR
 from marshal import dumps
 from opcode import opname
 from types import CodeType, FrameType, FunctionType
@@ -26,6 +27,8 @@ class _OutOfViewError(Exception):
 
 def state_of(frame: FrameType) -> bytes | None:
     """All that decides how the frame goes on from this line, or None if that cannot be seen."""
+    if frame.f_code.co_flags & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR):
+        return None  # whoever drives it may stop asking
     operations = (opname[byte] for byte in frame.f_code.co_code[frame.f_lasti :: 2])
     if next(name for name in operations if name != "EXTENDED_ARG") == "FOR_ITER":
         return None  # its iterator is in no variable
