@@ -1,6 +1,7 @@
 """Whose each file is in a platform's archive, by its name, a receipt or Dodona's index."""
 
 import contextlib
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -20,6 +21,7 @@ Tagged = list[tuple[File, Tag]]
 Fit = Callable[[File], int]  # how many of the exercise's functions a file seems to define
 ELSEWHERE = "it belongs to another exercise"
 _MAX_PART_CHARS = 300
+_YEAR_OR_WEEK = re.compile(r"_20\d\d_|_\d+_\d\d?_")
 _INDEX = "info.csv"
 
 
@@ -37,8 +39,8 @@ def shared_start(paths: Iterable[Sequence[str]]) -> tuple[str, ...]:
 
 def by_platform_names(files: Sequence[File]) -> Attribution | None:
     """The layout that most of the entries follow, at any depth."""
-    wrapper = shared_start(file.parts[:-1] for file in files)
-    tags = {name: [_tag(file, name, len(wrapper)) for file in files] for name in LAYOUTS}
+    wrapper = shared_start(file.parts[:-1] for file in files if file.is_code)
+    tags = {name: [_tag(file, name, wrapper) for file in files] for name in LAYOUTS}
     layout = max(tags, key=lambda name: sum(tag is not None for tag in tags[name]))
     pairs = list(zip(files, tags[layout], strict=True))
     gradable = [tag for file, tag in pairs if not file.problem]
@@ -59,12 +61,13 @@ def by_platform_names(files: Sequence[File]) -> Attribution | None:
     return found
 
 
-def _tag(file: File, layout: str, wrapper_depth: int) -> Tag | None:
+def _tag(file: File, layout: str, wrapper: tuple[str, ...]) -> Tag | None:
     """From the outermost name that has one, since a student may call their files anything."""
     names = file.parts
-    if layout == "Canvas":  # its pattern is loose: a folder cs101_2026_1_lab around all would fit
-        wrapper, own = names[:wrapper_depth], names[wrapper_depth:]
-        names = (*(name for name in wrapper if name.lower().endswith(".zip")), *own)
+    if layout == "Canvas" and names[: len(wrapper)] == wrapper:
+        # Around all code may be a lone student's zip, but cs_2026_1_lab fits the pattern too.
+        around = (name for name in wrapper if not _YEAR_OR_WEEK.search(name))
+        names = (*names[len(wrapper) :], *around)
     for name in names:
         if len(name) < _MAX_PART_CHARS and (tag := LAYOUTS[layout](name)):
             return tag

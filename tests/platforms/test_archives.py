@@ -104,6 +104,14 @@ def test_accents_survive_however_the_zip_spells_them():
         assert read_archive(data, EXERCISE).bundles[0].label == "Zoë Doe"
 
 
+@pytest.mark.parametrize("names", [("ann.py", "bob.py"), ("ann_41_901_a.py", "bob_42_902_a.py")])
+def test_a_name_around_the_whole_class_is_no_students(names):
+    files = dict.fromkeys(names, DOUBLE)
+    in_folder = {f"cs_2026_1_lab/{name}": DOUBLE for name in names}
+    assert read({"cs_101_2026_lab.zip": zipped(files)}) == read(files)
+    assert read(in_folder | {"notes.txt": "x"}) == read(files)
+
+
 def test_letters_that_only_western_windows_has_survive():
     data = zipped({"SXren.py": DOUBLE}).replace(b"SXren", "Søren".encode("cp850"))
     assert read_archive(data, EXERCISE).bundles[0].label == "Søren"
