@@ -60,6 +60,8 @@ def _matching_report(done: Imported) -> Iterator[str]:
     if done.newcomers:
         names = one_line(", ".join(_known_as(*each) for each in done.newcomers), _MAX_LIST_CHARS)
         yield f"These matched nobody, and are now on the roster: {names}."
+    for label, reason in done.left_out:
+        yield one_line(f"Left out {label}: {reason}.")
 
 
 def _known_as(line: Enrolment, seen: Sighting) -> str:

@@ -200,8 +200,10 @@ def _entries(
         if not row or (row == headings and first > start):
             continue
         cells, aliases = columns.cells(row), columns.aliases(row)
+        is_student_number = columns.has_student_numbers
         if aliases and not (cells.get("student id") or cells.get("email")):
             cells["student id"] = aliases.get(USERNAME) or aliases[CANVAS]
+            is_student_number = False
         if not any(cells.values()) or is_nobody(cells):
             continue
         if len(headings) > 1 and _is_caption(row, cells):
@@ -213,7 +215,7 @@ def _entries(
             entry = entry_from(cells, f"row {number}")
         except InputError as error:
             raise InputError(f"row {number}: {error}") from None
-        yield replace(entry, aliases=aliases)
+        yield replace(entry, aliases=aliases, is_student_number=is_student_number)
 
 
 def _is_caption(row: list[str], cells: dict[str, str]) -> bool:

@@ -115,6 +115,22 @@ def people_in(text, **choices):
 )
 def test_a_student_number_is_read_from_each_source(sheet, email):
     assert people_in(sheet) == [("1001", "Jo Doe", email)]
+    assert read_roster(sheet.encode()).entries[0].is_student_number
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "ID,Name\n1,Jo",
+        "User ID,Name,Email\n88123,Jo,jo@example.org",
+        "Username,Name\njdoe,Jo",
+        "Student,ID,Section\nJo,11,A",
+        "Student,ID,SIS User ID,SIS Login ID,Section\nJo,11,,jdoe,A",
+    ],
+)
+def test_an_id_that_the_institution_did_not_issue_is_no_student_number(sheet):
+    [entry] = read_roster(sheet.encode()).entries
+    assert entry.student and not entry.is_student_number
 
 
 @pytest.mark.parametrize(
