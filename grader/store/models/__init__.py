@@ -3,8 +3,8 @@
 Sources, submissions, exercise versions and verdicts never change. A submission meets its verdict
 through (the assignment's current round, the source's hash), so equal files are judged once.
 
-Rows go only when a person is erased or a course is purged. Each foreign key says what then
-follows, so that a new table cannot be left behind.
+Rows go only when a person is erased, an assignment is deleted or a course is purged. Each foreign
+key says what then follows, so that a new table cannot be left behind.
 """
 
 from grader.store.models.base import Base, JobState, Leased, UtcDateTime
@@ -20,6 +20,7 @@ from grader.store.models.courses import (
 )
 from grader.store.models.grading import (
     Check,
+    DeletedLink,
     ExerciseVersion,
     IdempotencyKey,
     Job,
@@ -54,6 +55,7 @@ __all__ = [
     "Course",
     "Credential",
     "CredentialKind",
+    "DeletedLink",
     "Delivery",
     "Enrolment",
     "ExerciseVersion",

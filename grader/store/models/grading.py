@@ -30,6 +30,17 @@ class Check(Leased):
     exercise_hash: Mapped[str | None] = mapped_column(ForeignKey("exercise_versions.hash"))
     findings: Mapped[list[Any]] = mapped_column(JSON)
     archive: Mapped[bytes] = mapped_column(deferred=True)
+    accepted_at: Mapped[datetime | None]  # when an instructor chose to use it despite its problems
+
+
+class DeletedLink(Numbered):
+    """A platform's link whose assignment was deleted, so that a click does not make it anew."""
+
+    __tablename__ = "deleted_links"
+
+    context_id: Mapped[int] = part_of("contexts")
+    key: Mapped[str]  # empty for any link, opened before or not, that names the assignment
+    choice: Mapped[str]  # as the link had it; with an empty key, the assignment's address
 
 
 class Round(Numbered):
