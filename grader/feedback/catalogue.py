@@ -11,7 +11,7 @@ from grader.judging.verdict import Counterexample, Line, Message
 from grader.language import Language
 
 _FILES = ("loading.toml", "messages.toml", "pages.toml")
-_TOKEN = re.compile(r"-?\w{1,8}|.")
+_TOKEN = re.compile(r"-?\w{1,8}\b|.")
 _FIELD = re.compile(r"\{(\w+)(?::(and|or))?\}")
 _DECIMAL_FIELDS = ("seconds",)
 _DECIMAL_SIGNS = {Language.EN: ".", Language.NL: ","}

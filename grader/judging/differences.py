@@ -9,7 +9,8 @@ from grader.sandbox.values import Opaque
 
 _SEEN_AT_A_GLANCE = 40
 _SHOWN_WHOLE = 400
-_HEAD, _BEFORE, _AFTER = 30, 60, 90
+# Characters shown of the start, and before and after the difference. Each may grow by an item.
+_HEAD, _BEFORE, _AFTER, _ITEM = 20, 60, 60, 24
 
 
 class Contrast(NamedTuple):
@@ -33,12 +34,20 @@ def _around(text: str, offset: int) -> tuple[str, int]:
     """The start of a long text and the part around `offset`, with where that offset then is."""
     if len(text) <= _SHOWN_WHOLE:
         return text, offset
-    end = max(offset, _HEAD + _BEFORE) + _AFTER
+    end = _after_separator(text, max(offset, _HEAD + _BEFORE) + _AFTER)
     if end < len(text):
         text = text[:end] + "…"
-    if offset <= _HEAD + _BEFORE + 1:
+    head, start = _after_separator(text, _HEAD), _after_separator(text, max(0, offset - _BEFORE))
+    if start <= head + len(", "):
         return text, offset
-    return f"{text[:_HEAD]}…{text[offset - _BEFORE :]}", _HEAD + 1 + _BEFORE
+    opening = text[:head] + ("…, " if text.endswith(", ", 0, start) else "…")
+    return opening + text[start:], len(opening) + offset - start
+
+
+def _after_separator(text: str, position: int) -> int:
+    """A place to cut near `position` that, where items are short, leaves them whole."""
+    found = text.find(", ", position, position + _ITEM)
+    return position if found < 0 else found + len(", ")
 
 
 def _offsets(expected: Any, got: Any, tolerance: float) -> tuple[int, int]:
