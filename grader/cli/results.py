@@ -43,9 +43,14 @@ def _row(result: Result) -> summary.Row:
 
 
 def _adjustments(standing: Standing) -> list[str]:
-    late = [f"{count(standing.days_late, 'day')} late"] if standing.days_late else []
-    kept = ["not lowered by a regrade"] if standing.counted and standing.counted.kept else []
-    return late + kept + ["overridden"] * bool(standing.override)
+    said = []
+    if standing.days_late:
+        said.append(f"{count(standing.days_late, 'day')} late")
+    if standing.override:
+        said.append("overridden")
+    elif standing.counted and standing.counted.kept:
+        said.append("not lowered by a regrade")
+    return said
 
 
 def _one_student(result: Result, language: Language) -> list[Text]:

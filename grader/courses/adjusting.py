@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import pairwise
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, or_, select, update
 from sqlalchemy.orm import Session
 
 from grader.courses import audit
@@ -15,8 +15,19 @@ from grader.courses.queueing import retry_failed
 from grader.courses.recognising import lock_roster
 from grader.courses.standings import max_score, standing_of
 from grader.errors import InputError
-from grader.store.models import Assignment, Course, Extension, Override, Policy
+from grader.store.models import (
+    Assignment,
+    Course,
+    Extension,
+    Override,
+    OwnDates,
+    Policy,
+    Regrade,
+    Submission,
+)
 from grader.text import count
+
+_MOVE_SCORES = {"due_at", "late_penalty", "policy"}
 
 
 @dataclass(frozen=True)
@@ -61,7 +72,9 @@ def configure(
         )
     zone = ZoneInfo(assignment.course.time_zone)
     what = "; ".join(_in_words(n, getattr(assignment, n), v, zone) for n, v in changed.items())
-    with audit.watching(session, assignment, actor_id, what[0].upper() + what[1:]):
+    what = what[0].upper() + what[1:]
+    movable = None if changed.keys() & _MOVE_SCORES else ()
+    with audit.watching(session, assignment, actor_id, what, movable=movable):
         for name, value in changed.items():
             setattr(assignment, name, value)
 
@@ -93,11 +106,27 @@ def configure_course(
     course.title, old = title, course.time_zone
     if zone.key == old:
         return
+    what = f"Time zone: {old} → {zone.key}"
     for assignment in assignments_of(session, course.id):
         assignment, course.time_zone = locked(session, assignment), old
-        with audit.watching(session, assignment, actor_id, f"Time zone: {old} → {zone.key}"):
+        movable = _perhaps_penalised(session, assignment)
+        with audit.watching(session, assignment, actor_id, what, movable=movable):
             course.time_zone = zone.key
     course.time_zone = zone.key
+
+
+def _perhaps_penalised(session: Session, assignment: Assignment) -> set[int]:
+    """Who sent something after the due time. The calendar plays no part in anyone else's score."""
+    if not assignment.late_penalty:
+        return set()
+    own_dates = (OwnDates.assignment_id == assignment.id) & (
+        OwnDates.person_id == Submission.person_id
+    )
+    late = [Submission.received_at > OwnDates.due_at]
+    if assignment.due_at:
+        late.append(Submission.received_at > assignment.due_at)
+    query = select(Submission.person_id).filter_by(assignment_id=assignment.id)
+    return set(session.scalars(query.outerjoin(OwnDates, own_dates).where(or_(*late))))
 
 
 def extend(
@@ -131,21 +160,26 @@ def override(
     reason: str,
     actor_id: int | None,
 ) -> None:
-    """No penalty is taken off an override. A score of None lifts it."""
+    """It keeps its share of full marks, and no penalty is taken off it. None lifts it."""
     assignment, key = locked(session, assignment), _key(assignment, person_id)
-    if score is not None and not 0 <= score <= (most := max_score(session, assignment.round_id)):
+    most = max_score(session, assignment.round_id)
+    if score is not None and not 0 <= score <= most:
         raise InputError(f"the score must be from 0 to {most:g}")
     what = "Override lifted" if score is None else f"Override: {reason}"
     with audit.watching(session, assignment, actor_id, what, person_id):
         automatic = standing_of(session, assignment, person_id).automatic
         session.execute(delete(Override).filter_by(**key))
         if score is not None:
-            session.add(Override(**key, score=score, reason=reason, automatic=automatic))
+            given = Override(**key, score=score, reason=reason, automatic=automatic)
+            given.out_of, given.round_id = most, assignment.round_id
+            session.add(given)
 
 
 def retry(session: Session, assignment: Assignment, actor_id: int | None) -> int:
     if number := retry_failed(session, locked(session, assignment)):
         audit.record(session, assignment, actor_id, f"Grader errors retried: {number}")
+        # A regrade that was refused because of them may be applied again.
+        session.execute(update(Regrade).filter_by(assignment_id=assignment.id).values(refusal=None))
     return number
 
 

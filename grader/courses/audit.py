@@ -1,16 +1,25 @@
 """The audit trail: who changed what, and each grade that moved with it."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import and_, func, insert, select
 from sqlalchemy.orm import Session, aliased, lazyload
 
-from grader.courses.standings import standings
+from grader.courses.standings import max_score, standings
 from grader.courses.stirring import stir
 from grader.store.database import now
-from grader.store.models import Assignment, AuditEntry, Course, Enrolment, Person
+from grader.store.models import (
+    Assignment,
+    AuditEntry,
+    Course,
+    Enrolment,
+    Person,
+    Regrade,
+    RegradeState,
+    Role,
+)
 
 
 def record(
@@ -41,30 +50,61 @@ def watching(
     person_id: int | None = None,
     regrade_id: int | None = None,
     quiet: bool = False,
+    movable: Collection[int] | None = None,
 ) -> Iterator[None]:
-    """Records the change made inside, and each score that it moves. Hold the assignment's lock.
+    """Records the change made inside, and each grade that it moves. Hold the assignment's lock.
 
-    A `quiet` change for one person is recorded only if their score moves.
+    A `quiet` change for one person is recorded only if their score moves. A change for the class
+    may name the only people whose score is `movable`, which spares reading the others'.
     """
-    whose = None if person_id is None else [person_id]
-    before = {person: each.score for person, each in standings(session, assignment, whose).items()}
+    whose = movable if person_id is None else [person_id]
+    before, max_before = _scores(session, assignment, whose)
     yield
     stir(session, person_id, id=assignment.id)
-    after = standings(session, assignment, whose)
-    moved = [p for p in sorted({*before, *after}) if before.get(p) != after[p].score]
-    if moved := whose if whose and not quiet else moved:
-        entry = _entry(session, assignment, actor_id, what) | {"regrade_id": regrade_id}
+    after, max_after = _scores(session, assignment, whose)
+    # Other full marks make another grade of the same score.
+    moved = {p for p in before | after if max_before != max_after or before.get(p) != after.get(p)}
+    if person_id is not None and not quiet:
+        moved = {person_id}
+    elif moved:
+        moved -= _staff(session, assignment)  # whose attempts are trials
+    if moved:
+        entry = _entry(session, assignment, actor_id, what)
+        entry |= {"regrade_id": regrade_id, "max_before": max_before, "max_after": max_after}
         rows = [
-            entry | {"person_id": p, "before": before.get(p), "after": after[p].score}
-            for p in moved
+            {"person_id": p, "before": before.get(p), "after": after.get(p)} for p in sorted(moved)
         ]
-        session.execute(insert(AuditEntry), rows)
-    if not whose:
+        session.connection().execute(insert(AuditEntry).values(entry), rows)
+    if person_id is None:
         record(session, assignment, actor_id, what)
 
 
+def _scores(
+    session: Session, assignment: Assignment, people: Collection[int] | None
+) -> tuple[dict[int, float], float]:
+    """Of those who have one, and full marks."""
+    found = standings(session, assignment, people)
+    scores = {person: score for person, each in found.items() if (score := each.score) is not None}
+    return scores, max_score(session, assignment.round_id)
+
+
+def _staff(session: Session, assignment: Assignment) -> set[int]:
+    query = select(Enrolment.person_id).filter_by(course_id=assignment.course_id)
+    return set(session.scalars(query.where(Enrolment.role != Role.STUDENT)))
+
+
+def moves_when_applied(
+    session: Session, regrade: Regrade
+) -> dict[int, tuple[float | None, float | None]]:
+    """The scores before and after, by person. Its undoing leaves entries too, in other words."""
+    query = select(AuditEntry.person_id, AuditEntry.before, AuditEntry.after)
+    query = query.filter_by(assignment_id=regrade.assignment_id, regrade_id=regrade.id)
+    rows = session.execute(query.where(AuditEntry.what.contains(RegradeState.APPLIED.value)))
+    return {person_id: (before, after) for person_id, before, after in rows if person_id}
+
+
 def latest_regrade(session: Session, assignment: Assignment, person_id: int) -> AuditEntry | None:
-    """The last time that a regrade, or its undoing, moved this student's score."""
+    """The last time that a regrade, or its undoing, moved this student's grade."""
     query = select(AuditEntry).filter_by(assignment_id=assignment.id, person_id=person_id)
     query = query.where(AuditEntry.regrade_id.is_not(None))
     return session.scalar(query.order_by(AuditEntry.id.desc()).limit(1))
@@ -77,14 +117,26 @@ class Line(NamedTuple):
     actor: str | None
 
 
-def trail(session: Session, start: int, size: int, **wanted: int) -> Sequence[Line]:
-    """The newest first. `wanted` names columns of the entries."""
+def trail(
+    session: Session,
+    start: int,
+    size: int,
+    course_id: int | None = None,
+    assignment_id: int | None = None,
+    person_id: int | None = None,
+) -> Sequence[Line]:
+    """The newest first."""
+    wanted = [
+        (AuditEntry.course_id, course_id),
+        (AuditEntry.assignment_id, assignment_id),
+        (AuditEntry.person_id, person_id),
+    ]
     subject, actor = aliased(Enrolment), aliased(Enrolment)
     in_course = [each.course_id == AuditEntry.course_id for each in (subject, actor)]
     query = (
         select(AuditEntry, Assignment, subject.name, func.coalesce(actor.name, Person.name))
         .select_from(AuditEntry)
-        .where(*(getattr(AuditEntry, column) == value for column, value in wanted.items()))
+        .where(*(column == value for column, value in wanted if value is not None))
         .outerjoin(Assignment, Assignment.id == AuditEntry.assignment_id)
         .outerjoin(subject, and_(in_course[0], subject.person_id == AuditEntry.person_id))
         .outerjoin(actor, and_(in_course[1], actor.person_id == AuditEntry.actor_id))

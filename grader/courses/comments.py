@@ -6,7 +6,7 @@ written, or came later. So it reaches the group that its author saw and whoever 
 nobody who had mended the mistake already.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -154,16 +154,21 @@ def comments_in(
 
 
 def readers(
-    session: Session, assignment: Assignment, class_standings: Sequence[Standing]
-) -> dict[int, int]:
-    """How many of these students each comment on a group reaches, by the comment's id."""
-    found = comments_in(session, [(assignment, standing) for standing in class_standings])
-    numbers: dict[int, int] = defaultdict(int)
-    for standing in class_standings:
-        theirs = [found.get(attempt.submission_id, []) for attempt in standing.attempts]
-        for comment_id in {each.comment.id for on_attempt in theirs for each in on_attempt}:
-            numbers[comment_id] += 1
-    return numbers
+    session: Session,
+    assignment: Assignment,
+    class_standings: Sequence[Standing],
+    on_groups: list[Signed],
+) -> Counter[int]:
+    """How many of these students each of these comments reaches, by the comment's id."""
+    work = [(assignment, standing) for standing in class_standings]
+    student_of = {
+        attempt.submission_id: number
+        for number, standing in enumerate(class_standings)
+        for attempt in standing.attempts
+    }
+    matches = _group_matches(session, work, {assignment.id: on_groups})
+    reached = {(each.comment.id, student_of[submission_id]) for submission_id, each in matches}
+    return Counter(comment_id for comment_id, _ in reached)
 
 
 def _group_matches(
@@ -196,7 +201,9 @@ def _group_matches(
 
 def _addressed(standing: Standing, comment: Comment) -> list[Attempt]:
     earlier = [each for each in standing.attempts if each.received_at <= comment.created_at]
-    counted_then = stand(earlier, standing.terms).counted
+    counted_then = standing.counted
+    if len(earlier) < len(standing.attempts):
+        counted_then = stand(earlier, standing.terms).counted
     return [
         attempt
         for attempt in standing.attempts

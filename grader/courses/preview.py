@@ -2,21 +2,22 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from grader.courses.audit import moves_when_applied
+from grader.courses.changes import Change, Direction, FunctionChange, Grade, by_function, direction
 from grader.courses.people import students
 from grader.courses.queueing import Failed, failed_in
-from grader.courses.regrading import CANCELLED, UNDOING
-from grader.courses.scoring import QUEUED, Attempt, Standing
+from grader.courses.regrading import APPLYING, CANCELLED, PREVIEW, UNDOING
+from grader.courses.scoring import QUEUED, Attempt, Standing, never_lowered
 from grader.courses.standings import max_score, standings, verdicts
 from grader.courses.uploads import doubt_about
 from grader.feedback.as_json import Json, counterexample_json
 from grader.feedback.catalogue import points
-from grader.judging.verdict import Counterexample, FunctionVerdict, Verdict
 from grader.language import Language
 from grader.store.database import now
 from grader.store.models import Assignment, Enrolment, Job, JobState, Regrade, Round, StoredVerdict
@@ -48,55 +49,13 @@ def progress(session: Session, regrade: Regrade) -> Progress:
 
 
 @dataclass(frozen=True)
-class FunctionChange:
-    name: str
-    before: FunctionVerdict | None
-    after: FunctionVerdict | None
-
-    @property
-    def gain(self) -> float:
-        return (self.after.score if self.after else 0) - (self.before.score if self.before else 0)
-
-    @property
-    def worth(self) -> str:
-        """Empty, unless the function's own points have changed."""
-        if not (self.before and self.after) or self.before.max_score == self.after.max_score:
-            return ""
-        return f"now worth {self.after.max_score:g}, and was {self.before.max_score:g}"
-
-    @property
-    def case(self) -> Counterexample | None:
-        """The call that now fails or, where points are gained, the one that failed."""
-        failing = self.before if self.gain > 0 else self.after
-        return failing.counterexample if failing else None
-
-
-@dataclass(frozen=True)
-class Change:
-    member: Enrolment
-    before: Standing
-    after: Standing
-    functions: list[FunctionChange]
-
-    @property
-    def gain(self) -> float:
-        return (self.after.score or 0) - (self.before.score or 0)
-
-    @property
-    def other_attempt(self) -> bool:
-        """Whether another attempt counts than before."""
-        old, new = self.before.counted, self.after.counted
-        return bool(old and new and old.submission_id != new.submission_id)
-
-
-@dataclass(frozen=True)
 class Preview:
     regrade: Regrade
     progress: Progress
     max_scores: tuple[float, float]  # before and after
-    changes: list[Change]  # the greatest loss first
+    changes: list[Change]  # the greatest loss first, and last those that keep their share
     shielded: list[Change]  # an override or a floor keeps these scores where they are
-    above_full_marks: list[Enrolment]  # their overrides keep their points, and the maximum falls
+    above_full_marks: list[Enrolment]  # their overrides were given with more points than there are
     statuses: Counter[tuple[str, str]]  # students, by status before and after
     waiting: int  # students who cannot be compared yet
     errors: Sequence[Failed]
@@ -104,74 +63,139 @@ class Preview:
 
     @property
     def ups(self) -> int:
-        return sum(change.gain > 0 for change in self.changes)
+        return sum(change.direction is Direction.UP for change in self.changes)
 
     @property
     def downs(self) -> int:
-        return len(self.changes) - self.ups
+        return sum(change.direction is Direction.DOWN for change in self.changes)
+
+    @property
+    def same(self) -> int:
+        return self.statuses.total() - self.ups - self.downs
+
+    @property
+    def downs_never_lower(self) -> int | None:
+        """None once that is decided. A late penalty may still lower a grade."""
+        if self.regrade.state is not PREVIEW:
+            return None
+        outcomes = (direction(each.old, each.never_lowered or each.new) for each in self.changes)
+        return sum(outcome is Direction.DOWN for outcome in outcomes)
+
+    @property
+    def no_longer_kept(self) -> int:
+        """How many grades fall that an earlier regrade was not to lower."""
+        fallen = (each.before.counted for each in self.changes if each.direction is Direction.DOWN)
+        return sum(bool(attempt and attempt.kept) for attempt in fallen)
+
+    @property
+    def refusal(self) -> str | None:
+        """Only while the grader errors that caused it are there."""
+        return self.regrade.refusal if self.errors else None
 
     @property
     def by_function(self) -> dict[str, tuple[int, int]]:
-        """How many go up, and how many down."""
+        """Of the students whose score moves, how many do better in each, and how many worse."""
         moves = [each for change in self.changes for each in change.functions]
-        counts = Counter((each.name, each.gain > 0) for each in moves)
-        return {each.name: (counts[each.name, True], counts[each.name, False]) for each in moves}
+        counts = Counter((each.name, each.direction) for each in moves)
+        names = (each.name for each in moves if each.direction is not Direction.SAME)
+        return {name: (counts[name, Direction.UP], counts[name, Direction.DOWN]) for name in names}
 
 
 def preview(session: Session, regrade: Regrade) -> Preview:
-    """Once it has been applied, this compares the two rounds on what had been submitted by then."""
+    """Once it has been applied, the grades are the audit trail's, and so they stay as they moved.
+
+    Their causes come from the two rounds' verdicts on what had been submitted by then.
+    """
     assignment = session.get_one(Assignment, regrade.assignment_id)
     rounds = (regrade.replaced_round_id or assignment.round_id, regrade.round_id)
     so_far = progress(session, regrade)  # first, so that `complete` is never ahead of the rest
     members = [] if regrade.state is CANCELLED else students(session, assignment.course_id)
+    old_max, new_max = (max_score(session, each) for each in rounds)
     old, new = (
         standings(session, assignment, None, each, regrade.last_submission) for each in rounds
     )
-    pairs = [(m, old[m.person_id], new[m.person_id]) for m in members if old[m.person_id].attempts]
-    judged = [pair for pair in pairs if QUEUED not in (pair[1].status, pair[2].status)]
-    moved = [
-        (member, before, after)
-        for member, before, after in judged
-        if before.automatic != after.automatic or (after.counted and after.counted.kept)
-    ]
-    causes = [_cause(before, after) for _, before, after in moved]
-    stored = verdicts(session, (attempt for both in causes for attempt in both))
-    changes = [
-        Change(*who, _by_function(*(stored.get(each and each.verdict_id) for each in both)))
-        for who, both in zip(moved, causes, strict=True)
-    ]
+    recorded = moves_when_applied(session, regrade) if regrade.replaced_round_id else None
+    compared, waiting = [], 0
+    for member in members:
+        before, after = old[member.person_id], new[member.person_id]
+        if not (before.attempts or before.override or member.person_id in (recorded or {})):
+            continue
+        if recorded is None and QUEUED in (before.status, after.status):
+            waiting += 1
+            continue
+        change = Change(member, before, after, [], (old_max, new_max))
+        if recorded is None:
+            compared.append(_as_foreseen(change, regrade))
+        else:
+            scores = recorded.get(member.person_id) or _unmoved(change)
+            compared.append(replace(change, recorded=scores))
+    listed = _explained(session, [each for each in compared if each.moves or _is_shielded(each)])
     version = session.get_one(Round, regrade.round_id).exercise_hash
-    most = max_score(session, regrade.round_id)
     return Preview(
         regrade,
         so_far,
-        (max_score(session, rounds[0]), most),
-        sorted((c for c in changes if c.before.score != c.after.score), key=lambda c: c.gain),
-        [change for change in changes if change.before.score == change.after.score],
-        [member for member in members if (new[member.person_id].score or 0) > most],
-        Counter((before.status, after.status) for _, before, after in judged),
-        len(pairs) - len(judged),
+        (old_max, new_max),
+        sorted((change for change in listed if change.moves), key=_greatest_loss_first),
+        [change for change in listed if not change.moves],
+        [member for member in members if _override_of(old[member.person_id]) > new_max],
+        Counter((change.before.status, change.after.status) for change in compared),
+        waiting,
         failed_in(session, assignment, regrade.round_id),
         doubt_about(session, assignment, version),
     )
 
 
-def _cause(before: Standing, after: Standing) -> list[Attempt | None]:
+def _as_foreseen(change: Change, regrade: Regrade) -> Change:
+    """Floors are laid when the grades move, so until then their effect is worked out here."""
+    scale = change.new.out_of / (change.old.out_of or 1)
+    kept = never_lowered(change.before, change.after, scale)
+    if regrade.state is APPLYING:
+        return replace(change, after=kept) if regrade.never_lower else change
+    return replace(change, never_lowered=Grade(kept.score, change.new.out_of))
+
+
+def _unmoved(change: Change) -> tuple[float | None, float | None]:
+    """The trail has no move for this student. If the rounds differ now, the cause came later."""
+    score = change.before.score
+    return (score, score) if score == change.after.score else (None, None)
+
+
+def _is_shielded(change: Change) -> bool:
+    if change.new.score is None:
+        return False
+    return change.kept or (change.overridden and _automatic(change) is not Direction.SAME)
+
+
+def _automatic(change: Change) -> Direction:
+    old = change.old._replace(score=change.before.automatic)
+    return direction(old, change.new._replace(score=change.after.automatic))
+
+
+def _override_of(standing: Standing) -> float:
+    return (standing.score or 0) if standing.override else 0
+
+
+def _greatest_loss_first(change: Change) -> tuple[bool, float]:
+    return change.direction is Direction.SAME, change.new.share - change.old.share
+
+
+def _explained(session: Session, changes: Sequence[Change]) -> list[Change]:
+    causes = [_cause(change) for change in changes]
+    stored = verdicts(session, (attempt for both in causes for attempt in both))
+    explained = []
+    for change, both in zip(changes, causes, strict=True):
+        before, after = (stored.get(attempt.verdict_id) if attempt else None for attempt in both)
+        explained.append(replace(change, functions=by_function(before, after)))
+    return explained
+
+
+def _cause(change: Change) -> list[Attempt | None]:
     """The one attempt that moves the score, in each round: the best that fell, or that rose."""
-    fell = (after.automatic or 0) < (before.automatic or 0)
-    cause = (before if fell else after).counted
+    cause = change.before.counted if _automatic(change) is Direction.DOWN else change.after.counted
     return [
         next((a for a in each.attempts if cause and a.submission_id == cause.submission_id), None)
-        for each in (before, after)
+        for each in (change.before, change.after)
     ]
-
-
-def _by_function(before: Verdict | None, after: Verdict | None) -> list[FunctionChange]:
-    if not (before and after):
-        return []
-    old, new = ({f.name: f for f in verdict.functions} for verdict in (before, after))
-    every = (FunctionChange(name, old.get(name), new.get(name)) for name in new | old)
-    return [change for change in every if change.gain]
 
 
 def preview_json(seen: Preview, language: Language) -> Json:
@@ -180,24 +204,31 @@ def preview_json(seen: Preview, language: Language) -> Json:
     def number(score: float | None) -> float | None:
         return None if score is None else points(score)
 
+    def function_json(change: FunctionChange) -> Json:
+        before, after = change.before, change.after
+        return {
+            "name": change.name,
+            "before": before and before.status.value,
+            "after": after and after.status.value,
+            "gain": points(round(change.gain, 6)),
+            "max_score_before": before and points(before.max_score),
+            "max_score_after": after and points(after.max_score),
+            "counterexample": change.case and counterexample_json(change.case, language, False),
+        }
+
     def listed(changes: Iterable[Change]) -> list[Json]:
         return [
             {
                 "student": change.member.student,
-                "before": number(change.before.score),
-                "after": number(change.after.score),
+                "before": number(change.old.score),
+                "after": number(change.new.score),
+                "direction": change.direction.value,
+                "after_never_lower": change.never_lowered and number(change.never_lowered.score),
+                "overridden": change.overridden,
+                "kept": change.kept,
                 "other_attempt": change.other_attempt,
-                "functions": [
-                    {
-                        "name": each.name,
-                        "before": each.before and each.before.status.value,
-                        "after": each.after and each.after.status.value,
-                        "gain": points(round(each.gain, 6)),
-                        "counterexample": each.case
-                        and counterexample_json(each.case, language, False),
-                    }
-                    for each in change.functions
-                ],
+                "functions": [function_json(each) for each in change.functions],
+                "remarks": change.remarks,
             }
             for change in changes
         ]
@@ -207,12 +238,16 @@ def preview_json(seen: Preview, language: Language) -> Json:
         "id": regrade.id,
         "state": regrade.state.value,
         "never_lower": regrade.never_lower,
-        "refusal": regrade.refusal,
+        "refusal": seen.refusal,
         "warning": seen.warning,
         **vars(seen.progress),
         "waiting": seen.waiting,
         "max_score_before": points(seen.max_scores[0]),
         "max_score_after": points(seen.max_scores[1]),
+        "up": seen.ups,
+        "down": seen.downs,
+        "same": seen.same,
+        "down_never_lower": seen.downs_never_lower,
         "changes": listed(seen.changes),
         "shielded": listed(seen.shielded),
         "above_full_marks": [member.student for member in seen.above_full_marks],

@@ -19,16 +19,18 @@ from grader.courses import audit, queueing
 from grader.courses.assignments import locked
 from grader.courses.queueing import Priority
 from grader.courses.scoring import floors_for
-from grader.courses.standings import max_score, standings
+from grader.courses.standings import max_score, read_ahead, standings
 from grader.errors import InputError, NotFoundError
 from grader.store.database import Database, now
 from grader.store.models import (
     Assignment,
+    Enrolment,
     Floor,
     Job,
     JobState,
     Regrade,
     RegradeState,
+    Role,
     Round,
     StoredVerdict,
     Submission,
@@ -121,11 +123,11 @@ def undo(session: Session, regrade: Regrade, actor_id: int | None) -> None:
     if regrade.state is not APPLIED:
         raise OutOfTurnError(f"regrade {regrade.id} has not been applied, so it has moved no grade")
     if assignment.round_id != regrade.round_id:
-        later = session.scalar(select(Regrade.id).filter_by(round_id=assignment.round_id))
-        what = f"regrade {later}" if later else "another exercise"
-        raise OutOfTurnError(
-            f"{what} has replaced regrade {regrade.id}" + ": undo that first" * bool(later)
-        )
+        if later := session.scalar(select(Regrade.id).filter_by(round_id=assignment.round_id)):
+            raise OutOfTurnError(
+                f"regrade {later} has replaced regrade {regrade.id}: undo that first"
+            )
+        raise OutOfTurnError(f"another exercise has replaced regrade {regrade.id}")
     _decide(session, regrade, UNDOING, actor_id)
 
 
@@ -133,15 +135,18 @@ def cancel(session: Session, regrade: Regrade, actor_id: int | None) -> None:
     assignment = _lock(session, regrade)
     if regrade.state in (PREVIEW, APPLYING):
         regrade.state, regrade.actor_id, regrade.decided_at = CANCELLED, actor_id, now(session)
+        regrade.refusal = None
         session.execute(delete(Job).filter_by(round_id=regrade.round_id, state=JobState.OPEN))
         audit.record(session, assignment, actor_id, f"Regrade {regrade.id} cancelled")
     elif regrade.state is not CANCELLED:
-        advice = ": undo it instead" * (regrade.state is APPLIED)
+        advice = ": undo it instead" if regrade.state is APPLIED else ""
         raise OutOfTurnError(f"regrade {regrade.id} is {regrade.state}{advice}")
 
 
 def _target(regrade: Regrade) -> int:
-    return (regrade.state is UNDOING and regrade.replaced_round_id) or regrade.round_id
+    if regrade.state is UNDOING and regrade.replaced_round_id:
+        return regrade.replaced_round_id
+    return regrade.round_id
 
 
 def _has_verdict(round_id: int | None) -> ColumnElement[bool]:
@@ -168,8 +173,7 @@ def advance(session: Session, regrade: Regrade) -> None:
     if regrade.state not in MOVING or not _is_ready(session, regrade, assignment.round_id):
         return
     target, applying = _target(regrade), regrade.state is APPLYING
-    failed = select(func.count()).where(Job.round_id == target, Job.state == JobState.FAILED)
-    if applying and (lost := session.scalar(failed.where(_has_verdict(assignment.round_id)))):
+    if applying and (lost := _grades_at_stake(session, assignment, target)):
         regrade.state = PREVIEW
         regrade.refusal = (
             f"it was not applied, because {count(lost, 'graded file')} would be left with a grader "
@@ -177,9 +181,9 @@ def advance(session: Session, regrade: Regrade) -> None:
         )
         return
     regrade.state = APPLIED if applying else UNDONE
-    what = f"Regrade {regrade.id} {regrade.state}" + ", lowering no grade" * (
-        applying and regrade.never_lower
-    )
+    what = f"Regrade {regrade.id} {regrade.state}"
+    if applying and regrade.never_lower:
+        what += ", lowering no grade"
     with audit.watching(session, assignment, regrade.actor_id, what, regrade_id=regrade.id):
         if applying:
             if regrade.never_lower:
@@ -188,6 +192,20 @@ def advance(session: Session, regrade: Regrade) -> None:
             last = select(func.max(Submission.id)).filter_by(assignment_id=assignment.id)
             regrade.last_submission = session.scalar(last) or 0
         assignment.round_id = target
+
+
+def _grades_at_stake(session: Session, assignment: Assignment, target: int) -> int:
+    """How many graded files the target round failed on. Staff's trials count nowhere."""
+    students = select(Enrolment.person_id).filter_by(
+        course_id=assignment.course_id, role=Role.STUDENT
+    )
+    of_student = exists().where(
+        Submission.assignment_id == assignment.id,
+        Submission.source_hash == Job.source_hash,
+        Submission.person_id.in_(students),
+    )
+    failed = select(func.count()).where(Job.round_id == target, Job.state == JobState.FAILED)
+    return session.scalars(failed.where(_has_verdict(assignment.round_id), of_student)).one()
 
 
 def _lay_floors(session: Session, assignment: Assignment, target: int) -> None:
@@ -199,7 +217,15 @@ def _lay_floors(session: Session, assignment: Assignment, target: int) -> None:
         for submission_id, floor in floors_for(old[person_id], new[person_id], scale).items()
     ]
     if floors:
-        session.execute(insert(Floor), floors)
+        session.connection().execute(insert(Floor), floors)
+
+
+def prepare(database: Database, id_: int, assignment: Assignment | None = None) -> None:
+    """Call this ahead of the transaction that applies or undoes, to keep that one short."""
+    with database.reading() as session:
+        regrade = find(session, id_, assignment)
+        assignment = session.get_one(Assignment, regrade.assignment_id)
+    read_ahead(database, assignment, regrade.replaced_round_id or regrade.round_id)
 
 
 def advance_all(database: Database) -> None:
@@ -214,6 +240,7 @@ def advance_all(database: Database) -> None:
             if _is_ready(session, each, current)
         ]
     for id_ in ready:
+        prepare(database, id_)
         with database.writing() as session:
             if regrade := session.get(Regrade, id_):
                 advance(session, regrade)

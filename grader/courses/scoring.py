@@ -163,3 +163,11 @@ def floors_for(before: Standing, after: Standing, scale: float) -> dict[int, flo
         if floor > (attempt.score or 0) + ROUNDING:
             floors[attempt.submission_id] = floor
     return floors
+
+
+def never_lowered(before: Standing, after: Standing, scale: float) -> Standing:
+    """What `after` becomes once it has those floors."""
+    if not (floors := floors_for(before, after, scale)):
+        return after
+    attempts = with_floors(after.attempts, floors)
+    return stand(attempts, after.terms, after.override, after.override_scale)

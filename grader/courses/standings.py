@@ -15,7 +15,7 @@ from grader.courses.attempts import ByPerson, attempts_by_round, recall_attempts
 from grader.courses.scoring import Attempt, Standing, stand, with_floors
 from grader.courses.terms import Terms
 from grader.judging.verdict import Verdict
-from grader.store.database import among
+from grader.store.database import Database, among
 from grader.store.models import (
     Assignment,
     Enrolment,
@@ -84,6 +84,16 @@ def standing_of(session: Session, assignment: Assignment, person_id: int) -> Sta
     return standings_of(session, [assignment], person_id)[assignment.id]
 
 
+def read_ahead(database: Database, assignment: Assignment, *other_rounds: int | None) -> None:
+    """Reads the class's attempts before a change takes the assignment's lock.
+
+    Under the lock only what has come since is then read, so that submissions wait less for it.
+    """
+    with database.reading() as session:
+        for round_id in (assignment.round_id, *other_rounds):
+            recall_attempts(session, round_id, Submission.assignment_id == assignment.id)
+
+
 def _stand_all(
     session: Session,
     rounds: Sequence[tuple[Assignment, int]],
@@ -99,6 +109,8 @@ def _stand_all(
     adjusted: dict[int, dict[int, _Adjustments]] = {each.id: {} for each, _ in rounds}
     for assignment_id, person_id, *own in session.execute(query):
         adjusted[assignment_id][person_id] = _Adjustments(*own)
+    overridden = any(own.override for each in adjusted.values() for own in each.values())
+    full_marks = max_scores(session, attempts.keys()) if overridden else {}
 
     found = {}
     for assignment, round_id in rounds:
@@ -111,6 +123,7 @@ def _stand_all(
                 with_floors(made, floors) if floors else made,
                 terms.dated(own.dates).extended(own.extension),
                 own.override,
+                _override_scale(own.override, round_id, full_marks.get(round_id, 0)),
             )
     return found
 
@@ -141,6 +154,13 @@ def _floors(
     if people is not None:
         query = query.join(Submission).where(among(Submission.person_id, people))
     return dict(session.connection().execute(query).all())
+
+
+def _override_scale(override: Override | None, round_id: int, full_marks: float) -> float:
+    """An override is a share of full marks. In its own round it is exactly the score given."""
+    if not override or not override.out_of or override.round_id == round_id:
+        return 1
+    return full_marks / override.out_of
 
 
 def max_scores(session: Session, round_ids: Iterable[int | None]) -> dict[int | None, float]:

@@ -21,7 +21,8 @@ class Terms:
     late_penalty: float = 0  # percent of the score, for each day begun
     attempt_limit: int | None = None
     policy: Policy = Policy.BEST
-    prolonged: bool = False
+    prolonged: bool = False  # by an extension
+    has_extension: bool = False  # of time, or of attempts
 
     @classmethod
     def of(cls, assignment: Assignment) -> Self:
@@ -38,8 +39,12 @@ class Terms:
     def dated(self, own: OwnDates | None) -> Self:
         if not own:
             return self
-        names = ("opens_at", "due_at", "closes_at")
-        return replace(self, **{name: at for name in names if (at := getattr(own, name))})
+        return replace(
+            self,
+            opens_at=own.opens_at or self.opens_at,
+            due_at=own.due_at or self.due_at,
+            closes_at=own.closes_at or self.closes_at,
+        )
 
     def extended(self, extension: Extension | None) -> Self:
         if not extension:
@@ -56,6 +61,7 @@ class Terms:
             closes_at=later(self.closes_at),
             attempt_limit=limit,
             prolonged=bool(extension.days or extension.minutes),
+            has_extension=True,
         )
 
     def _days_after(self, moment: datetime, days: int) -> datetime:

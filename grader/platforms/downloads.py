@@ -50,14 +50,15 @@ def assignment_grades(session: Session, assignment: Assignment) -> Table:
 
 
 def course_grades(session: Session, course: Course) -> Table:
-    header, columns = [*_WHO], []
+    """A draft gets a column only if a student has work in it: what staff try counts nowhere."""
+    header, columns, members = [*_WHO], [], students(session, course.id)
     for assignment in assignments_of(session, course.id):
-        found = standings(session, assignment)
+        found = standings(session, assignment, [member.person_id for member in members])
         if assignment.published or any(each.attempts or each.override for each in found.values()):
             header.append(f"{assignment.slug} (of {max_score(session, assignment.round_id):g})")
             columns.append({person: each.score for person, each in found.items()})
     table: Table = [[*header, "total"]]
-    for member in students(session, course.id):
+    for member in members:
         scores = [column.get(member.person_id) for column in columns]
         total = sum(filter(None, scores)) if set(scores) - {None} else None
         table.append([member.student, member.name, member.email, *map(_score, [*scores, total])])
@@ -65,23 +66,32 @@ def course_grades(session: Session, course: Course) -> Table:
 
 
 def code_files(session: Session, results: Sequence[Result]) -> Iterator[tuple[str, bytes]]:
-    """A UTF-8 .py file for each student, and the info.csv that Dolos reads names from."""
+    """A UTF-8 .py file for each student, and the info.csv that Dolos reads names from.
+
+    What is no code, such as a PDF, is there as it was sent, so that nobody is missing.
+    """
     owners = {result.counted.submission_id: result for result in results if result.counted}
-    query = select(Submission.id, Submission.received_at, Source.content).join(Source)
-    query = query.where(among(Submission.id, owners)).order_by(Submission.id)
+    query = select(Submission.id, Submission.filename, Submission.received_at, Source.content)
+    query = query.join(Source).where(among(Submission.id, owners)).order_by(Submission.id)
     info: Table = [["filename", "id", "full_name", "created_at", "status"]]
     taken = set()
-    for id_, moment, content in session.execute(query.execution_options(yield_per=20)):
-        try:
-            code = read_source(content, MAX_SOURCE_KIB).text
-        except UnreadableError:  # such as a PDF
-            continue
+    for id_, filename, moment, sent in session.execute(query.execution_options(yield_per=20)):
+        suffix, content = _as_code(filename, sent)
         result = owners[id_]
         stem = re.sub(r"[^\w.@-]|^[.@-]", "_", result.student)[:60]
-        while stem.lower() in taken:
+        while stem.lower() in taken or (stem + suffix).lower() == "info.csv":
             stem += f"-{id_}"
         taken.add(stem.lower())
         when = f"{moment:%Y-%m-%d %H:%M:%S %z}"
-        info.append([f"{stem}.py", result.student, result.member.name, when, result.status])
-        yield f"{stem}.py", code.encode(errors="replace")
+        info.append([stem + suffix, result.student, result.member.name, when, result.status])
+        yield stem + suffix, content
     yield "info.csv", write_csv(info).removeprefix("\ufeff".encode())
+
+
+def _as_code(filename: str, content: bytes) -> tuple[str, bytes]:
+    """The suffix and the content to put in the zip."""
+    try:
+        return ".py", read_source(content, MAX_SOURCE_KIB).text.encode(errors="replace")
+    except UnreadableError:
+        suffix = re.search(r"\.[a-z0-9]{1,10}$", filename.lower())
+        return (suffix[0] if suffix else ".bin"), content

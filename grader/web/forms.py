@@ -54,7 +54,7 @@ class Form:
             value = float(text.removesuffix("%").replace(",", "."))
             if math.isfinite(value) and least <= value <= most:
                 return round(value, 4) + 0.0  # which also turns -0 into 0
-        raise InputError(f"the {_label(name)} must be a number from {least:g} to {most:g}")
+        raise InputError(f"the {_label(name)} must be a number from {least:.10g} to {most:.10g}")
 
     def whole(self, name: str, least: int, most: int) -> int | None:
         if (value := self.number(name, least, most)) is not None and value != int(value):

@@ -16,6 +16,7 @@ from grader.jobs.pool import LocalPool
 from grader.sandbox.protocol import Tier
 from grader.store.database import Database
 from grader.store.models import Job, StoredVerdict
+from tests.support.regrades import Regrade
 from tests.support.samples import DOUBLE, NO_NEGATIVES, NO_ZERO, doubling, signed, zipped
 from tests.support.servers import eventually
 from tests.support.site import ADDRESS, API, BOOM, EXERCISE, WORK, WRONG
@@ -23,26 +24,6 @@ from tests.support.site import ADDRESS, API, BOOM, EXERCISE, WORK, WRONG
 pytestmark = pytest.mark.slow
 
 BEFORE, AFTER = {"ann": 10, "bob": 0, "cy": 10}, {"ann": 0, "bob": 10, "cy": 10}
-
-
-class Regrade:
-    def __init__(self, site, exercise=None):
-        self.program, body = site.program(), {}
-        if exercise:
-            archive = base64.b64encode(zipped(exercise.files)).decode()
-            check = self.program.post(f"{API}/checks", json={"zip_base64": archive})
-            body = {"check": check.json()["id"]}
-            site.check()
-        self.id = self.program.post(f"{API}/regrades", json=body).json()["id"]
-        self.page = f"{WORK}/regrades/{self.id}"
-
-    def seen(self):
-        return self.program.get(f"/api/v1{self.page}").json()
-
-    def __call__(self, decision, status=200, **options):
-        response = self.program.post(f"/api/v1{self.page}/{decision}", json=options)
-        assert response.status_code == status, response.text
-        return response.json().get("state") or response.json()["error"]["message"]
 
 
 @pytest.fixture

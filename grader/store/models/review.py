@@ -35,6 +35,8 @@ class Override(Numbered):
     score: Mapped[float]
     reason: Mapped[str]
     automatic: Mapped[float | None]  # the score that it replaced
+    out_of: Mapped[float | None]  # the full marks that both are a share of
+    round_id: Mapped[int | None]  # in which it was given
 
 
 class AuditEntry(Numbered):
@@ -48,4 +50,6 @@ class AuditEntry(Numbered):
     what: Mapped[str]
     before: Mapped[float | None]
     after: Mapped[float | None]
+    max_before: Mapped[float | None]  # full marks
+    max_after: Mapped[float | None]
     created_at: Mapped[datetime]

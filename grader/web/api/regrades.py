@@ -91,6 +91,7 @@ def apply_regrade(
     service: Shared, token: Token, of: Assignment, regrade: Id, how: shapes.Applying | None = None
 ) -> Json:
     """Its state is `applying` for as long as files remain to be judged."""
+    regrading.prepare(service.database, regrade, of)
     with service.database.writing() as session:
         found = regrading.find(session, regrade, of)
         regrading.apply(session, found, bool(how and how.never_lower), token.person_id)
@@ -99,6 +100,7 @@ def apply_regrade(
 
 @router.post("/regrades/{regrade}/undo", response_model=shapes.Regrade, responses=_CONFLICT)
 def undo_regrade(service: Shared, token: Token, of: Assignment, regrade: Id) -> Json:
+    regrading.prepare(service.database, regrade, of)
     with service.database.writing() as session:
         regrading.undo(session, regrading.find(session, regrade, of), token.person_id)
     service.dispatcher.announce_soon()

@@ -20,6 +20,7 @@ from grader.platforms.lti import outbox
 from grader.platforms.sheets import write_csv
 from grader.store.models import Round
 from grader.store.versions import exercise_of
+from grader.text import count
 from grader.web import listings, paging
 from grader.web.access import Staff, Visit
 from grader.web.pages import ASSIGNMENT
@@ -41,6 +42,7 @@ _FILTERS: dict[str, tuple[str, Callable[[Result], object]]] = {
     "late": ("Late", lambda result: result.standing.days_late),
     "syntax": ("Does not compile", lambda result: result.status == "syntax_error"),
     "overridden": ("Overridden", lambda result: result.standing.override),
+    "extended": ("With an extension", lambda result: result.standing.terms.has_extension),
     "errors": ("Grader errors", lambda result: any(each.error for each in result.attempts)),
 }
 _GROUPS_A_PAGE = 20
@@ -102,6 +104,11 @@ def review(visit: Staff) -> Response:
         picked = [each for group in listed.items for each, _ in group.members[:_SAMPLES]]
         contents = contents_of(session, [r.counted.submission_id for r in picked if r.counted])
         written = comments.group_comments(session, visit.assignment)
+        in_view = {(group.function, group.key) for group in every}
+        without_group = [each for key in written if key not in in_view for each in written[key]]
+        readers = comments.readers(
+            session, visit.assignment, [result.standing for result in results], without_group
+        )
 
     def sample(result: Result, name: str) -> list[tuple[int, Markup]]:
         assert result.counted
@@ -121,6 +128,8 @@ def review(visit: Staff) -> Response:
         sample=sample,
         marked=listings.marked_lines,
         written=written,
+        without_group=without_group,
+        readers=readers,
         unreadable=sum(result.status == "syntax_error" for result in results),
     )
 
@@ -134,16 +143,26 @@ def comment_on_group(visit: Staff) -> Response:
         seen = session.get(Round, form.id("round"))
         if not seen or seen.assignment_id != visit.assignment.id:
             raise HTTPException(404)
-        group = {"round_id": seen.id, "function": function, "behaviour": key}
-        comments.add_comment(session, visit.assignment, visit.person_id, text, **group)
-    return _back_to_group(visit, "Your comment reaches everyone who fails this way.")
+        group = comments.OnGroup(seen.id, function, key)
+        comment = comments.write_comment(session, visit.assignment, visit.person_id, text, group)
+    # The group may have changed since the page was made, so count whom it really reaches.
+    with visit.reading() as session:
+        theirs = [result.standing for result in _class(session, visit)[0]]
+        sent = [comments.Signed(comment, None)]
+        number = comments.readers(session, visit.assignment, theirs, sent)[comment.id]
+    notice = f"Sent to {count(number, 'student')}. Whoever fails this way later gets it too."
+    if visit.assignment.held:
+        notice += " Nobody sees it until you release the results."
+    return _back_to_group(visit, notice)
 
 
 @router.post("/review/delete")
 @returning_to(review)
 def delete_group_comment(visit: Staff) -> Response:
     with visit.writing() as session:
-        comments.delete_comment(session, visit.assignment, visit.form.id("comment_id"))
+        comments.delete_comment(
+            session, visit.assignment, visit.form.id("comment_id"), visit.person_id, visit.role
+        )
     return _back_to_group(visit, "The comment is deleted.")
 
 

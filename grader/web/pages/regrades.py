@@ -68,6 +68,7 @@ def regrade(visit: Staff) -> Response:
 @router.post("/regrades/{regrade}")
 @returning_to(regrade)
 def decide_regrade(visit: Instructor) -> str:
+    regrading.prepare(visit.service.database, visit.path_id("regrade"), visit.assignment)
     with visit.writing() as session:
         found = regrading.find(session, visit.path_id("regrade"), visit.assignment)
         match visit.form.raw("decision"):

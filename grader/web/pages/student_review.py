@@ -4,7 +4,7 @@ from fastapi import APIRouter, HTTPException, Response
 from sqlalchemy.orm import Session
 
 from grader.courses import adjusting, audit, comments, people
-from grader.courses.standings import standing_of
+from grader.courses.standings import max_score, standing_of
 from grader.courses.submitting import content_of
 from grader.errors import InputError
 from grader.store.models import Enrolment
@@ -37,11 +37,12 @@ def student(visit: Staff) -> Response:
         values = attempt_values(session, visit, standing, shown)
         earlier = standing.attempts[: standing.attempts.index(shown)] if shown else []
         base = earlier[-1] if earlier else None
-        base = (
-            find_attempt(standing, other) if (other := parse_id(visit.query("against"))) else base
-        )
+        if other := parse_id(visit.query("against")):
+            base = find_attempt(standing, other)
         old = base and listings.code_of(content_of(session, base.submission_id))
-        own = {"assignment_id": assignment.id, "person_id": member.person_id}
+        trail = audit.trail(
+            session, 0, _TRAIL, assignment_id=assignment.id, person_id=member.person_id
+        )
         return page(
             visit,
             "student",
@@ -49,7 +50,7 @@ def student(visit: Staff) -> Response:
             against=base and base.submission_id,
             diff=listings.compare(old or "", values["code"] or "") if base else None,
             extension=adjusting.extension_of(session, assignment, member.person_id),
-            trail=audit.trail(session, 0, _TRAIL, **own),
+            trail=trail,
             **values,
         )
 
@@ -71,8 +72,8 @@ def comment_on_attempt(visit: Staff) -> Response:
         line = visit.form.whole(
             "line", 1, min(code.rstrip("\n").count("\n") + 1, listings.MAX_LINES)
         )
-        target = {"submission_id": submission_id, "line": line}
-        comments.add_comment(session, visit.assignment, visit.person_id, text, **target)
+        target = comments.OnAttempt(submission_id, line)
+        comments.write_comment(session, visit.assignment, visit.person_id, text, target)
     return _back_to_attempt(visit, "The comment is added.")
 
 
@@ -81,7 +82,9 @@ def comment_on_attempt(visit: Staff) -> Response:
 def delete_comment(visit: Staff) -> Response:
     with visit.writing() as session:
         _subject(session, visit)
-        comments.delete_comment(session, visit.assignment, visit.form.id("comment_id"))
+        comments.delete_comment(
+            session, visit.assignment, visit.form.id("comment_id"), visit.person_id, visit.role
+        )
     return _back_to_attempt(visit, "The comment is deleted.")
 
 
@@ -89,11 +92,12 @@ def delete_comment(visit: Staff) -> Response:
 @returning_to(student)
 def override(visit: Staff) -> str:
     form, score, reason = visit.form, None, ""
-    if not form.flag("lift"):
-        if (score := form.number("score", 0, 10**6)) is None:
-            raise InputError("fill in the score")
-        reason = form.line("reason", 1000)
     with visit.writing() as session:
+        if not form.flag("lift"):
+            most = max_score(session, visit.assignment.round_id)
+            if (score := form.number("score", 0, most)) is None:
+                raise InputError("fill in the score")
+            reason = form.line("reason", 1000)
         person_id = _subject(session, visit).person_id
         adjusting.override(session, visit.assignment, person_id, score, reason, visit.person_id)
     return "The override is lifted." if score is None else "The score is overridden."
@@ -107,9 +111,8 @@ def extend(visit: Instructor) -> str:
         visit.form.whole(f"extra_{name}", 0, most) or 0 for name, most in limits.items()
     )
     with visit.writing() as session:
-        person_id, extra = (
-            _subject(session, visit).person_id,
-            (days, 60 * hours + minutes, attempts),
+        person_id, minutes = _subject(session, visit).person_id, 60 * hours + minutes
+        adjusting.extend(
+            session, visit.assignment, person_id, days, minutes, attempts, visit.person_id
         )
-        adjusting.extend(session, visit.assignment, person_id, *extra, visit.person_id)
     return "The extension is saved."
