@@ -9,7 +9,15 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from grader.checking import samples
-from grader.checking.findings import Finding, Outcome, advice, failed, passed
+from grader.checking.findings import (
+    MUTANTS_NOT_TRIED,
+    REFERENCE_PASSES,
+    Finding,
+    Outcome,
+    advice,
+    failed,
+    passed,
+)
 from grader.checking.mutants import mutants
 from grader.checking.solution import line_of
 from grader.errors import ExerciseError
@@ -47,13 +55,21 @@ def check_exercise(folder: Path, tier: Tier, jobs: int) -> Iterator[Finding]:
 
 
 def prove(
-    exercise: Exercise, suite: Suite, sample_files: Mapping[str, bytes], tier: Tier, jobs: int
+    exercise: Exercise,
+    suite: Suite,
+    sample_files: Mapping[str, bytes],
+    tier: Tier,
+    jobs: int,
+    try_mutants: bool = True,
 ) -> Iterator[Finding]:
+    if not try_mutants:
+        yield MUTANTS_NOT_TRIED
     try:
         with Sandbox(tier) as sandbox, Judge(sandbox, exercise, suite, strict=True) as judge:
             proof = _Proof(exercise, suite, judge)
             yield from proof.cases()
-            yield from (basis := [*proof.repeatable(), *proof.outcomes(), *proof.reference()])
+            basis = [*proof.repeatable(), *proof.outcomes(), *proof.reference()]
+            yield from basis
             if any(finding.outcome is Outcome.FAILED for finding in basis):
                 return  # all that follows would only repeat it
             yield from proof.statements()
@@ -61,7 +77,8 @@ def prove(
             yield from proof.starter()
             yield from proof.mistakes()
             yield from proof.samples(sample_files)
-        yield from _mutants(exercise, suite, tier, jobs)
+        if try_mutants:
+            yield from _mutants(exercise, suite, tier, jobs)
     except ExerciseError as error:
         yield failed(str(error))
 
@@ -84,9 +101,8 @@ class _Proof:
         for name, suite in self._functions.items():
             cases = count(len({*suite.visible.cases, *suite.hidden.cases}), "distinct case")
             families = count(len(suite.families), "family", "families")
-            yield passed(
-                f"{name} has {cases} in {families}" + ", all valid" * ("valid" in suite.hooks)
-            )
+            validity = ", all valid" if "valid" in suite.hooks else ""
+            yield passed(f"{name} has {cases} in {families}{validity}")
         if plain := [
             n for n, s in self._functions.items() if not {"valid", "shrinker"} & {*s.hooks}
         ]:
@@ -130,7 +146,7 @@ class _Proof:
             text = "submitted by itself, as a student's file is, the reference is not correct"
             yield failed(f"{self._place(name)}: {text}", verdict)
             return
-        yield passed("The reference gets full marks")
+        yield REFERENCE_PASSES
         for function in verdict.functions:
             task, place = self._judge.tasks[function.name], self._place(function.name)
             for note in function.notes:
@@ -260,8 +276,11 @@ def _mutants(exercise: Exercise, suite: Suite, tier: Tier, jobs: int) -> Iterato
             yield advice(f'exercise.toml lists "{name}" as equivalent, but {why}.')
     if not (unexplained := [mutant for mutant in survivors if mutant.name not in listed]):
         text = f"The cases catch {len(caught)} of {count(len(tried), 'mutant')} of the reference"
-        text += f" (a sample of {len(every)})" * (len(tried) < len(every))
-        yield passed(text + "; the rest are listed as equivalent" * bool(survivors))
+        if len(tried) < len(every):
+            text += f" (a sample of {len(every)})"
+        if survivors:
+            text += "; the rest are listed as equivalent"
+        yield passed(text)
         return
     for mutant in unexplained:
         sides = (("-", mutant.before), ("+", mutant.after))
@@ -269,9 +288,10 @@ def _mutants(exercise: Exercise, suite: Suite, tier: Tier, jobs: int) -> Iterato
         text = f"reference.py, line {mutant.line}: this mutant passes every case"
         yield Finding(Outcome.FAILED, text, diff)
     entries = (f'{json.dumps(mutant.name, ensure_ascii=False)} = ""' for mutant in unexplained)
+    heading = [] if listed else ["[equivalent]"]
     yield Finding(
         Outcome.ADVICE,
         "For each such mutant, add a case that it fails. If no valid input can tell it from the "
         "reference, list it at the end of exercise.toml, with the reason between the quotes:",
-        paste=(*["[equivalent]"] * (not listed), *entries),
+        paste=(*heading, *entries),
     )

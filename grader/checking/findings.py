@@ -1,6 +1,6 @@
 """What checking an exercise has to say."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
@@ -58,3 +58,27 @@ def advice(text: str) -> Finding:
 
 def failed(text: str, verdict: Verdict | None = None) -> Finding:
     return Finding(Outcome.FAILED, text, verdict=verdict)
+
+
+# Stored checks are recognised by these two, so their words never change.
+REFERENCE_PASSES = passed("The reference gets full marks")
+MUTANTS_NOT_TRIED = advice(
+    "Mutants of the reference were not tried. `grader check` and an upload do that too."
+)
+
+
+def problems(findings: Iterable[Finding]) -> list[Finding]:
+    return [each for each in findings if each.outcome is Outcome.FAILED]
+
+
+def reference_passes(findings: Sequence[Finding]) -> bool:
+    """False too if the check ended before it could judge the reference."""
+    return REFERENCE_PASSES in findings
+
+
+def tried_mutants(findings: Sequence[Finding]) -> bool:
+    return MUTANTS_NOT_TRIED not in findings
+
+
+def is_full_pass(findings: Sequence[Finding]) -> bool:
+    return reference_passes(findings) and tried_mutants(findings) and not problems(findings)

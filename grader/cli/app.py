@@ -18,6 +18,7 @@ from grader.cli.options import (
     ALL_WELL,
     COULD_NOT,
     NOT_ALL,
+    AcceptProblems,
     Assignment,
     Exercise,
     Format,
@@ -85,11 +86,16 @@ def grade(
 
 
 @app.command()
-def assign(assignment: Assignment, exercise: Exercise, no_sandbox: NoSandbox = False) -> None:
+def assign(
+    assignment: Assignment,
+    exercise: Exercise,
+    no_sandbox: NoSandbox = False,
+    accept_problems: AcceptProblems = False,
+) -> None:
     """Create an assignment, and its course if that is new."""
     from grader.cli import assigning
 
-    assigning.assign(assignment, exercise, no_sandbox)
+    assigning.assign(assignment, exercise, no_sandbox, accept_problems)
 
 
 @app.command()

@@ -1,10 +1,9 @@
 """`grader assign`."""
 
-from grader.cli import machine
 from grader.cli.output import out
-from grader.courses import assignments
+from grader.cli.proving import prepare_exercise
 from grader.courses.assignments import Assigned, parse_address
-from grader.exercises.exercise import load_exercise, locate
+from grader.courses.local_exercises import assign_local
 from grader.feedback.catalogue import points
 from grader.settings import read_settings
 from grader.store.database import Database
@@ -17,12 +16,12 @@ _WORDS = {
 }
 
 
-def assign(assignment: str, name: str, no_sandbox: bool) -> None:
+def assign(assignment: str, name: str, no_sandbox: bool, accept_problems: bool = False) -> None:
     settings, address = read_settings(), parse_address(assignment)
-    exercise = load_exercise(locate(name))
+    local = prepare_exercise(name, settings, no_sandbox)
+    exercise, suite = local.exercise, local.suite
     with Database(settings.database_url) as database:
-        suite = machine.suite_of(exercise, settings, no_sandbox)
-        done = assignments.assign(database, address, exercise, suite)
+        done = assign_local(database, address, local, accept_problems)
     cases = sum(len(each.visible) + len(each.hidden) for each in suite.functions.values())
     facts = f"{count(points(exercise.manifest.max_score), 'point')}, {count(cases, 'case')}"
     out.print(f"{_WORDS[done].format(address)}: {one_line(exercise.title())} ({facts}).")

@@ -61,10 +61,11 @@ def create_course(session: Session, slug: str, title: str, time_zone: str) -> Co
 
 
 def create_draft(session: Session, course: Course, slug: str, title: str) -> Assignment:
-    key = {"course_id": course.id, "slug": slug}
-    if not insert_if_new(session, Assignment, **key, title=title, published=False):
+    if not insert_if_new(
+        session, Assignment, course_id=course.id, slug=slug, title=title, published=False
+    ):
         raise InputError(f"this course has an assignment {slug} already")
-    return session.scalars(select(Assignment).filter_by(**key)).one()
+    return session.scalars(select(Assignment).filter_by(course_id=course.id, slug=slug)).one()
 
 
 class Assigned(Enum):
@@ -75,27 +76,42 @@ class Assigned(Enum):
 
 
 def assign(database: Database, address: Address, exercise: Exercise, suite: Suite) -> Assigned:
+    """For a program that answers for its exercise. Commands use `assign_local`, with a check."""
     with database.writing() as session:
-        insert_if_new(session, Course, slug=address.course, title=address.course)
-        course_id = session.scalars(select(Course.id).filter_by(slug=address.course)).one()
-        key = {"course_id": course_id, "slug": address.assignment}
-        insert_if_new(session, Assignment, **key, title=one_line(exercise.title(), 200))
-        assignment = find_assignment(session, address, lock=True)
+        assignment = find_or_create(session, address, exercise)
         save_version(session, exercise, suite)
-        if (done := adopt(session, assignment, exercise.version)) is Assigned.IN_USE:
-            raise InputError(
-                f"{address} has submissions, judged by another exercise or version, so it stays "
-                "as it is: to judge them by this one, use `grader regrade start`"
-            )
-        return done
+        return adopt_or_refuse(session, assignment, exercise.version)
+
+
+def find_or_create(session: Session, address: Address, exercise: Exercise) -> Assignment:
+    """Locked. A new one is published, and has the exercise's title."""
+    insert_if_new(session, Course, slug=address.course, title=address.course)
+    course_id = session.scalars(select(Course.id).filter_by(slug=address.course)).one()
+    title = one_line(exercise.title(), 200)
+    insert_if_new(session, Assignment, course_id=course_id, slug=address.assignment, title=title)
+    return find_assignment(session, address, lock=True)
+
+
+def adopt_or_refuse(session: Session, assignment: Assignment, version: str) -> Assigned:
+    if (done := adopt(session, assignment, version)) is Assigned.IN_USE:
+        raise InputError(
+            f"{Address(assignment.course.slug, assignment.slug)} has submissions, judged by "
+            "another exercise or version, so it stays as it is: to judge them by this one, use "
+            "`grader regrade start`"
+        )
+    return done
+
+
+def version_in_use(session: Session, assignment: Assignment) -> str | None:
+    return session.scalar(select(Round.exercise_hash).filter_by(id=assignment.round_id))
 
 
 def adopt(session: Session, assignment: Assignment, version: str) -> Assigned:
     """A locked assignment's exercise may be replaced for as long as no grade depends on it."""
-    current = session.get(Round, assignment.round_id) if assignment.round_id else None
-    if current and current.exercise_hash == version:
+    current = version_in_use(session, assignment)
+    if current == version:
         return Assigned.UNCHANGED
-    if has_grades(session, assignment):
+    if current and has_grades(session, assignment):
         return Assigned.IN_USE
     new = Round(assignment_id=assignment.id, exercise_hash=version, created_at=now(session))
     session.add(new)
@@ -151,8 +167,8 @@ def find_course(session: Session, slug: str) -> Course | None:
 
 
 def assignment_in(session: Session, course_id: int, slug: str) -> Assignment | None:
-    key = {"course_id": course_id, "slug": one_line(_folded(slug), 100)}
-    return session.scalar(select(Assignment).filter_by(**key))
+    slug = one_line(_folded(slug), 100)
+    return session.scalar(select(Assignment).filter_by(course_id=course_id, slug=slug))
 
 
 def submitters(session: Session, course_id: int) -> dict[int, int]:

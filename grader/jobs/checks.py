@@ -2,10 +2,14 @@
 
 import logging
 
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
 from grader.checking import findings
 from grader.checking.check import prove
 from grader.checking.findings import Finding
 from grader.courses import uploads
+from grader.courses.assignments import locked
 from grader.errors import ExerciseError, ServiceError
 from grader.exercises.building import build_suite
 from grader.exercises.packing import unpack
@@ -14,7 +18,7 @@ from grader.jobs.leases import Lease
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.protocol import Tier
 from grader.store.database import Database
-from grader.store.models import Check, JobState
+from grader.store.models import Assignment, Check, JobState
 
 log = logging.getLogger(__name__)
 
@@ -36,8 +40,21 @@ def check_next(database: Database, tier: Tier, lease_seconds: float) -> None:
         leases.fail(database, held, leases.Trouble.GRADER, f"the grader failed: {error!r}")
         return
     with database.writing() as session:
-        done = {"state": JobState.DONE, "lease": None, "error": None}
-        leases.as_holder(session, held, **done, findings=findings.to_data(found))
+        if check := _still_held(session, held):
+            check.state, check.lease, check.error = JobState.DONE, None, None
+            check.findings = findings.to_data(found)
+            uploads.use_if_allowed(session, check)
+
+
+def _still_held(session: Session, held: Lease) -> Check | None:
+    """Meanwhile another worker may have taken it over, or its assignment may have been deleted."""
+    own = select(Check).filter_by(id=held.job_id, lease=held.lease)
+    # The assignment first, as everyone locks it, so that deleting it cannot deadlock with this.
+    assignment_id = own.with_only_columns(Check.assignment_id).scalar_subquery()
+    if not (assignment := session.scalar(select(Assignment).filter_by(id=assignment_id))):
+        return None
+    locked(session, assignment)
+    return session.scalar(own.with_for_update())
 
 
 def _check(database: Database, held: Lease, archive: bytes, tier: Tier) -> list[Finding]:
@@ -48,6 +65,6 @@ def _check(database: Database, held: Lease, archive: bytes, tier: Tier) -> list[
     except ExerciseError as error:
         return [findings.failed(str(error))]
     with database.writing() as session:
-        if check := session.get(Check, held.job_id):  # unless its course was purged meanwhile
+        if check := _still_held(session, held):
             uploads.built(session, check, exercise, suite)
     return list(prove(exercise, suite, samples, tier, jobs=1))

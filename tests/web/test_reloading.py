@@ -2,7 +2,8 @@
 
 import re
 
-from grader.store.models import Credential
+from grader.store.models import Assignment, Credential
+from tests.support.campus import field
 from tests.support.site import API, COURSE
 
 SETTINGS = f"{COURSE}/settings"
@@ -30,3 +31,12 @@ def test_a_new_token_shows_on_no_other_page_and_to_nobody_else(lite):
     prof.cookies["grader_new_secret"] = admin.cookies["grader_new_secret"]
     assert not re.search(TOKEN, prof.get(SETTINGS).text)
     assert re.search(TOKEN, admin.get(SETTINGS).text)
+
+
+def test_a_reload_after_choosing_an_exercise_for_a_link_makes_no_second_assignment(campus):
+    prof, before = campus.launch("prof", None), len(campus.all(Assignment.id))
+    form = {"csrf": prof.csrf, "ticket": field(prof.landed, "ticket"), "built_in": "hidato"}
+    answer = prof.post(prof.landed.url.path, data=form)
+    assert answer.request.method == "GET"
+    assert campus.platform.linked({"JWT": field(prof.get(answer.url), "JWT")})["title"] == "Hidato"
+    assert len(campus.all(Assignment.id)) == before + 1

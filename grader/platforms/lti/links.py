@@ -3,14 +3,15 @@
 A link's parameters name the assignment that was picked, and its exercise if that is built in. A
 copied course has the same parameters under new ids, and gets an assignment of its own. Anyone can
 read and retype parameters, so an uploaded exercise is copied only once an instructor of the
-original has opened the copy.
+original has opened the copy. A link whose assignment was deleted opens nothing, until an instructor
+chooses for it again.
 """
 
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from grader.courses import uploads
-from grader.courses.assignments import adopt, locked, slug_from
+from grader.courses import proofs, uploads
+from grader.courses.assignments import assignment_in, locked, slug_from
 from grader.courses.recognising import LTI
 from grader.courses.stirring import stir
 from grader.exercises.exercise import Exercise, built_in, load_exercise
@@ -22,13 +23,13 @@ from grader.store.models import (
     Assignment,
     Context,
     Course,
+    DeletedLink,
     Delivery,
     Enrolment,
-    ExerciseVersion,
     Link,
     Role,
-    Round,
 )
+from grader.store.versions import exercise_of
 from grader.text import numbered
 
 _COPIED = ("held", "late_penalty", "attempt_limit", "policy")  # dates belong to one term
@@ -45,12 +46,27 @@ def follow(
     link = session.scalar(select(Link).filter_by(context_id=context.id, key=launch.link))
     if link and link.choice == choice_of(launch):
         assignment = session.get_one(Assignment, link.assignment_id)
+    elif was_deleted(session, context, launch.link or "", choice_of(launch)):
+        return None
     elif chosen := _chosen(session, context, launch, member):
         assignment = chosen
     else:
         return None
     bind(session, context, launch.link or "", choice_of(launch), launch.column_url, assignment)
     return assignment
+
+
+def was_deleted(session: Session, context: Context, key: str, choice: str) -> bool:
+    """Whether the assignment that a link with no assignment asks for has been deleted."""
+    address = choice.partition(" ")[0]
+    course_slug, _, slug = address.partition("/")
+    is_own = course_slug == session.get_one(Course, context.course_id).slug
+    if is_own and assignment_in(session, context.course_id, slug):
+        return False  # one of that name has been made since
+    this_link = (DeletedLink.key == key) & (DeletedLink.choice == choice)
+    any_link = (DeletedLink.key == "") & (DeletedLink.choice == address)
+    deleted = select(DeletedLink.id).filter_by(context_id=context.id).where(this_link | any_link)
+    return bool(session.scalar(deleted.limit(1)))
 
 
 def bind(
@@ -95,9 +111,10 @@ def _chosen(
     if original and (copied := session.scalar(twin.where(Link.choice == choice_of(launch)))):
         return copied  # two links to one assignment stay that in the copy
     name = launch.parameter("exercise").lower()
-    if original and origin and original.round_id and origin.key in context.origins:
+    may_copy = origin and origin.key in context.origins
+    if original and may_copy and (exercise := exercise_of(session, original.round_id)):
         copy = _new(session, context.course_id, launch.link_title or original.title)
-        adopt(session, copy, session.get_one(Round, original.round_id).exercise_hash)
+        uploads.copy_exercise(session, original, copy, exercise)
     elif folder := built_in().get(name):
         exercise = load_exercise(folder)
         copy = create(
@@ -119,11 +136,12 @@ def _teaches(session: Session, course_id: int, sub: str) -> bool:
 
 def _new(session: Session, course_id: int, title: str) -> Assignment:
     """Published, since the platform decides who sees its link."""
-    slugs, place = numbered(slug_from(title)), {"course_id": course_id, "by_link": True}
-    slug = next(
-        s for s in slugs if insert_if_new(session, Assignment, **place, slug=s, title=title)
-    )
-    return session.scalars(select(Assignment).filter_by(**place, slug=slug)).one()
+    for slug in numbered(slug_from(title)):
+        if insert_if_new(
+            session, Assignment, course_id=course_id, slug=slug, title=title, by_link=True
+        ):
+            break
+    return session.scalars(select(Assignment).filter_by(course_id=course_id, slug=slug)).one()
 
 
 def create(
@@ -135,8 +153,11 @@ def create(
     actor_id: int | None,
 ) -> Assignment:
     assignment = _new(session, course_id, title or exercise.title()[:200])
-    if session.get(ExerciseVersion, exercise.version):
-        adopt(session, assignment, exercise.version)
-    else:
-        uploads.upload(session, assignment, archive, actor_id)
+    uploads.use_or_upload(session, assignment, exercise, archive, actor_id)
     return assignment
+
+
+def publish_for_link(session: Session, assignment: Assignment) -> None:
+    assignment = locked(session, assignment)
+    proofs.require_for_publishing(session, assignment)
+    assignment.published = assignment.by_link = True

@@ -1,12 +1,19 @@
-"""Creating an assignment, its exercise and that exercise's check, and its settings."""
+"""Creating and deleting an assignment, its exercise with its check, and its settings."""
 
 from zoneinfo import ZoneInfo
 
 from fastapi import APIRouter, Response
 
 from grader.checking import findings
-from grader.courses import adjusting, uploads
-from grader.courses.assignments import create_draft, has_grades, parse_slug, slug_from
+from grader.checking.built_ins import is_built_in
+from grader.courses import adjusting, deletion, proofs, uploads
+from grader.courses.assignments import (
+    assignment_in,
+    create_draft,
+    has_grades,
+    parse_slug,
+    slug_from,
+)
 from grader.errors import InputError
 from grader.exercises.exercise import Exercise, built_in, load_exercise
 from grader.exercises.packing import pack, pack_folder, unpack
@@ -53,17 +60,32 @@ def create_assignment(visit: Instructor) -> Response:
 
 @router.get(ASSIGNMENT + "/exercise")
 def exercise(visit: Staff) -> Response:
+    assignment = visit.assignment
     with visit.reading() as session:
-        check = uploads.latest_check(session, visit.assignment)
+        check = uploads.latest_check(session, assignment)
+        current = exercise_of(session, assignment.round_id)
+        current_check = proofs.check_of(session, assignment, current.version) if current else None
         return page(
             visit,
             "exercise",
-            exercise=exercise_of(session, visit.assignment.round_id),
+            exercise=current,
+            is_built_in=bool(current and is_built_in(current.version)),
+            current_outcome=proofs.outcome_of(current_check) if current_check else None,
             check=check,
+            outcome=proofs.outcome_of(check) if check else None,
             findings=findings.from_data(check.findings) if check else [],
-            in_use=has_grades(session, visit.assignment),
+            has_grades=has_grades(session, assignment),
             catalogue=catalogue(),
         )
+
+
+@router.post(ASSIGNMENT + "/exercise/accept")
+@returning_to(exercise)
+def accept_problems(visit: Instructor) -> str:
+    with visit.writing() as session:
+        uploads.accept(session, visit.assignment, visit.form.id("check"), visit.person_id)
+    visit.service.dispatcher.announce_soon()
+    return ""
 
 
 @router.post(ASSIGNMENT + "/exercise")
@@ -92,7 +114,10 @@ def settings(visit: Instructor) -> Response:
         "closing": assignment.closes_at,
     }
     times = {name: at and f"{at.astimezone(zone):%Y-%m-%dT%H:%M}" for name, at in moments.items()}
-    return page(visit, "settings", times=times, seen=adjusting.fingerprint(assignment))
+    with visit.reading() as session:
+        belongings = deletion.belongings_of(session, assignment)
+    seen = adjusting.fingerprint(assignment)
+    return page(visit, "settings", times=times, seen=seen, belongings=belongings)
 
 
 @router.post(ASSIGNMENT + "/settings")
@@ -113,3 +138,17 @@ def save_settings(visit: Instructor) -> str:
     with visit.writing() as session:
         adjusting.configure(session, visit.assignment, new, visit.person_id, form.raw("seen"))
     return "Saved." if new.published else "Saved. Students cannot see it until it is published."
+
+
+@router.post(ASSIGNMENT + "/delete")
+@returning_to(settings)
+def delete_assignment(visit: Instructor) -> Response:
+    typed = visit.form.line("confirmation", required=False)
+    with visit.writing() as session:
+        named = assignment_in(session, visit.course.id, typed)
+        if not named or named.id != visit.assignment.id:
+            raise InputError(
+                f"nothing was deleted: to confirm, type its short name, {visit.assignment.slug}"
+            )
+        deletion.delete_assignment(session, visit.assignment, visit.person_id)
+    return redirect(visit, visit.url("course"), f"{visit.assignment.title} is deleted.")

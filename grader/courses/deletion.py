@@ -1,0 +1,68 @@
+"""Deletes an assignment, with all that belongs to it."""
+
+from typing import NamedTuple
+
+from sqlalchemy import delete, func, select
+from sqlalchemy.orm import Session
+
+from grader.courses import audit
+from grader.courses.assignments import Address, locked
+from grader.courses.privacy import _drop_orphans
+from grader.courses.recognising import lock_roster, moodle_kind
+from grader.store.models import (
+    Alias,
+    Assignment,
+    Comment,
+    Context,
+    DeletedLink,
+    Link,
+    Override,
+    Submission,
+)
+from grader.text import count
+
+
+class Belongings(NamedTuple):
+    submissions: int
+    submitters: int
+    overrides: int
+    comments: int
+
+
+def belongings_of(session: Session, assignment: Assignment) -> Belongings:
+    def rows(table: type[Submission | Override | Comment]) -> int:
+        return session.scalars(
+            select(func.count()).where(table.assignment_id == assignment.id)
+        ).one()
+
+    submitters = select(func.count(Submission.person_id.distinct()))
+    return Belongings(
+        submissions=rows(Submission),
+        submitters=session.scalars(submitters.filter_by(assignment_id=assignment.id)).one(),
+        overrides=rows(Override),
+        comments=rows(Comment),
+    )
+
+
+def delete_assignment(session: Session, assignment: Assignment, actor_id: int | None) -> None:
+    """A file that was also submitted elsewhere stays there. The roster stays as it is."""
+    lock_roster(session, assignment.course_id)  # a launch binds its link under this lock
+    assignment = locked(session, assignment)
+    submissions = count(belongings_of(session, assignment).submissions, "submission")
+    what = f"Assignment deleted, with {submissions}: {assignment.title} ({assignment.slug})"
+    audit.record(session, assignment.course, actor_id, what)
+    _mark_links(session, assignment)
+    # These ids were issued for this assignment, and SQLite may give its number to the next one.
+    session.execute(delete(Alias).filter_by(kind=moodle_kind(assignment.id)))
+    session.execute(delete(Assignment).filter_by(id=assignment.id))
+    _drop_orphans(session)
+
+
+def _mark_links(session: Session, assignment: Assignment) -> None:
+    for link in session.scalars(select(Link).filter_by(assignment_id=assignment.id)).all():
+        session.add(DeletedLink(context_id=link.context_id, key=link.key, choice=link.choice))
+    # A link that nobody has opened yet is known only by the address that it names.
+    address = str(Address(assignment.course.slug, assignment.slug))
+    contexts = select(Context.id).filter_by(course_id=assignment.course_id)
+    for context_id in session.scalars(contexts).all():
+        session.add(DeletedLink(context_id=context_id, key="", choice=address))
