@@ -77,7 +77,7 @@ def _plain(table: Table, row: Mapping[Any, Any]) -> dict[str, Any]:
 def erase_person(session: Session, person_id: int) -> None:
     """A file that someone else submitted too is also theirs, and stays."""
     session.execute(delete(Person).filter_by(id=person_id))
-    _drop_orphans(session)
+    drop_orphans(session)
 
 
 def purge_course(session: Session, course_id: int) -> None:
@@ -101,10 +101,10 @@ def purge_course(session: Session, course_id: int) -> None:
             ~exists().where(Person.admin_email == Identity.key),
         )
     )
-    _drop_orphans(session)
+    drop_orphans(session)
 
 
-def _drop_orphans(session: Session) -> None:
+def drop_orphans(session: Session) -> None:
     session.execute(delete(Source).where(~exists().where(Submission.source_hash == Source.hash)))
     unused = (~exists().where(t.exercise_hash == ExerciseVersion.hash) for t in (Round, Check))
     session.execute(delete(ExerciseVersion).where(*unused))

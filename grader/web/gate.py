@@ -21,7 +21,7 @@ from grader.web.lines import Lines
 from grader.web.problems import problem
 
 MAX_BODY_BYTES = 12 * 2**20  # the largest file, in base64
-_TAKES_ARCHIVE = re.compile(r"/courses/[^/]+/assignments/[^/]+/gradebook/archive")
+_TAKES_ARCHIVE = re.compile(r"/courses/[^/]+/assignments/[^/]+/gradebook/archive(/preview)?")
 _TAKES_SUBMISSION = re.compile(r"(/api/v1)?/courses/[^/]+/assignments/[^/]+(/submissions)?")
 _PART_OF_SITE = re.compile(r"(?:/api/v1)?(/courses/[^/]+|/?[^/]*)")
 # A POST may have to wait for a lock, on one of the 40 threads that also make the pages.
