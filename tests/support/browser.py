@@ -3,12 +3,14 @@
 import contextlib
 import re
 import shutil
+import threading
 
 import pytest
+import uvicorn
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.servers import eventually
+from tests.support.servers import eventually, free_port
 
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 WIDE, PHONE = {"width": 1360, "height": 900}, {"width": 360, "height": 740}
@@ -28,6 +30,23 @@ def serving(grader, *options, quiet=True):
 
         yield eventually(greeting).groups()
     assert not quiet or "Traceback" not in log.read_text()
+
+
+@contextlib.contextmanager
+def listening(site):
+    """Gives the address of a site in this process, which grades only when the test says so."""
+    config = uvicorn.Config(
+        site.app, port=free_port(), log_config=None, timeout_graceful_shutdown=1
+    )
+    server = uvicorn.Server(config)
+    thread = threading.Thread(target=server.run)
+    thread.start()
+    try:
+        eventually(lambda: server.started)
+        yield f"http://127.0.0.1:{config.port}"
+    finally:
+        server.should_exit = True
+        thread.join()
 
 
 def chromium_program():

@@ -91,6 +91,8 @@ def test_a_student_goes_from_sign_in_to_feedback_by_keyboard(grader, open_browse
         expect(page.get_by_role("row", name="counts")).to_contain_text("Attempt 4")
         assert page.evaluate("window.neverReloaded")
 
+        expect(box).to_have_value(RIGHT)
+        box.fill("# not sent yet")
         press(page, "Nederlands")
         expect(page.get_by_label("Je code")).to_have_value("# not sent yet")
         expect(page.get_by_text("opvolger(rooster").first).to_be_visible()
@@ -102,6 +104,7 @@ def test_a_student_goes_from_sign_in_to_feedback_by_keyboard(grader, open_browse
         expect(admin.get_by_text("Saved.")).to_be_visible()
         page.reload()
         expect(page.get_by_role("textbox", name="nog niet had")).to_have_value("# not sent yet")
+        page.once("dialog", lambda question: question.accept())
         press(page, "Afmelden")
         expect(page.get_by_role("heading", name="Aanmelden")).to_be_visible()
         assert page.evaluate("localStorage.length") == 0

@@ -91,8 +91,8 @@ export async function follow() {
     const rest = pause(PAUSE_MS);
     const page = await fetchOwn(url, signal);
     if (page && !signal.aborted) {
+      document.dispatchEvent(new CustomEvent("refreshed", { detail: page })); // while it is whole
       takeOver(page);
-      document.dispatchEvent(new CustomEvent("refreshed", { detail: page }));
     }
     await rest;
   }
