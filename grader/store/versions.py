@@ -1,13 +1,14 @@
 """Exercise versions, with their suites, on their way in and out of the database."""
 
 import zlib
+from collections.abc import Iterable
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from grader.exercises.exercise import Exercise
 from grader.exercises.suite import Suite
-from grader.store.database import insert_if_new
+from grader.store.database import among, insert_if_new
 from grader.store.models import ExerciseVersion, Round
 from grader.text import printable
 
@@ -25,9 +26,15 @@ def save_version(session: Session, exercise: Exercise, suite: Suite) -> None:
     )
 
 
+def exercises_of(session: Session, round_ids: Iterable[int | None]) -> dict[int | None, Exercise]:
+    """By round."""
+    query = select(Round.id, ExerciseVersion.files).join_from(Round, ExerciseVersion)
+    rows = session.execute(query.where(among(Round.id, filter(None, round_ids))))
+    return {round_id: Exercise(files) for round_id, files in rows}
+
+
 def exercise_of(session: Session, round_id: int | None) -> Exercise | None:
-    query = select(ExerciseVersion.files).join(Round).where(Round.id == round_id)
-    return Exercise(files) if (files := session.scalar(query)) else None
+    return exercises_of(session, [round_id]).get(round_id)
 
 
 def load_version(session: Session, version: str) -> tuple[Exercise, Suite]:

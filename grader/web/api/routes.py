@@ -17,7 +17,7 @@ from grader.courses.assignments import assignments_of, locked
 from grader.courses.results import Result as StoredResult
 from grader.courses.results import result_json, results_of, verdict_of
 from grader.courses.scoring import days_late
-from grader.courses.standings import max_score, standing_of, verdicts
+from grader.courses.standings import max_score, max_scores, standing_of, verdicts
 from grader.courses.terms import Terms
 from grader.courses.visibility import has_opened, visible_standing
 from grader.errors import NotFoundError
@@ -26,7 +26,7 @@ from grader.feedback.catalogue import points
 from grader.language import Language
 from grader.store import models
 from grader.store.database import now
-from grader.store.versions import exercise_of
+from grader.store.versions import exercises_of
 from grader.web.api.access import Assignment, Shared, Token, new_router
 from grader.web.api.shapes import Assignments, NewSubmission, Result, Results, Submission, errors
 from grader.web.forms import MAX_ID
@@ -42,18 +42,21 @@ Held = Annotated[bool, Query(description="Also give results that are held back f
 
 @router.get("", response_model=Assignments)
 def list_assignments(service: Shared, token: Token, lang: Language = Language.EN) -> Json:
-    listed = []
     with service.database.reading() as session:
-        for each in assignments_of(session, token.course_id or 0):
-            is_open = has_opened(each, Terms.of(each), now(session))
-            exercise = exercise_of(session, each.round_id) if is_open else None
-            facts = {
-                "name": each.slug,
-                "max_score": points(max_score(session, each.round_id)),
-                "statement": exercise and exercise.statement(lang),
-                "starter": exercise and exercise.starter(lang),
-            }
-            listed.append(vars(each) | facts)
+        assignments, moment = assignments_of(session, token.course_id or 0), now(session)
+        full_marks = max_scores(session, (each.round_id for each in assignments))
+        opened = [each for each in assignments if has_opened(each, Terms.of(each), moment)]
+        exercises = exercises_of(session, (each.round_id for each in opened))
+    listed = []
+    for each in assignments:
+        exercise = exercises.get(each.round_id)
+        facts = {
+            "name": each.slug,
+            "max_score": points(full_marks.get(each.round_id, 0)),
+            "statement": exercise and exercise.statement(lang),
+            "starter": exercise and exercise.starter(lang),
+        }
+        listed.append(vars(each) | facts)
     return {"assignments": listed}
 
 

@@ -156,6 +156,7 @@ class Check(BaseModel):
     status: Literal["queued", "passed", "failed"]
     error: str | None
     findings: list[Finding]
+    accepted: bool = Field(False, description="An instructor lets it be used with its problems.")
 
 
 class NewRegrade(BaseModel):

@@ -1,13 +1,15 @@
 """A student's page for an assignment: the statement, their attempts, and the feedback."""
 
+import contextlib
 from datetime import datetime, timedelta
 from typing import Any
 
 from fastapi import APIRouter, HTTPException, Response
 from sqlalchemy.orm import Session
+from starlette.background import BackgroundTask
 from starlette.concurrency import run_in_threadpool
 
-from grader.courses import audit, submitting
+from grader.courses import audit, submitting, unread
 from grader.courses.administrators import join_as_instructor
 from grader.courses.comments import comments_in
 from grader.courses.results import verdict_of
@@ -16,6 +18,8 @@ from grader.courses.standings import max_score, standing_of, verdicts
 from grader.courses.submitting import RefusedError, content_of
 from grader.courses.terms import Terms
 from grader.courses.visibility import visible_standing
+from grader.errors import ServiceError
+from grader.exercises.exercise import Exercise
 from grader.feedback.catalogue import word
 from grader.judging.source import MAX_FILE_BYTES, file_of
 from grader.judging.verdict import PYTHON_VERSION
@@ -105,7 +109,7 @@ def _seconds_until_change(terms: Terms, moment: datetime) -> float | None:
 
 
 def _work(visit: Visit, submission_id: int | None = None) -> Response:
-    assignment, language = visit.assignment, visit.language
+    assignment = visit.assignment
     with visit.reading() as session:
         standing, moment = standing_of(session, assignment, visit.person_id), now(session)
         so_far = standing.attempts
@@ -115,26 +119,23 @@ def _work(visit: Visit, submission_id: int | None = None) -> Response:
         obstacle = _obstacle(session, visit, standing, moment)
         is_secret = obstacle in ("not_open", "use_link")
         exercise = None if is_secret else exercise_of(session, assignment.round_id)
-        values = attempt_values(session, visit, standing, shown, language)
+        values = attempt_values(session, visit, standing, shown, visit.language)
         in_box = code_box.latest_code(session, so_far)
+        comments = {row["id"]: row["comments"] for row in values["attempts"]}
+        new_comments = unread.unread_by_submission(session, visit.person_id, comments)
         regraded = None
         if not values["held"]:
             regraded = audit.latest_regrade(session, assignment, visit.person_id)
-    statement = exercise and exercise.statement(language)
-    if visit.error:
-        text = visit.form.raw("code")
-    elif in_box:
-        text = in_box.text(language)
-    else:
-        text = (exercise and exercise.starter(language)) or ""
+    on_screen = new_comments.get(shown.submission_id, set()) if shown else set()
+    statement = exercise and exercise.statement(visit.language)
     is_queued = any(attempt.queued for attempt in standing.attempts)
-    return page(
+    response = page(
         visit,
         "work",
         translated=True,
         exercise=exercise,
         statement=statement and listings.statement_html(statement),
-        text=text,
+        text=_box_text(visit, in_box, exercise),
         text_from=in_box and in_box.attempt.submission_id,
         python=PYTHON_VERSION,
         max_bytes=MAX_FILE_BYTES,
@@ -143,8 +144,27 @@ def _work(visit: Visit, submission_id: int | None = None) -> Response:
         now=moment,
         changes_in=_seconds_until_change(standing.terms, moment),
         regraded=regraded,
+        with_unread=[id_ for id_, ids in new_comments.items() if ids - on_screen],
         **values,
     )
+    # Of a refusal, and of a look at the deadline, the page's script shows no comments.
+    if on_screen and not visit.error and not visit.query("terms_only"):
+        response.background = BackgroundTask(_mark_read, visit, on_screen)
+    return response
+
+
+def _box_text(visit: Visit, in_box: code_box.BoxCode | None, exercise: Exercise | None) -> str:
+    if visit.error:
+        return visit.form.raw("code")
+    if in_box:
+        return in_box.text(visit.language)
+    return (exercise and exercise.starter(visit.language)) or ""
+
+
+def _mark_read(visit: Visit, comment_ids: set[int]) -> None:
+    """After the response, which must not wait for a writer. At worst they stay unread."""
+    with contextlib.suppress(ServiceError), visit.writing() as session:
+        unread.mark_read(session, visit.person_id, comment_ids)
 
 
 @router.get("")
