@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from grader.courses import audit
 from grader.courses.assignments import Address, locked
-from grader.courses.privacy import _drop_orphans
+from grader.courses.privacy import drop_orphans
 from grader.courses.recognising import lock_roster, moodle_kind
 from grader.store.models import (
     Alias,
@@ -55,7 +55,7 @@ def delete_assignment(session: Session, assignment: Assignment, actor_id: int | 
     # These ids were issued for this assignment, and SQLite may give its number to the next one.
     session.execute(delete(Alias).filter_by(kind=moodle_kind(assignment.id)))
     session.execute(delete(Assignment).filter_by(id=assignment.id))
-    _drop_orphans(session)
+    drop_orphans(session)
 
 
 def _mark_links(session: Session, assignment: Assignment) -> None:
