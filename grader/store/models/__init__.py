@@ -41,6 +41,7 @@ from grader.store.models.platforms import (
     SigningKey,
     Stir,
 )
+from grader.store.models.reading import ReadComment
 from grader.store.models.regrading import Floor, Regrade, RegradeState
 from grader.store.models.review import AuditEntry, Comment, Override
 
@@ -73,6 +74,7 @@ __all__ = [
     "Person",
     "Platform",
     "Policy",
+    "ReadComment",
     "Regrade",
     "RegradeState",
     "Role",

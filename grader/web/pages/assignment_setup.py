@@ -14,6 +14,7 @@ from grader.courses.assignments import (
     parse_slug,
     slug_from,
 )
+from grader.courses.standings import read_ahead
 from grader.errors import InputError
 from grader.exercises.exercise import Exercise, built_in, load_exercise
 from grader.exercises.packing import pack, pack_folder, unpack
@@ -135,6 +136,7 @@ def save_settings(visit: Instructor) -> str:
         attempt_limit=form.whole("attempt_limit", 1, 1000),
         policy=Policy.LATEST if form.raw("policy") == "latest" else Policy.BEST,
     )
+    read_ahead(visit.service.database, visit.assignment)
     with visit.writing() as session:
         adjusting.configure(session, visit.assignment, new, visit.person_id, form.raw("seen"))
     return "Saved." if new.published else "Saved. Students cannot see it until it is published."

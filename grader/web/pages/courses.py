@@ -6,7 +6,6 @@ from grader.courses import adjusting, audit, credentials
 from grader.courses.administrators import all_courses, memberships
 from grader.courses.assignments import assignments_of, submitters
 from grader.courses.people import count_students
-from grader.courses.standings import max_score, standing_of
 from grader.courses.terms import Terms
 from grader.platforms.downloads import course_grades
 from grader.platforms.sheets import write_csv
@@ -17,6 +16,7 @@ from grader.web.access import Instructor, Member, SignedInPerson, Staff
 from grader.web.forms import time_zones
 from grader.web.new_secrets import NewSecret, page_with_secret, redirect_with_secret
 from grader.web.pages import COURSE
+from grader.web.pages.student_course import student_course
 from grader.web.rendering import download, page, redirect, returning_to
 
 router = APIRouter()
@@ -37,23 +37,18 @@ def home(visit: SignedInPerson) -> Response:
 
 @router.get(COURSE)
 def course(visit: Member) -> Response:
+    if not visit.is_staff:
+        return student_course(visit)
     with visit.reading() as session:
-        assignments, moment = assignments_of(session, visit.course.id), now(session)
-        if visit.is_staff:
-            return page(
-                visit,
-                "course_staff",
-                assignments=[(each, Terms.of(each)) for each in assignments],
-                submitters=submitters(session, visit.course.id),
-                size=count_students(session, visit.course.id),
-                now=moment,
-            )
-        rows = [
-            (each, standing_of(session, each, visit.person_id), max_score(session, each.round_id))
-            for each in assignments
-            if each.published
-        ]
-    return page(visit, "course_student", translated=True, rows=rows, now=moment)
+        assignments = assignments_of(session, visit.course.id)
+        return page(
+            visit,
+            "course_staff",
+            assignments=[(each, Terms.of(each)) for each in assignments],
+            submitters=submitters(session, visit.course.id),
+            size=count_students(session, visit.course.id),
+            now=now(session),
+        )
 
 
 @router.get(COURSE + "/grades.csv")
