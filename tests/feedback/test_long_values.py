@@ -49,7 +49,7 @@ def test_the_first_difference_is_kept_and_marked(expected, got, marks):
 
 def test_a_cut_leaves_short_items_whole():
     shown = contrast(LONG, [*LONG[:700], -5, *LONG[701:]], 1e-9).expected
-    assert shown.startswith("[0, 1, 2, 3, 4, 5, 6, 7, …, 689, 690, ")
+    assert shown.startswith("[0, 1, 2, 3, 4, 5, 6, …, 689, 690, ")
     assert shown.endswith(", 711, 712, …")
 
 
