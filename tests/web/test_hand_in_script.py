@@ -172,6 +172,18 @@ def test_a_skipped_cell_becomes_a_comment_unless_typing_has_begun(lite, page):
     assert box(page).input_value() == "# typing on"
 
 
+def test_a_tab_that_sends_or_waits_leaves_another_tabs_draft_alone(lite, page, url):
+    other = page.context.new_page()
+    other.goto(url + WORK)
+    box(other).fill("# not sent")
+    choose(page, DOUBLE.encode())
+    submit(page)
+    lite.grade()
+    expect(page.get_by_text("Every function passes")).to_be_visible()
+    other.reload()
+    expect(box(other)).to_have_value("# not sent")
+
+
 def test_signing_out_asks_before_it_deletes_unsent_text(page, url):
     box(page).fill(WRONG)
     page.goto(url)

@@ -6,12 +6,15 @@ import email.policy
 import re
 from datetime import UTC, datetime
 
+import httpx
 import pytest
 from aiosmtpd.controller import Controller
+from playwright.sync_api import expect
 from sqlalchemy import update
 
 from grader.store.models import Credential
-from tests.support.servers import free_port
+from tests.support.browser import serving
+from tests.support.servers import eventually, free_port
 from tests.support.site import API, COURSE, WORK, Site
 
 PEOPLE = f"{COURSE}/people"
@@ -96,15 +99,46 @@ class Inbox(list):
 
 
 @pytest.fixture
-def mailing(database, doubling_suite):
+def mail_server():
+    """Its address, and the letters that it has received."""
     server = Controller(inbox := Inbox(), hostname="127.0.0.1", port=free_port())
     server.start()
-    urls = {
-        "smtp_url": f"smtp://127.0.0.1:{server.port}",
-        "public_url": "http://grader.example.org",
-    }
-    yield Site(database, doubling_suite, **urls), inbox
+    yield f"smtp://127.0.0.1:{server.port}", inbox
     server.stop()
+
+
+@pytest.fixture
+def mailing(database, doubling_suite, mail_server):
+    smtp_url, inbox = mail_server
+    urls = {"smtp_url": smtp_url, "public_url": "http://grader.example.org"}
+    return Site(database, doubling_suite, **urls), inbox
+
+
+@pytest.mark.slow
+def test_from_asking_for_a_link_to_signing_in_with_real_servers(
+    lite, mail_server, grader, open_browser
+):
+    smtp_url, inbox = mail_server
+    port = free_port()
+    lite["prof"].form(f"{PEOPLE}/add", student_id="z", name="Zoë", email="zoe@example.org")
+    grader.env["GRADER_DATABASE_URL"] = str(lite.database.engine.url)
+    grader.env["GRADER_SMTP_URL"] = smtp_url
+    grader.env["GRADER_PUBLIC_URL"] = f"http://localhost:{port}"
+    with serving(grader, "--port", str(port)):
+        page = open_browser(f"http://localhost:{port}{WORK}", locale="nl-BE")
+        page.get_by_label("E-mailadres").fill("Zoe@example.org")
+        page.get_by_role("button", name="Mail me een link").click()
+        expect(page.get_by_text("is er een link onderweg")).to_be_visible()
+        [letter] = eventually(lambda: inbox)
+        assert (letter["To"], letter["Subject"]) == ("zoe@example.org", "Je aanmeldlink")
+        assert letter.get_content().startswith("Dag Zoë,")
+        link = re.search(r"http\S+", letter.get_content())[0]
+        assert httpx.get(link).status_code == 200  # as a mail scanner would
+        page.goto(link)
+        page.get_by_role("button", name="Aanmelden").click()
+        expect(page.get_by_role("list", name="Opdrachten")).to_be_visible()
+        expect(page.get_by_role("banner")).to_contain_text("Zoë")
+        assert httpx.get(link).status_code == 410
 
 
 def test_someone_on_the_roster_gets_a_link_by_mail_and_nobody_learns_who_is(mailing):

@@ -1,6 +1,6 @@
 // The box in which a student hands in. Text that they have not sent is never lost.
 
-import { isUnsent, keepDraft, updateDraft } from "./drafts.js";
+import { isUnsent, keepDraft, readDraft, updateDraft } from "./drafts.js";
 import { follow, isForSamePerson, pageOf, say, showOutcome, takeOver } from "./live.js";
 
 // Gives a function that clears the choice.
@@ -74,17 +74,15 @@ export function watchHandIn(form, setAside) {
   const { code, file } = form.elements;
   const clearChoice = watchFileChoice(form);
 
-  const noteReceived = (text) => {
-    const current = code.value;
-    code.defaultValue = text;
-    if (code.value !== current) code.value = current;
+  // The draft is left alone unless it is this tab's: another may hold newer text.
+  const noteReceived = (received, shown) => {
+    const isOwnDraft = readDraft(code) === code.value;
+    code.defaultValue = received;
+    if (code.value !== shown) code.value = shown;
     delete code.dataset.refused;
-    updateDraft(code);
+    if (isOwnDraft) updateDraft(code);
   };
-  const replaceText = (text) => {
-    if (code.value !== text) code.value = text;
-    noteReceived(text);
-  };
+  const replaceText = (text) => noteReceived(text, text);
 
   async function handIn() {
     const [sentFile] = file.files;
@@ -96,7 +94,7 @@ export function watchHandIn(form, setAside) {
     if (!response.ok) return takeOver(page, ["terms", "obstacle"]);
 
     const fileText = sentFile ? codeShownIn(page) : null;
-    if (!sentFile) noteReceived(sentText);
+    if (!sentFile) noteReceived(sentText, code.value);
     else if (sentFile === file.files[0]) clearChoice();
     // The file is their latest work, so the box shows it, unless they have gone on typing.
     if (fileText !== null && code.value === sentText) {
