@@ -80,7 +80,10 @@ def main(database: Database, size: int) -> None:
     measure("settings", lambda s, a: adjusting.configure(s, a, terms, None), for_settings)
     zone = ZoneInfo("Europe/Brussels")
     measure("time zone", lambda s, a: adjusting.configure_course(s, a.course, "C", zone, None))
-    measure("start", lambda s, a: regrading.start(s, a, None, None))
+    measure("start", lambda s, a: regrading.start(s, a, None, None, with_jobs=False))
+    with database.reading() as session:
+        started = regrading.find(session, 1)
+    regrading.open_jobs(database, started)
     with database.writing() as session:
         old, new = find_assignment(session, address).round_id, regrading.find(session, 1).round_id
         session.execute(text(_JUDGED_AGAIN), {"old": old, "new": new})

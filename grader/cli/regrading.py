@@ -36,11 +36,11 @@ class Regrader:
         with self._database.writing() as session:
             if exercise and suite:
                 save_version(session, exercise, suite)
-            id_ = regrading.start(
-                session, assignment, exercise.version if exercise else None, None
-            ).id
+            version = exercise.version if exercise else None
+            started = regrading.start(session, assignment, version, None, with_jobs=False)
+        regrading.open_jobs(self._database, started)
         self._announce(wait)
-        self.show(id_, wait)
+        self.show(started.id, wait)
 
     def show(self, id_: int, wait: bool = False) -> None:
         if wait:

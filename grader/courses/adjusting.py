@@ -2,11 +2,11 @@
 
 import hashlib
 from dataclasses import dataclass, fields
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import pairwise
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import delete, or_, select, update
+from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
 
 from grader.courses import audit
@@ -27,6 +27,7 @@ from grader.store.models import (
 )
 from grader.text import count
 
+_DAY = timedelta(days=1)
 _MOVE_SCORES = {"due_at", "late_penalty", "policy"}
 
 
@@ -109,24 +110,35 @@ def configure_course(
     what = f"Time zone: {old} → {zone.key}"
     for assignment in assignments_of(session, course.id):
         assignment, course.time_zone = locked(session, assignment), old
-        movable = _perhaps_penalised(session, assignment)
+        movable = _late_across_a_clock_change(session, assignment, ZoneInfo(old), zone)
         with audit.watching(session, assignment, actor_id, what, movable=movable):
             course.time_zone = zone.key
     course.time_zone = zone.key
 
 
-def _perhaps_penalised(session: Session, assignment: Assignment) -> set[int]:
-    """Who sent something after the due time. The calendar plays no part in anyone else's score."""
-    if not assignment.late_penalty:
+def _late_across_a_clock_change(
+    session: Session, assignment: Assignment, old: ZoneInfo, new: ZoneInfo
+) -> set[int]:
+    """The only students whose penalty another time zone can change.
+
+    Days late are as long in both zones, until one of them sets its clocks.
+    """
+    sent = select(Submission.person_id).filter_by(assignment_id=assignment.id)
+    last = session.scalar(sent.with_only_columns(func.max(Submission.received_at)))
+    own_due = select(func.min(OwnDates.due_at)).filter_by(assignment_id=assignment.id)
+    due_times = list(filter(None, [assignment.due_at, session.scalar(own_due)]))
+    if not (assignment.late_penalty and due_times and last):
         return set()
-    own_dates = (OwnDates.assignment_id == assignment.id) & (
-        OwnDates.person_id == Submission.person_id
-    )
-    late = [Submission.received_at > OwnDates.due_at]
-    if assignment.due_at:
-        late.append(Submission.received_at > assignment.due_at)
-    query = select(Submission.person_id).filter_by(assignment_id=assignment.id)
-    return set(session.scalars(query.outerjoin(OwnDates, own_dates).where(or_(*late))))
+
+    def offsets(moment: datetime) -> list[timedelta | None]:
+        return [moment.astimezone(zone).utcoffset() for zone in (old, new)]
+
+    day = min(due_times) - _DAY
+    while day <= last + _DAY:
+        if offsets(day) != offsets(day + _DAY):
+            return set(session.scalars(sent.where(Submission.received_at >= day - _DAY)))
+        day += _DAY
+    return set()
 
 
 def extend(

@@ -35,6 +35,7 @@ from grader.store.models import (
     StoredVerdict,
     Submission,
 )
+from grader.store.slices import write_in_slices
 from grader.text import count
 
 PREVIEW, APPLYING, APPLIED, UNDOING, UNDONE, CANCELLED = RegradeState
@@ -48,9 +49,16 @@ class OutOfTurnError(InputError):
 
 
 def start(
-    session: Session, assignment: Assignment, version: str | None, actor_id: int | None
+    session: Session,
+    assignment: Assignment,
+    version: str | None,
+    actor_id: int | None,
+    with_jobs: bool = True,
 ) -> Regrade:
-    """Under that version of an exercise, or else the current one."""
+    """Under that version of an exercise, or else the current one.
+
+    A large class has too many jobs for one transaction: start without, and then call `open_jobs`.
+    """
     assignment, moment = locked(session, assignment), now(session)
     if not assignment.round_id:
         raise InputError("this assignment has no exercise yet")
@@ -68,9 +76,26 @@ def start(
     regrade = Regrade(assignment_id=assignment.id, round_id=new.id, state=PREVIEW)
     regrade.actor_id, regrade.created_at, regrade.decided_at = actor_id, moment, moment
     session.add(regrade)
-    queueing.open_missing(session, assignment.id, new.id, Priority.REGRADE)
+    session.flush()
+    if with_jobs:
+        queueing.open_missing(session, assignment.id, new.id, Priority.REGRADE)
     audit.record(session, assignment, actor_id, f"Regrade {regrade.id} started")
     return regrade
+
+
+def open_jobs(database: Database, regrade: Regrade) -> None:
+    """In slices. If this is cut short, starting the regrade again or applying it does the rest."""
+    with database.reading() as session:
+        query = select(Submission.id).filter_by(assignment_id=regrade.assignment_id)
+        submission_ids = session.scalars(query.order_by(Submission.id)).all()
+
+    def write(session: Session, part: Sequence[int]) -> None:
+        found = find(session, regrade.id)
+        assignment = _lock(session, found)
+        if found.state is PREVIEW:
+            queueing.open_missing(session, assignment.id, found.round_id, Priority.REGRADE, part)
+
+    write_in_slices(database, submission_ids, write, largest=5000)
 
 
 def regrades_of(session: Session, assignment: Assignment) -> Sequence[tuple[Regrade, str]]:

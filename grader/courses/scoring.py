@@ -132,8 +132,15 @@ def _counted(attempts: Sequence[Attempt], terms: Terms) -> Attempt | None:
     if terms.policy is Policy.LATEST:
         latest = candidates[-1].received_at
         candidates = [attempt for attempt in candidates if attempt.received_at == latest]
-    # Of equals, `max` takes the first that it meets.
-    return max(reversed(candidates), key=lambda attempt: earned(attempt, terms) or 0)
+    best, most = candidates[-1], -1.0
+    for attempt in reversed(candidates):
+        # A penalty only takes away, so most attempts lose without a look at the calendar.
+        if (attempt.score or 0) <= most:
+            continue
+        after_penalty = earned(attempt, terms) or 0
+        if after_penalty > most:
+            best, most = attempt, after_penalty
+    return best
 
 
 def with_floors(attempts: Sequence[Attempt], floors: Mapping[int, float]) -> list[Attempt]:

@@ -69,7 +69,8 @@ def start_regrade(
     """This changes no grade. Starting the same one twice gives the first."""
     with service.database.writing() as session:
         version = uploads.version_of(session, of, new.check) if new and new.check else None
-        started = regrading.start(session, of, version, token.person_id)
+        started = regrading.start(session, of, version, token.person_id, with_jobs=False)
+    regrading.open_jobs(service.database, started)
     service.dispatcher.announce_soon()
     return get_regrade(service, of, started.id)
 

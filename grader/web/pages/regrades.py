@@ -42,7 +42,10 @@ def start_regrade(visit: Instructor) -> Response:
     with visit.writing() as session:
         check_id = visit.form.id("check") if visit.form.flag("check") else None
         version = uploads.version_of(session, visit.assignment, check_id) if check_id else None
-        started = regrading.start(session, visit.assignment, version, visit.person_id)
+        started = regrading.start(
+            session, visit.assignment, version, visit.person_id, with_jobs=False
+        )
+    regrading.open_jobs(visit.service.database, started)
     visit.service.dispatcher.announce_soon()
     return redirect(visit, visit.url("regrade", regrade=started.id))
 
