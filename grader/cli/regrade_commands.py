@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from grader.cli.options import Assignment, Jobs, Json, NoSandbox, Wait
+from grader.cli.options import AcceptProblems, Assignment, Jobs, Json, NoSandbox, Wait
 
 app = typer.Typer(
     help="Judge an assignment again, and see what would change.", no_args_is_help=True
@@ -22,11 +22,12 @@ def start(
     json: Json = False,
     jobs: Jobs = None,
     no_sandbox: NoSandbox = False,
+    accept_problems: AcceptProblems = False,
 ) -> None:
     """Prepare a regrade. This changes no grade."""
     from grader.cli.regrading import Regrader
 
-    Regrader(json, jobs, no_sandbox).start(assignment, exercise, wait)
+    Regrader(json, jobs, no_sandbox).start(assignment, exercise, wait, accept_problems)
 
 
 @app.command()

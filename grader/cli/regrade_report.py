@@ -48,7 +48,7 @@ def _summary(seen: Preview) -> Iterator[Text]:
     if seen.warning:
         yield Text(seen.warning, "yellow")
     if seen.refusal:
-        yield Text(f"{seen.refusal.capitalize()}.", "red")
+        yield Text(f"{seen.refusal[0].upper()}{seen.refusal[1:]}.", "red")
     waiting = f", {seen.waiting:,} not compared yet" if seen.waiting else ""
     yield Text(f"{seen.ups:,} up, {seen.downs:,} down, {seen.same:,} unchanged{waiting}.")
     if seen.downs and seen.downs_never_lower is not None:

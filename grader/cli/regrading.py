@@ -2,23 +2,22 @@
 
 from collections.abc import Callable
 
-from grader.cli import machine
 from grader.cli.output import out, show_json, show_lines, tell
+from grader.cli.proving import prepare_exercise
 from grader.cli.regrade_report import report
 from grader.cli.waiting import Waiter
 from grader.courses import adjusting, regrading
 from grader.courses.assignments import find_assignment, parse_address
+from grader.courses.local_exercises import admit
 from grader.courses.preview import preview, preview_json
 from grader.courses.queueing import failed_in, open_in
 from grader.courses.regrading import MOVING
 from grader.dispatch import Dispatcher
 from grader.errors import InputError
-from grader.exercises.exercise import load_exercise, locate
 from grader.language import Language
 from grader.settings import read_settings
 from grader.store.database import Database
 from grader.store.models import Assignment
-from grader.store.versions import save_version
 from grader.text import count
 
 
@@ -28,15 +27,14 @@ class Regrader:
         self._database = Database(self._settings.database_url)
         self._as_json, self._jobs, self._no_sandbox = as_json, jobs, no_sandbox
 
-    def start(self, address: str, name: str | None, wait: bool) -> None:
+    def start(
+        self, address: str, name: str | None, wait: bool, accept_problems: bool = False
+    ) -> None:
         with self._database.reading() as session:
             assignment = find_assignment(session, parse_address(address))
-        exercise = load_exercise(locate(name)) if name else None
-        suite = exercise and machine.suite_of(exercise, self._settings, self._no_sandbox)
+        local = prepare_exercise(name, self._settings, self._no_sandbox) if name else None
         with self._database.writing() as session:
-            if exercise and suite:
-                save_version(session, exercise, suite)
-            version = exercise.version if exercise else None
+            version = admit(session, assignment, local, accept_problems) if local else None
             started = regrading.start(session, assignment, version, None, with_jobs=False)
         regrading.open_jobs(self._database, started)
         self._announce(wait)

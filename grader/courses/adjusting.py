@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
 
-from grader.courses import audit
+from grader.courses import audit, proofs
 from grader.courses.assignments import assignments_of, locked
 from grader.courses.queueing import retry_failed
 from grader.courses.recognising import lock_roster
@@ -60,8 +60,8 @@ def configure(
             raise InputError(f"it cannot {then} before it is to {first}")
     if new.late_penalty and not (new.due_at or assignment.by_link):  # a link may bring one
         raise InputError("a late penalty needs a due time")
-    if new.published and not assignment.round_id:
-        raise InputError("it can be published once its exercise has been built")
+    if new.published and not assignment.published:
+        proofs.require_for_publishing(session, assignment)
     values = {field.name: getattr(new, field.name) for field in fields(new)}
     changed = {name: value for name, value in values.items() if value != getattr(assignment, name)}
     if not changed:

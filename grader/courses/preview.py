@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from grader.courses.audit import moves_when_applied
 from grader.courses.changes import Change, Direction, FunctionChange, Grade, by_function, direction
 from grader.courses.people import students
+from grader.courses.proofs import objection_to_regrade
 from grader.courses.queueing import Failed, failed_in
 from grader.courses.regrading import APPLYING, CANCELLED, PREVIEW, UNDOING
 from grader.courses.scoring import QUEUED, Attempt, Standing, never_lowered
@@ -60,6 +61,7 @@ class Preview:
     waiting: int  # students who cannot be compared yet
     errors: Sequence[Failed]
     warning: str | None  # about the exercise's check
+    objection: str | None = None  # why that check keeps it from being applied
 
     @property
     def ups(self) -> int:
@@ -89,8 +91,8 @@ class Preview:
 
     @property
     def refusal(self) -> str | None:
-        """Only while the grader errors that caused it are there."""
-        return self.regrade.refusal if self.errors else None
+        """Only while its cause is there: grader errors, or a check that does not allow it."""
+        return self.regrade.refusal if self.errors or self.objection else None
 
     @property
     def by_function(self) -> dict[str, tuple[int, int]]:
@@ -142,6 +144,7 @@ def preview(session: Session, regrade: Regrade) -> Preview:
         waiting,
         failed_in(session, assignment, regrade.round_id),
         doubt_about(session, assignment, version),
+        objection_to_regrade(session, regrade) if regrade.state is PREVIEW else None,
     )
 
 

@@ -15,7 +15,7 @@ from collections.abc import Sequence
 from sqlalchemy import ColumnElement, delete, exists, func, insert, or_, select
 from sqlalchemy.orm import Session
 
-from grader.courses import audit, queueing
+from grader.courses import audit, proofs, queueing
 from grader.courses.assignments import locked
 from grader.courses.queueing import Priority
 from grader.courses.scoring import floors_for
@@ -93,9 +93,9 @@ def open_jobs(database: Database, regrade: Regrade) -> None:
         found = find(session, regrade.id)
         assignment = _lock(session, found)
         if found.state is PREVIEW:
-            queueing.open_missing(session, assignment.id, found.round_id, Priority.REGRADE, part)
+            queueing.open_missing(session, assignment.id, found.round_id, Priority.REGRADE)
 
-    write_in_slices(database, submission_ids, write, largest=5000)
+    write_in_slices(database, submission_ids[:1], write, largest=5000)
 
 
 def regrades_of(session: Session, assignment: Assignment) -> Sequence[tuple[Regrade, str]]:
@@ -135,6 +135,7 @@ def apply(session: Session, regrade: Regrade, never_lower: bool, actor_id: int |
             how = "never to lower a grade" if regrade.never_lower else "with its lower grades"
             raise OutOfTurnError(f"regrade {regrade.id} is {regrade.state} already, {how}")
     elif regrade.state is PREVIEW:
+        proofs.require_for_regrade(session, regrade)
         regrade.never_lower = never_lower
         _decide(session, regrade, APPLYING, actor_id)
     else:
@@ -185,6 +186,8 @@ def _is_ready(session: Session, regrade: Regrade, current: int | None) -> bool:
 
     What has come since and has no grade yet is not waited for, so a busy class holds up nothing.
     """
+    if regrade.state is APPLYING and proofs.regrade_must_wait(session, regrade):
+        return False
     target = Job.round_id == _target(regrade)
     earlier = (target | (Job.round_id == current)) & (Job.created_at <= regrade.decided_at)
     waiting = or_(earlier, target & _has_verdict(current))
@@ -198,6 +201,9 @@ def advance(session: Session, regrade: Regrade) -> None:
     if regrade.state not in MOVING or not _is_ready(session, regrade, assignment.round_id):
         return
     target, applying = _target(regrade), regrade.state is APPLYING
+    if applying and (objection := proofs.objection_to_regrade(session, regrade)):
+        regrade.state, regrade.refusal = PREVIEW, f"it was not applied, because {objection}"
+        return
     if applying and (lost := _grades_at_stake(session, assignment, target)):
         regrade.state = PREVIEW
         regrade.refusal = (

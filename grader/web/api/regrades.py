@@ -40,13 +40,14 @@ def _check(check: models.Check) -> Json:
         "id": check.id,
         "status": status,
         "error": check.error,
+        "accepted": check.accepted_at is not None,
         "findings": list(map(vars, found)),
     }
 
 
 @router.post("/checks", response_model=shapes.Check, status_code=202, responses=shapes.errors(413))
 def upload_exercise(service: Shared, token: Token, to: Assignment, new: shapes.NewCheck) -> Json:
-    """A worker builds and checks it. It replaces the exercise only if no student has submitted."""
+    """A worker checks it. If it passes and no student has submitted, it replaces the exercise."""
     archive = pack(*unpack(b64decode(new.zip_base64)))
     with service.database.writing() as session:
         return _check(uploads.upload(session, to, archive, token.person_id))
@@ -56,6 +57,15 @@ def upload_exercise(service: Shared, token: Token, to: Assignment, new: shapes.N
 def get_check(service: Shared, of: Assignment, check: Id) -> Json:
     with service.database.reading() as session:
         return _check(uploads.find_check(session, of, check))
+
+
+@router.post("/checks/{check}/accept", response_model=shapes.Check)
+def accept_check(service: Shared, token: Token, of: Assignment, check: Id) -> Json:
+    """Lets a version be used with its problems. One whose reference fails is refused."""
+    with service.database.writing() as session:
+        uploads.accept(session, of, check, token.person_id)
+    service.dispatcher.announce_soon()
+    return get_check(service, of, check)
 
 
 def _preview(session: Session, regrade: models.Regrade) -> Json:
