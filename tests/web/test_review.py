@@ -92,6 +92,7 @@ def test_an_assistant_deletes_only_their_own_comments(lite):
     own = lite.page_of("ann")
     comment_on_largest_group(lite, "prof")
     lite["ta"].form(f"{own}/comments", attempt=1, comment="Mine")
+    assert "Delete" not in lite["ta"].read(REVIEW)
     for path in (f"{REVIEW}/delete", f"{own}/comments/delete"):
         refusal = lite["ta"].form(path, comment_id=1, attempt=1, group="g", status=422)
         assert "Only its author or an instructor" in refusal
