@@ -1,12 +1,13 @@
 """Opens jobs. The caller holds the assignment's lock, and announces them after its commit."""
 
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
 from sqlalchemy import and_, case, exists, func, insert, literal, select, update
 from sqlalchemy.orm import Session
 
-from grader.store.database import now
+from grader.store.database import among, now
 from grader.store.models import (
     Assignment,
     Enrolment,
@@ -59,8 +60,14 @@ def _open_job(session: Session, round_id: int, source_hash: str, priority: Prior
     return job
 
 
-def open_missing(session: Session, assignment_id: int, round_id: int, priority: Priority) -> None:
-    """A job for each of the assignment's sources that this round has none for."""
+def open_missing(
+    session: Session,
+    assignment_id: int,
+    round_id: int,
+    priority: Priority,
+    submission_ids: Sequence[int] | None = None,
+) -> None:
+    """A job for each source, of the assignment or of these submissions, that this round lacks."""
     session.flush()
     moment = now(session)
     fixed = {"round_id": round_id, "state": JobState.OPEN, "priority": priority.value, "tries": 0}
@@ -74,6 +81,8 @@ def open_missing(session: Session, assignment_id: int, round_id: int, priority: 
         .group_by(Submission.source_hash)
         .order_by(func.min(Submission.id))
     )
+    if submission_ids is not None:
+        sources = sources.where(among(Submission.id, submission_ids))
     session.execute(insert(Job).from_select(["source_hash", *fixed], sources))
 
 
@@ -115,13 +124,16 @@ def retry_failed(session: Session, assignment: Assignment) -> int:
     """In the current round and in each regrade under way. Gives their number."""
     rounds = [assignment.round_id, *(id_ for id_, _ in _rounds_to_come(session, assignment))]
     failed = update(Job).where(Job.round_id.in_(rounds), Job.state == JobState.FAILED)
-    afresh = {"state": JobState.OPEN, "tries": 0, "error": None, "priority": Priority.BULK.value}
     moment = now(session)
-    return (
-        session.connection()
-        .execute(failed.values(**afresh, due_at=moment, created_at=moment))
-        .rowcount
+    afresh = failed.values(
+        state=JobState.OPEN,
+        tries=0,
+        error=None,
+        priority=Priority.BULK.value,
+        due_at=moment,
+        created_at=moment,
     )
+    return session.connection().execute(afresh).rowcount
 
 
 def open_in(session: Session, *rounds: int | None) -> int:
