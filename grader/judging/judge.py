@@ -115,7 +115,7 @@ class Judge:
         return None
 
     def _loading_hint(self, function: FunctionVerdict, program: Program) -> Message | None:
-        """A cause of failure that lies in how the file was loaded, which says more than a general hint."""
+        """A cause that lies in how the file was loaded says more than a general hint."""
         if function.status is FunctionStatus.MISSING:
             return explain_missing_function(program, self._manifest.aliases(function.name))
         if function.hint and (function.hint.authored or function.hint.id == "state_kept"):

@@ -47,7 +47,7 @@ def join_cells(text: str, max_chars: int | None = None) -> tuple[str, tuple[int,
             raise NotebookTooLargeError
         lines.append(heading)
         headings.append(len(lines))
-        lines += without_commands(python).rstrip("\n").split("\n")
+        lines += without_commands(_without_prompts(python)).rstrip("\n").split("\n")
     return "\n".join(lines) + "\n", tuple(headings)
 
 
@@ -79,13 +79,13 @@ def _code_in(fields: dict[str, Any]) -> str | tuple[str, ...] | None:
 
 
 def _python_part(code: str) -> str:
-    """What Jupyter hands to Python, but for its one-line commands."""
+    """What Jupyter hands to Python, but for its prompts and one-line commands."""
     code = code.replace("\r\n", "\n").replace("\r", "\n")
     code = code.encode(errors="replace").decode()  # JSON can hold half a character
     if code.lstrip().startswith("%%") and not re.match(_RUNS_PYTHON, code):
         # Another language. If it seems to define a function, the student is shown where that went.
         return "# " + code.replace("\n", "\n# ") if "\ndef " in code else ""
-    return _without_prompts(_unindented(code))
+    return _unindented(code)
 
 
 def _unindented(code: str) -> str:
