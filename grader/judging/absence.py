@@ -9,6 +9,7 @@ from grader.judging.standard_library import explain_library_error
 from grader.judging.verdict import Message
 
 _LIBRARY_NOTES = ("not_in_this_python", "no_system_library", "no_time_zones")
+_MAX_INSPECTED = 300  # characters of a line
 _JUPYTER_NAMES = ("display", "get_ipython")
 
 
@@ -30,6 +31,8 @@ def explain_error(program: Program, error: str) -> Message | None:
             return note
     if name in _JUPYTER_NAMES and not program.source.jupyter and name not in program.outline.defs:
         return Message("only_in_jupyter", {"name": name})
+    if name not in program.outline.defs and (number := _line_in_main_block(program.source, name)):
+        return Message("only_in_main", {"name": name}, program.source.line(number))
     return _unread_definition(program, name)
 
 
@@ -45,6 +48,18 @@ def _unread_definition(program: Program, name: str) -> Message | None:
     if number := _line_below_cell_command(source, name):
         return Message("below_cell_command", {"name": name}, source.line(number))
     return None
+
+
+def _line_in_main_block(source: Source, name: str) -> int:
+    """Where `name` is assigned or imported under `if __name__ == "__main__":`."""
+    binding = rf"\s+(?:(?:\w+, *)*{name}(?:, *\w+)* *=[^=]|(?:from \S+ )?import .*\b{name}\b)"
+    is_inside = False
+    for number, line in enumerate(source.lines, 1):
+        if re.match(r"[^\s#]", line):
+            is_inside = bool(re.match(r"if\W+__name__ *== *.__main__", line))
+        elif is_inside and re.match(binding, line[:_MAX_INSPECTED]):
+            return number
+    return 0
 
 
 def _line_below_cell_command(source: Source, name: str) -> int:

@@ -2,11 +2,11 @@
 
 import re
 
-_TARGETS = r"[\w.,*()\[\]'\"][\w.,*()\[\]'\" \t]*+"
+_TARGETS = r"[\w.,*()\[\]'\"][\w.,:*()\[\]'\" \t]*+"
 _COMMAND = rf"""
       (?:{_TARGETS}=[ \t]*+)? (?: !(?!=) | %%?[ ]*+[^\W\d] )   # !ls, %cd, files = !ls
-    | [!%][ \t]*+$ | [/,;][^\W\d]                              # nothing, and calls without brackets
-    | \? | [\w.*\[\]-]++[ ]*+\?\??[ \t]*+$                     # ?len, len?, str.*find*?
+    | [!%?] | [/,;][^\W\d]                                     # ?len, and calls without brackets
+    | [\w.*()\[\] -]++\?\??[ \t]*+$                            # len?, str.*find*?
     | from[ ]__future__[ ]import[ ][\w ,]++$
 """
 # Jupyter takes these for commands without a `%`, if they are alone in their cell.

@@ -87,6 +87,8 @@ class Judge:
                 judged[name] = FunctionJudge(task, program, judged, self._strict).judge()
                 if judged[name].status is FunctionStatus.MISSING:
                     judged[name] = replace(judged[name], written=self._likely_name(name, program))
+                if not program.is_loaded:
+                    judged[name] = replace(judged[name], problem=Message("never_loaded"))
                 if hint := self._loading_hint(judged[name], program):
                     judged[name] = replace(judged[name], hint=hint)
         functions = tuple(judged[name] for name in manifest.functions)

@@ -97,7 +97,7 @@ def _unindented(code: str) -> str:
 
 def _without_prompts(code: str) -> str:
     """Jupyter takes the prompts off a cell that was pasted from an interactive session."""
-    if re.match(r"\n*+>>>", code):
+    if re.match(r"\n*+(?:.*\n)?>>>", code):
         return re.sub(r"(?m)^(?:>>>|\.\.\.)(?: |$)", "", code)
     if re.match(r"\n*+In \[\d+\]: ", code):
         return re.sub(r"(?m)^(?:In \[\d+\]:| *+\.{3,}+:) ?", "", code)

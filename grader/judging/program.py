@@ -54,6 +54,13 @@ def missing_module(error: object) -> str:
     return ""
 
 
+def asked_for_input(error: object) -> bool:
+    """Not every `EOFError` comes from `input`."""
+    return (
+        isinstance(error, Raised) and error.is_a("EOFError") and "reading a line" in error.message
+    )
+
+
 def _compiled(run: Run) -> bool:
     """The first answer is nothing, or the list of a notebook's cells that were left out."""
     if not run.answers:
@@ -87,6 +94,7 @@ class Program:
         # Functions share this child for as long as all goes well, which saves a fork for each.
         self._shared, run = self._load((), None, forbidden, first=True)
         self._shared_is_used = False
+        self.is_loaded = not run.stop
         self._read(run)
 
     def shared(self, forbidden: tuple[str, ...]) -> tuple[Child | None, bool]:
@@ -201,7 +209,7 @@ class Program:
         line = self.source.line(number)
         if error.is_a("SystemExit"):
             return Message("top_level_exit", line=line)
-        if error.is_a("EOFError"):
+        if asked_for_input(error):
             return Message("top_level_input", line=line)
         if module := missing_module(error):
             return Message("top_level_module", {"module": module}, line)

@@ -14,9 +14,9 @@ _LOOKALIKES = {"–": "-", "—": "-", "−": "-", "×": "*", "≤": "<=", "≥"
 _NEWER_SYNTAX = {
     r"^type\s+\w+\s*(\[.*\]\s*)?=[^=]": (3, 12),
     r"^(async\s+)?def\s+\w+\s*\[[^\]]+\]+\s*\(|^class\s+\w+\s*\[[^\]]+\]+\s*[(:]": (3, 12),
-    # In an f-string's braces: a whole string in its own quotes, or one with a backslash.
+    # In an f-string's braces: a whole string in its own quotes.
     r"""(?i)\b(f|rf|fr)(?P<quote>["'])(?:(?!(?P=quote)).)*\{[^{}"']*+"""
-    r"""((?P=quote)[^"']*+(?P=quote)|["'][^"'\\]*+\\[^"']*+["'])[^{}]*+\}.*(?P=quote)""": (3, 12),
+    r"""(?P=quote)[^"']*+(?P=quote)[^{}]*+\}.*(?P=quote)""": (3, 12),
     r"""(^|[=(,\s])t(?P<quote>["']).*\{.*(?P=quote)""": (3, 14),
     r"^except\s+[\w.]+(\s*,\s*[\w.]*[A-Z][\w.]+)+\s*:": (3, 14),
 }
@@ -46,15 +46,23 @@ def explain_syntax_error(source: Source, kind: str, words: str, line: int, colum
         return Message("web_page")
     if is_command(code) and not source.jupyter:
         return Message("jupyter_command", line=place)
-    for pattern, version in _NEWER_SYNTAX.items():
-        if version > sys.version_info[:2] and re.search(pattern, code[:_MAX_INSPECTED]):
-            versions = {"needed": ".".join(map(str, version)), "version": PYTHON_VERSION}
-            return Message("newer_syntax", versions, place)
+    if (needed := _version_needed(code, words)) > sys.version_info[:2]:
+        versions = {"needed": ".".join(map(str, needed)), "version": PYTHON_VERSION}
+        return Message("newer_syntax", versions, place)
     if kind in ("RecursionError", "MemoryError"):
         return Message("too_complex", line=place if source.cells else None)
     if source.cells:  # Python counts through all the cells
         words = re.sub(r" on line \d+| \(detected at line \d+\)", "", words)
     return Message("syntax_error", {"error": printable(words, 200)}, place)
+
+
+def _version_needed(code: str, words: str) -> tuple[int, int]:
+    if words == "f-string expression part cannot include a backslash":
+        return 3, 12
+    for pattern, version in _NEWER_SYNTAX.items():
+        if re.search(pattern, code[:_MAX_INSPECTED]):
+            return version
+    return 3, 0
 
 
 def _mixes_tabs(source: Source, line: int) -> bool:

@@ -120,6 +120,7 @@ COMMANDS = [
     *("!pip install a \\\n    b", "%matplotlib inline", "% matplotlib inline", "%R x", "%%time"),
     *("a, b = !ls", "x = ! ls", "d['k'] = %pwd", "x.y = !ls", "for n in [1]:\n    !echo $n"),
     *("len??", "? len", "?", "str.*find*?", "%time?", "/print 1", ",print a b", ";print a b"),
+    *("x: list = !ls", "import numpy?", "f()?"),
     "async def f(): pass\nawait f()",
 ]
 
@@ -139,6 +140,7 @@ def test_a_command_leaves_the_rest_of_its_cell_alone(judge, judge_file, command)
         "%%capture\ntwo = 2",
         ">>> if True:\n...     two = 2",
         "In [1]: if True:\n   ...:     two = 2",
+        "# From the slides\n>>> two = 2",
         "two = (5\n%len('abc'))",
         "two = 5 \\\n%len('abc')",
         "two = 1\rtwo = 2",

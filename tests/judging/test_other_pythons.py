@@ -125,3 +125,20 @@ def test_is_with_a_literal_gets_a_note(judge, test, noted):
 def test_pasted_text_stays_itself_below_any_coding_line(name):
     text = f"# coding: {name}\nслово = 1\n"
     assert read_source(file_of(text), 1).text == text
+
+
+@pytest.mark.parametrize("line", ["two = 2", "one, two = 1, 2", "from math import e as two"])
+def test_a_name_from_the_main_block_is_pointed_at(judge, line):
+    verdict = judge(f"def double(n):\n    return two * n\nif __name__ == '__main__':\n    {line}")
+    hint = verdict.functions[0].hint
+    assert (hint.id, hint.line.number) == ("only_in_main", 4)
+
+
+def test_only_input_is_called_input(judge):
+    notes = judge(f"{DOUBLE}import pickle\npickle.loads(b'')\ninput()").notes
+    assert [note.id for note in notes] == ["top_level_error", "top_level_input"]
+
+
+def test_a_file_that_never_loads_is_not_said_to_lack_its_function(judge):
+    verdict = judge(DOUBLE + "class Leaving:\n    __import__('os')._exit(0)\n" * 20)
+    assert (verdict.score, verdict.functions[0].problem.id) == (0, "never_loaded")
