@@ -3,7 +3,7 @@
 from sqlalchemy import delete, exists, select, update
 from sqlalchemy.orm import Session
 
-from grader.courses import audit, credentials
+from grader.courses import audit, credentials, unread
 from grader.courses.assignments import assignments_of, locked
 from grader.courses.people import STUDENT_ID
 from grader.courses.recognising import Register, Sighting, lock_roster
@@ -30,7 +30,7 @@ def merge(
 ) -> None:
     """All that `gone` has here passes to `kept`, whose id and name stay."""
     lock_roster(session, course.id)
-    register = Register(session, course.id)
+    register = Register.around(session, course.id, people=[gone.person_id, kept.person_id])
     if gone is kept:
         raise InputError("those two are one person already")
     if {gone.role, kept.role} != {Role.STUDENT}:
@@ -58,11 +58,20 @@ def merge(
     audit.record(session, course, actor_id, what, kept.person_id)
     credentials.revoke_in_course(session, course.id, gone.person_id, *CredentialKind)
     kept.email, kept.active = kept.email or gone.email, True
+    kept.is_test_user = kept.is_test_user and gone.is_test_user
+    unread.move_read_marks(session, course.id, gone.person_id, kept.person_id)
     session.delete(gone)
     session.flush()
     # So that the next file or launch finds the one who stays.
-    merged = Register(session, course.id)
-    for key in (register.key_of(gone, STUDENT_ID), gone.student):
-        merged.learn(kept, Sighting({STUDENT_ID: key}))
+    former = [Sighting({STUDENT_ID: key}) for key in _former_ids(register, gone)]
+    merged = Register.around(session, course.id, *former, people=[kept.person_id])
+    for seen in former:
+        merged.learn(kept, seen)
     elsewhere = exists().where(Enrolment.person_id == Person.id)
     session.execute(delete(Person).filter_by(id=gone.person_id, is_admin=False).where(~elsewhere))
+
+
+def _former_ids(register: Register, gone: Enrolment) -> list[str]:
+    """Those that no alias holds. A label that an archive made up for a platform's id is none."""
+    ids = register.ids_of(gone)
+    return ids.get(STUDENT_ID, []) if ids else [gone.student]

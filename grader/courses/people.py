@@ -1,39 +1,21 @@
 """Finds the person behind a student id or an address, and their place in a course."""
 
-import re
-import unicodedata
-
 from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
-from grader.errors import InputError
+from grader.courses.identifiers import EMAIL as EMAIL
+from grader.courses.identifiers import STUDENT_ID as STUDENT_ID
+from grader.courses.identifiers import Sighting, looks_like_student_number
+from grader.courses.identifiers import could_be_one as could_be_one
+from grader.courses.identifiers import email_key as email_key
+from grader.courses.identifiers import folded as folded
+from grader.courses.identifiers import student_key as student_key
+from grader.courses.identifiers import tidy as tidy
+from grader.courses.matching import Matcher
+from grader.courses.newcomers import Newcomer, add_newcomers
+from grader.courses.recognising import Register
 from grader.store.database import insert_if_new
 from grader.store.models import Alias, Enrolment, Identity, Person, Role
-from grader.text import one_line
-
-STUDENT_ID, EMAIL = "student_id", "email"
-_MAX_CHARS = 200
-_ADDRESS = re.compile(r"[\w!#$%&'*+/=?^`{|}~.-]{1,64}@[\w-]{1,63}(\.[\w-]{1,63}){0,8}")
-
-
-def tidy(text: str) -> str:
-    """A Mac, for one, stores é in a file's name as e and ´."""
-    return unicodedata.normalize("NFC", " ".join(text.split()))
-
-
-def student_key(student: str) -> str:
-    """What two spellings of one id share."""
-    key = tidy(student).lower()
-    if not (0 < len(key) <= _MAX_CHARS and key.isprintable()):
-        raise InputError(f"a student id has from 1 to {_MAX_CHARS} printable characters")
-    return key
-
-
-def email_key(text: str) -> str:
-    address = tidy(text).lower().removeprefix("mailto:")
-    if len(address) > _MAX_CHARS or not _ADDRESS.fullmatch(address):
-        raise InputError(f"“{one_line(text, 80)}” is not an email address")
-    return address
 
 
 def find_person(session: Session, kind: str, value: str) -> int | None:
@@ -65,35 +47,38 @@ def member(session: Session, course_id: int, person_id: int | None) -> Enrolment
 
 
 def find_member(session: Session, course_id: int, student: str) -> Enrolment | None:
-    """By their student id, or by the address that this course has for them."""
-    if found := member(session, course_id, find_person(session, STUDENT_ID, student)):
-        return found
-    key, lines = student_key(student), select(Enrolment).filter_by(course_id=course_id)
-    known_so = select(Alias.person_id).filter_by(course_id=course_id, kind=STUDENT_ID, key=key)
-    for test in (
-        Enrolment.person_id.in_(known_so),
-        (Enrolment.student == tidy(student)) | (func.lower(Enrolment.student) == key),
-        Enrolment.email == key,
-    ):
-        if found := session.scalar(lines.where(test)):
-            return found
-    return None
+    """By an id or an address that this course has for them."""
+    seen = Sighting({STUDENT_ID: student_key(student)})
+    return Matcher(Register.around(session, course_id, seen)).by_text(student)
+
+
+def known_only_as(student: str) -> Newcomer:
+    """There is only a file's name or a typed id, and two courses may each have a jan.py."""
+    is_unique = looks_like_student_number(student) or "@" in student
+    seen = Sighting({STUDENT_ID: student})
+    return Newcomer(seen, tidy(student), number=student, may_be_elsewhere=is_unique)
 
 
 def find_or_enrol(session: Session, course_id: int, student: str) -> Enrolment:
     """For staff, who put a student on the roster by submitting for them."""
-    if not (found := find_member(session, course_id, student)):
-        person_id = find_or_add_person(session, STUDENT_ID, student)
-        line = {"role": Role.STUDENT, "student": tidy(student), "name": tidy(student)}
-        insert_if_new(session, Enrolment, course_id=course_id, person_id=person_id, **line)
-        found = member(session, course_id, person_id)
-        assert found
-    return reinstate(found)
+    if found := find_member(session, course_id, student):
+        return reinstate(found)
+    # The caller holds an assignment's lock, and may not take the roster's after it. Should another
+    # assignment bring the same student just now, the alias decides: only one of us can store it.
+    with session.begin_nested() as adding:
+        [person_id] = add_newcomers(Register.around(session, course_id), [known_only_as(student)])
+        alias = select(Alias.person_id).filter_by(course_id=course_id, kind=STUDENT_ID)
+        winner = session.scalar(alias.filter_by(key=student_key(student)))
+        if winner != person_id:
+            adding.rollback()
+    found = member(session, course_id, winner)
+    assert found
+    return found
 
 
 def reinstate(line: Enrolment) -> Enrolment:
     if not line.active:  # an old role does not come back unasked
-        line.active, line.role = True, Role.STUDENT
+        line.active, line.role, line.role_source = True, Role.STUDENT, None
     return line
 
 
@@ -121,12 +106,6 @@ def students_after(session: Session, course_id: int, after: int, size: int) -> l
 def studies(course_id: int) -> ColumnElement[bool]:
     is_student = (Enrolment.role == Role.STUDENT) & ~Enrolment.is_test_user
     return (Enrolment.course_id == course_id) & is_student & Enrolment.active
-
-
-def folded(text: str) -> str:
-    """For searching and sorting, without case or accents."""
-    parts = unicodedata.normalize("NFKD", text.casefold())
-    return "".join(part for part in parts if not unicodedata.combining(part))
 
 
 def matching(candidates: list[Enrolment], search: str) -> list[Enrolment]:

@@ -1,176 +1,185 @@
-"""Puts people on a course's roster, and takes them off."""
+"""Imports a roster: first plans what its entries would do, and then has that written."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
+from functools import cached_property
 
-from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
-from grader.courses import audit, credentials, people
-from grader.courses.credentials import LINK, SESSION, TOKEN
-from grader.courses.people import EMAIL, STUDENT_ID
-from grader.courses.recognising import Register, Sighting, lock_roster
+from grader.courses import audit, reconciling
+from grader.courses.identifiers import without_zeros
+from grader.courses.matching import Decision, Match, MatchedBy, Matcher
+from grader.courses.recognising import Register, lock_roster
+from grader.courses.roster_changes import NO_INSTRUCTOR, RosterChanges, Step
+from grader.courses.roster_changes import Change as Change
+from grader.courses.roster_changes import Entry as Entry
 from grader.errors import InputError
-from grader.store.models import Course, CredentialKind, Enrolment, Identity, Role
+from grader.store.database import Database
+from grader.store.models import Course, Enrolment, Role
+from grader.store.slices import write_in_slices
+
+Decisions = Mapping[int, Decision]  # by the entry's index
+_AT_ONCE = 2000
 
 
-@dataclass(frozen=True)
-class Entry:
-    """It has an id, an address or both. What it leaves empty stays as it was."""
-
-    student: str = ""
-    name: str = ""
-    email: str = ""
-    role: Role | None = None
-    place: str = ""  # such as "row 7"
-    aliases: dict[str, str] = field(default_factory=dict)  # a platform's own ids, by kind
-    is_student_number: bool = True  # False for an id that holds in this course alone
-
-    @property
-    def sighting(self) -> Sighting:
-        return Sighting({STUDENT_ID: self.student} | self.aliases, self.name)
+@dataclass
+class Enrolled:
+    changes: Counter[Change] = field(default_factory=Counter)
+    by_name: list[tuple[str, Enrolment]] = field(default_factory=list)
+    left_out: list[tuple[str, str]] = field(default_factory=list)  # who, and the reason
+    remarks: list[str] = field(default_factory=list)  # on lines that were merged or parted
 
 
-class Change(StrEnum):
-    ADDED = "added"
-    UPDATED = "updated"
-    UNCHANGED = "unchanged"
+def preview(
+    session: Session, course: Course, entries: Sequence[Entry], decisions: Decisions | None = None
+) -> list[Match]:
+    """Whom each entry means. Raises if importing them would."""
+    return _Plan(session, course, entries, decisions).matches
+
+
+def import_roster(
+    database: Database,
+    course: Course,
+    entries: Sequence[Entry],
+    actor_id: int | None,
+    decisions: Decisions | None = None,
+) -> Enrolled:
+    """In short transactions, so that nobody waits to submit. It raises before the first of them."""
+
+    def planned() -> _Plan:
+        with database.reading() as session:
+            return _Plan(session, course, entries, decisions)
+
+    def write(session: Session, steps: Sequence[Step]) -> Counter[Change]:
+        return RosterChanges(session, course, actor_id).take(steps)
+
+    plan = planned()
+    if remarks := reconciling.take_back_in_slices(database, course, plan.wrong_guesses, actor_id):
+        plan = planned()
+    remarks += reconciling.join_in_slices(database, course, plan.joins, actor_id)
+    changes = sum(write_in_slices(database, plan.steps, write, _AT_ONCE), Counter[Change]())
+    with database.writing() as session:
+        _record(session, course, actor_id, changes)
+    return Enrolled(changes, plan.by_name, plan.left_out, remarks)
 
 
 def enrol(
     session: Session, course: Course, entries: Sequence[Entry], actor_id: int | None
 ) -> Counter[Change]:
-    """Raises at the first entry that contradicts the roster, so that the caller keeps none."""
-    roster = _Roster(session, course, actor_id, entries)
+    """In the caller's transaction. Raises for an entry that is in doubt, so that it keeps none."""
+    lock_roster(session, course.id)
+    plan = _Plan(session, course, entries, None)
+    if reconciling.take_back_guesses(session, course, plan.wrong_guesses, actor_id):
+        plan = _Plan(session, course, entries, None)
+    for who, reason in plan.left_out:
+        raise InputError(f"{who}: {reason}")
+    reconciling.join_people(session, course, plan.joins, actor_id)
     changes = Counter[Change]()
-    for entry in entries:
-        try:
-            changes[roster.take(entry)] += 1
-        except InputError as error:
-            raise InputError(f"{entry.place}: {error}" if entry.place else str(error)) from None
-    roster.require_instructor()
-    if added := changes[Change.ADDED]:
-        audit.record(session, course, actor_id, f"Put on the roster: {added:,}")
+    for start in range(0, len(plan.steps), _AT_ONCE):
+        steps = plan.steps[start : start + _AT_ONCE]
+        changes += RosterChanges(session, course, actor_id).take(steps)
+    _record(session, course, actor_id, changes)
     return changes
+
+
+def edit(
+    session: Session, course: Course, member: Enrolment, entry: Entry, actor_id: int | None
+) -> Change:
+    """Corrects one line, whatever ids it has."""
+    lock_roster(session, course.id)
+    plan = _Plan(session, course, [entry], {0: Decision(member.person_id)})
+    for _, reason in plan.left_out:
+        raise InputError(reason)
+    if plan.joins:
+        other = plan.matches[0].lines[1]
+        raise InputError(f"that is the id of {other.name}: if they are one student, merge them")
+    [change] = RosterChanges(session, course, actor_id).take(plan.steps)
+    return change
 
 
 def remove(session: Session, course: Course, member: Enrolment, actor_id: int | None) -> list[str]:
     """Their work stays, and is back when they are added again. Gives the tokens that this ends."""
-    roster = _Roster(session, course, actor_id)
-    roster.by_person[member.person_id].active = False
-    roster.require_instructor()
-    roster.record("Taken off the roster", member.person_id)
-    return roster.shut_out(member.person_id)
+    return RosterChanges(session, course, actor_id).remove(member.person_id)
 
 
-class _Roster:
+def _record(
+    session: Session, course: Course, actor_id: int | None, changes: Counter[Change]
+) -> None:
+    if added := changes[Change.ADDED]:
+        audit.record(session, course, actor_id, f"Put on the roster: {added:,}")
+
+
+class _Plan:
+    """What the entries would do to the roster. Making one raises if they contradict it."""
+
     def __init__(
-        self, session: Session, course: Course, actor_id: int | None, entries: Sequence[Entry] = ()
+        self,
+        session: Session,
+        course: Course,
+        entries: Sequence[Entry],
+        decisions: Decisions | None,
     ) -> None:
-        self._session, self._course, self._actor_id = session, course, actor_id
-        lock_roster(session, course.id)
-        self._register = Register(session, course.id, (entry.sighting for entry in entries))
-        self.by_person = self._register.lines
-        lines = self.by_person.values()
-        self._by_email = self._register.by_email
-        self._by_number = {e.student.lstrip("0"): e for e in lines if e.student.isdigit()}
-        self._was_taught = self._is_taught()
+        self._register = Register(session, course.id)
+        matcher = Matcher(self._register, (entry.sighting for entry in entries), is_roster=True)
+        self.wrong_guesses, self.matches = matcher.wrong_guesses, matcher.match_all(decisions)
+        self.joins = reconciling.to_join(self.matches)
+        self.steps: list[Step] = []
+        self.by_name: list[tuple[str, Enrolment]] = []
+        self.left_out: list[tuple[str, str]] = []
+        # Who will have each address, as their line or, if they are new, their entry.
+        self._addressees: dict[str, Enrolment | Entry] = dict(self._register.by_email)
+        for row, (entry, match) in enumerate(zip(entries, self.matches, strict=True)):
+            try:
+                self._take(entry, match, is_decided=row in (decisions or ()))
+            except InputError as error:
+                raise InputError(f"{entry.place}: {error}" if entry.place else str(error)) from None
+        self._require_instructor()
 
-    def record(self, what: str, person_id: int | None = None) -> None:
-        audit.record(self._session, self._course, self._actor_id, what, person_id)
+    def _take(self, entry: Entry, match: Match, is_decided: bool) -> None:
+        if match.by is MatchedBy.DOUBT:
+            self.left_out.append((entry.description, match.reason))
+            return
+        self._require_free_address(entry, match.lines)
+        if line := match.line:
+            if entry.email:
+                self._addressees.pop(line.email or "", None)
+                self._addressees[entry.email] = line
+            if match.by is MatchedBy.NAME:
+                self.by_name.append((entry.description, line))
+        else:
+            if entry.email:
+                self._addressees[entry.email] = entry
+            if not is_decided:
+                self._require_no_twin(entry)
+        self.steps.append(Step(entry, line.person_id if line else None, match.by))
 
-    def _revoke(self, person_id: int, *kinds: CredentialKind) -> list[str]:
-        return credentials.revoke_in_course(self._session, self._course.id, person_id, *kinds)
-
-    def shut_out(self, person_id: int) -> list[str]:
-        self._revoke(person_id, LINK, SESSION)
-        for label in (tokens := self._revoke(person_id, TOKEN)):
-            self.record(f"API token revoked: {label}")
-        return tokens
-
-    def _is_taught(self) -> bool:
-        return any(e.active and e.role is Role.INSTRUCTOR for e in self.by_person.values())
-
-    def require_instructor(self) -> None:
-        if self._was_taught and not self._is_taught():
-            raise InputError("that would leave the course without an instructor")
-
-    def take(self, entry: Entry) -> Change:
-        person_id = self._identify(entry)
-        if (holder := self._by_email.get(entry.email)) and holder.person_id != person_id:
-            raise InputError(f"{entry.email} is the address of {holder.student} already")
-        if not (line := self.by_person.get(person_id)):
-            if twin := self._by_number.get(entry.student.lstrip("0") or "-"):
-                raise InputError(
-                    f"{entry.student} and {twin.student}, who is on this roster, differ only in "
-                    "leading zeros, which spreadsheets drop: format that column as text"
-                )
-            known_as = entry.student or entry.email
-            line = Enrolment(course_id=self._course.id, person_id=person_id, active=False)
-            line.role, line.student, line.name = Role.STUDENT, known_as, known_as
-            self._session.add(line)
-            self.by_person[person_id] = line
-        self._register.learn(line, entry.sighting)
-        before = (line.role, line.email, line.student, line.name)
-        if not line.active:
-            line.role = Role.STUDENT  # an old role does not come back unasked
-        if entry.student and people.student_key(entry.student) != line.student.lower():
-            line.student = entry.student
-        line.role, line.name = entry.role or line.role, entry.name or line.name
-        if entry.email:
-            self._by_email.pop(line.email or "", None)
-            line.email, self._by_email[entry.email] = entry.email, line
-        if line.active and line.role is not before[0]:
-            # A link that an assistant issued to a student must not grow with that student's role.
-            self.shut_out(person_id)
-        if before[1] not in (None, line.email) and person_id != self._actor_id:
-            self._revoke(person_id, LINK, SESSION)  # they may have gone to the wrong address
-        if line.role is not (before[0] if line.active else Role.STUDENT):
-            self.record(f"Made {line.role}", person_id)
-        if not line.active:
-            line.active = True
-            return Change.ADDED
-        after = (line.role, line.email, line.student, line.name)
-        for label, old, new in zip(("Email", "Id", "Name"), before[1:], after[1:], strict=True):
-            if old != new:
-                self.record(f"{label}: {old or 'none'} → {new}", person_id)
-        return Change.UNCHANGED if before == after else Change.UPDATED
-
-    def _identify(self, entry: Entry) -> int:
-        """An id decides. An address joins only what has no id to contradict it."""
-        session, register = self._session, self._register
-        if line := register.by_id(entry.sighting):
-            return line.person_id
-        if (line := register.by_name(entry.sighting)) and register.is_provisional(line):
-            return line.person_id
-        if entry.student and (known := people.find_person(session, STUDENT_ID, entry.student)):
-            return known
-        if entry.email and (addressee := self._addressee(entry.email)):
-            if not entry.student:
-                return addressee
-            has_id = exists().where(Identity.person_id == addressee, Identity.kind == STUDENT_ID)
-            line = self.by_person.get(addressee)
-            if not (session.scalar(select(has_id)) or (line and register.key_of(line, STUDENT_ID))):
-                people.add_identity(session, addressee, STUDENT_ID, entry.student)
-                return addressee
-        kind, value = (STUDENT_ID, entry.student) if entry.student else (EMAIL, entry.email)
-        person_id = people.find_or_add_person(session, kind, value, entry.name)
-        if entry.email:
-            people.add_identity(session, person_id, EMAIL, entry.email)
-        return person_id
-
-    def _addressee(self, email: str) -> int | None:
-        if line := self._by_email.get(email):
-            return line.person_id
-        # A platform may have submitted for them, with their address as their id.
-        known = people.find_person(self._session, STUDENT_ID, email)
-        known = known or people.find_person(self._session, EMAIL, email)
-        # Another course may have tied this address to anyone, so it never replaces one of ours.
-        if (line := self.by_person.get(known or 0)) and line.email:
+    def _require_free_address(self, entry: Entry, own: Sequence[Enrolment]) -> None:
+        holder = self._addressees.get(entry.email)
+        if holder and holder not in own and holder != entry:
             raise InputError(
-                f"{email} is known as an address of {line.student}, who is on this roster with "
-                f"{line.email}: give the student id too"
+                f"{entry.email} is the address of {holder.student or 'another'} already"
             )
-        return known
+
+    @cached_property
+    def _numbers(self) -> dict[str, str]:
+        labels = (line.student for line in self._register.lines.values())
+        return {without_zeros(label): label for label in labels if label.isdigit()}
+
+    def _require_no_twin(self, entry: Entry) -> None:
+        if not entry.student.isdigit():
+            return
+        twin = self._numbers.setdefault(without_zeros(entry.student), entry.student)
+        if twin != entry.student:
+            raise InputError(
+                f"{entry.student} and {twin}, who is on this roster, differ only in "
+                "leading zeros, which spreadsheets drop: format that column as text"
+            )
+
+    def _require_instructor(self) -> None:
+        lines = self._register.lines.values()
+        teaching = {x.person_id for x in lines if x.active and x.role is Role.INSTRUCTOR}
+        roles = [(step.person_id, step.entry.role) for step in self.steps if step.entry.role]
+        is_replaced = any(role is Role.INSTRUCTOR for _, role in roles)
+        if teaching and not is_replaced and teaching <= {person_id for person_id, _ in roles}:
+            raise InputError(NO_INSTRUCTOR)

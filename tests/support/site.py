@@ -18,7 +18,7 @@ from grader.jobs.slot import Slot
 from grader.sandbox.protocol import Tier
 from grader.settings import Settings
 from grader.store.database import Database, now
-from grader.store.models import Assignment, Check, Job, Role
+from grader.store.models import Assignment, Check, Enrolment, Job, Role
 from grader.web.app import create_app
 from grader.web.service import Service
 from tests.support.samples import doubling
@@ -81,7 +81,8 @@ class Site:
         with self.database.writing() as session:
             if name == "admin":
                 return administrators.first_administrator(session).id
-            return people.find_person(session, people.STUDENT_ID, name)
+            listed = select(Enrolment.person_id).filter_by(student=name).order_by(Enrolment.id)
+            return session.scalar(listed)
 
     def visitor(self):
         return Visitor(self.app, self.service.url)

@@ -62,6 +62,17 @@ class Alias(Numbered):
     person_id: Mapped[int] = part_of("people")
     kind: Mapped[str]
     key: Mapped[str]
+    # Only a name has tied it to this person, so `grader.courses.guesses` may take it back.
+    is_guess: Mapped[bool] = mapped_column(default=False, server_default=false())
+
+
+class ImportedAs(Numbered):
+    """The id under which a submission stood in its archive. It belongs to whoever has that id."""
+
+    __tablename__ = "imported_as"
+
+    submission_id: Mapped[int] = part_of("submissions")
+    alias_id: Mapped[int] = part_of("aliases")
 
 
 class Policy(StrEnum):
