@@ -12,6 +12,8 @@ from grader.sandbox.child import Child
 from grader.sandbox.journal import Run
 from grader.sandbox.meter import Budget
 
+_FIRST_CASES = 2
+
 
 @dataclass(frozen=True)
 class Attempt:
@@ -62,8 +64,11 @@ class Subject:
             return self.attempt_in(child)
 
     def opening_in(self, child: Child | None) -> Attempt:
-        """The simplest few cases only."""
-        marks = self.task.run(child, self.written, self.task.opening, watched=self.watched)
+        """The simplest few cases only, and fewer still if those fail: each may take long."""
+        for batch in (Batch(self.task.opening.cases[:_FIRST_CASES]), self.task.opening):
+            marks = self.task.run(child, self.written, batch, watched=self.watched)
+            if marks.faults:
+                break
         return Attempt(marks, Marks(self.task.suite.hidden, Run([])))
 
     def attempt_in(self, child: Child | None) -> Attempt:
