@@ -2,13 +2,15 @@
 
 import re
 
-_TARGETS = r"[\w.,*()\[\]'\"][\w.,:*()\[\]'\" \t]*+"
+# Quotes only within a subscript, or `print("x = %d" % x)` would be an assignment of `%d`.
+_TARGETS = r"""(?:[\w.,:*() \t]|\[(?:[\w:+-]*+|'\w*+'|"\w*+")\])++"""
 _COMMAND = rf"""
       (?:{_TARGETS}=[ \t]*+)? (?: !(?!=) | %%?[ ]*+[^\W\d] )   # !ls, %cd, files = !ls
     | [!%?] | [/,;][^\W\d]                                     # ?len, and calls without brackets
     | [\w.*()\[\] -]++\?\??[ \t]*+$                            # len?, str.*find*?
-    | from[ ]__future__[ ]import[ ][\w ,]++$
 """
+# Any cell may have this, and a file only at its top, where `join_cells` repeats it.
+_FUTURE = r"| from[ ]__future__[ ]import[ ][\w ,]++$"
 # Jupyter takes these for commands without a `%`, if they are alone in their cell.
 _INSTALL = r"| (?:pip3?|conda)[ ]++(?:un)?install\b"
 # Brackets, strings and comments are matched to get past them.
@@ -29,7 +31,7 @@ def is_command(line: str) -> bool:
 
 def without_commands(code: str, is_export: bool = False) -> str:
     """Only where a statement starts: inside brackets, `%len(x)` is Python."""
-    command = re.compile(rf"(?mx) [ \t]*+ (?= {_COMMAND} {_INSTALL if is_export else ''} )")
+    command = re.compile(rf"(?mx) [ \t]*+ (?= {_COMMAND} {_INSTALL if is_export else _FUTURE} )")
     python, continued = re.compile(_PYTHON, re.VERBOSE), re.compile(_CONTINUED_LINE)
     parts, copied, position, depth = [], 0, 0, 0
     starts_statement = True

@@ -6,6 +6,7 @@ import pytest
 
 from grader.exercises.building import build_suite
 from grader.feedback.as_json import verdict_json
+from grader.judging.commands import without_commands
 from grader.judging.judge import Judge
 from grader.language import Language
 from tests.support.samples import DOUBLE, doubling, exercise_of
@@ -148,6 +149,27 @@ def test_a_command_leaves_the_rest_of_its_cell_alone(judge, judge_file, command)
 )
 def test_the_python_in_a_command_or_behind_a_prompt_runs(judge, cell):
     verdict = judge(cell, "def double(n):\n    return two * n")
+    assert (verdict["status"], verdict["notes"]) == ("correct", [])
+
+
+@pytest.mark.parametrize("is_export", [False, True])
+@pytest.mark.parametrize(
+    "code",
+    [
+        'print("x = %d" % x)',
+        "print('a=!b', d['k'], 'y = %s' % y)",
+        'd["x = %d" % x] = 1',
+        '"""n = %d\n!ls\n"""',
+        "x = 5 %y  # why?",
+        "a, b = (1\n, 2)",
+    ],
+)
+def test_python_is_never_taken_for_a_command(code, is_export):
+    assert without_commands(code, is_export) == code
+
+
+def test_a_file_with_cell_marks_keeps_its_future_import(judge_file):
+    verdict = judge_file(f"# %%\nfrom __future__ import annotations\nx: Later = 1\n{DOUBLE}")
     assert (verdict["status"], verdict["notes"]) == ("correct", [])
 
 
