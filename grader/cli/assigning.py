@@ -19,10 +19,12 @@ _WORDS = {
 def assign(assignment: str, name: str, no_sandbox: bool, accept_problems: bool = False) -> None:
     settings, address = read_settings(), parse_address(assignment)
     local = prepare_exercise(name, settings, no_sandbox)
-    exercise, suite = local.exercise, local.suite
     with Database(settings.database_url) as database:
         done = assign_local(database, address, local, accept_problems)
+    exercise, suite = local.exercise, local.suite
     cases = sum(len(each.visible) + len(each.hidden) for each in suite.functions.values())
     facts = f"{count(points(exercise.manifest.max_score), 'point')}, {count(cases, 'case')}"
     out.print(f"{_WORDS[done].format(address)}: {one_line(exercise.title())} ({facts}).")
     out.print(one_line(f"It is stored in {database.place}"), style="dim")
+    if local.found is not None:
+        out.print("It was checked without mutants: `grader check` tries those too.", style="dim")
