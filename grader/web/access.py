@@ -75,12 +75,18 @@ class Visit:
 
     @property
     def csrf(self) -> str:
-        """Whom the page is for, and a proof that is derived from the session's secret.
+        """It names whom the page is for, so that a refusal can tell its cause."""
+        return f"{self.person_id}_{self._proof}" if hasattr(self, "who") else self._proof
 
-        So the server needs no key of its own, and can tell why it refuses a form.
-        """
-        proof = hashlib.sha256(f"csrf {self.secret}".encode(errors="replace")).hexdigest()
-        return f"{self.person_id}_{proof}" if hasattr(self, "who") else proof
+    @property
+    def _proof(self) -> str:
+        """Derived from the session's secret, so that the server needs no key of its own."""
+        return hashlib.sha256(f"csrf {self.secret}".encode(errors="replace")).hexdigest()
+
+    @property
+    def has_form_of_this_session(self) -> bool:
+        proof = self.form.raw("csrf").rpartition("_")[2]
+        return secrets.compare_digest(proof.encode(errors="replace"), self._proof.encode())
 
     @property
     def has_form_of_another(self) -> bool:
@@ -107,11 +113,10 @@ class Visit:
         return template.format(**{name: quote(str(value), "") for name, value in given.items()})
 
 
-def _preferred(request: Request) -> Language:
-    wishes = (
-        f"{request.cookies.get(LANGUAGE_COOKIE, '')},{request.headers.get('accept-language', '')}"
-    )
-    codes = (wish.strip()[:2].lower() for wish in wishes.split(","))
+def _preferred(request: Request, first_wish: str = "") -> Language:
+    accepted = request.headers.get("accept-language", "").split(",")
+    wishes = [first_wish, request.cookies.get(LANGUAGE_COOKIE, ""), *accepted]
+    codes = (wish.strip()[:2].lower() for wish in wishes)
     return next((Language(code) for code in codes if code in list(Language)), Language.EN)
 
 
@@ -132,8 +137,7 @@ class Guard:
         await run_in_threadpool(self._admit, visit)
         if request.method == "POST" and not self.foreign:
             foreign = request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
-            token = visit.form.raw("csrf").encode(errors="replace")
-            if foreign or not (self.public or secrets.compare_digest(token, visit.csrf.encode())):
+            if foreign or not (self.public or visit.has_form_of_this_session):
                 raise HTTPException(403, "stale_form")
         return visit
 
@@ -146,6 +150,7 @@ class Guard:
                 raise HTTPException(401)
             # Before the roles, since what this person may not open tells the other nothing.
             if not self.public and visit.has_form_of_another:
+                visit.language = _preferred(visit.request, visit.form.raw("page_language"))
                 raise HTTPException(403, "someone_else")
             if self.admin and not visit.who.is_admin:
                 raise HTTPException(403)

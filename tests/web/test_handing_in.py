@@ -155,6 +155,7 @@ def test_a_form_from_before_someone_else_signed_in_is_refused_with_its_text(lite
     browser.csrf = lite["ann"].csrf
     page = browser.form(WORK, code=WRONG, status=403)
     assert "Someone else is now signed in" in page and WRONG in page
+    assert "iemand anders" in browser.form(WORK, code=WRONG, page_language="nl", status=403)
     browser.form("/sign-out", status=403)
     assert lite.all(Submission.id) == [] and browser.get("/").url.path != "/sign-in"
 

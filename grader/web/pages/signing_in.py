@@ -95,7 +95,7 @@ def sign_out(visit: SignedInPerson) -> Response:
 @router.post("/language")
 def choose_language(visit: Anyone) -> Response:
     language = Language.NL if visit.form.raw("language") == "nl" else Language.EN
-    if hasattr(visit, "who") and visit.form.raw("csrf") == visit.csrf:
+    if hasattr(visit, "who") and visit.has_form_of_this_session:
         with visit.writing() as session:
             session.get_one(Person, visit.person_id).language = language
     response = redirect(visit, _back(visit))
