@@ -8,6 +8,8 @@ from rich.text import Text
 
 from grader.cli.options import ALL_WELL, NOT_ALL
 from grader.cli.output import out
+from grader.courses.administrators import Membership
+from grader.courses.parting import joined_in_error
 from grader.dispatch import Dispatcher
 from grader.errors import ServiceError
 from grader.exercises.exercise import built_in
@@ -82,6 +84,21 @@ def _database(settings: Settings) -> Lines:
     with Database(settings.database_url) as database:
         waiting = count(backlog(database), "job")
         yield Finding(f"{database.place} has schema {schema.HEAD}, and {waiting} to do", True)
+        with database.reading() as session:
+            joined = joined_in_error(session)
+    if joined:  # no failure, since someone may have changed both their name and their address
+        yield (
+            f"{count(len(joined), 'person', 'people')} may really be two, because their courses "
+            "disagree on who they are. An administrator can part them on these pages:"
+        )
+    for person_id, memberships in joined.items():
+        page = f"{settings.public_url.rstrip('/')}/admin/people/{person_id}"
+        yield f"{page}: {'; '.join(map(_known_as, memberships))}"
+
+
+def _known_as(membership: Membership) -> str:
+    line, course = membership
+    return f"{line.name} ({line.student}) in {course.slug}"
 
 
 def _queue(settings: Settings) -> Lines:

@@ -9,7 +9,7 @@ import threading
 
 from grader.cli import machine
 from grader.cli.output import out, tell
-from grader.courses import administrators, credentials, people
+from grader.courses import administrators, credentials
 from grader.dispatch import Dispatcher
 from grader.errors import InputError
 from grader.jobs.duties import start_duties
@@ -17,7 +17,7 @@ from grader.jobs.pool import LocalPool
 from grader.logs import start_logging
 from grader.settings import read_settings
 from grader.store.database import Database
-from grader.text import count, one_line
+from grader.text import count
 
 _GRACE_SECONDS = 5
 
@@ -92,14 +92,9 @@ def link(who: str | None, port: int) -> None:
     settings = read_settings()
     with Database(settings.database_url) as database, database.writing() as session:
         if who is None:
-            person_id: int | None = administrators.first_administrator(session).id
+            person_id = administrators.first_administrator(session).id
         else:
-            kinds = (people.STUDENT_ID, people.EMAIL)
-            person_id = next(
-                filter(None, (people.find_person(session, k, who) for k in kinds)), None
-            )
-        if not person_id:
-            raise InputError(f"nobody has the id or address {one_line(who or '')}")
+            person_id = administrators.only_person_known_as(session, who)
         secret = credentials.issue_link(session, person_id, None)
     base = settings.public_url.rstrip("/") or f"http://127.0.0.1:{port}"
     out.print(f"{base}/sign-in/{secret}")

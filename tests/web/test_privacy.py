@@ -77,3 +77,14 @@ def test_purging_leaves_only_the_other_course(busy):
 def test_the_manual_lists_every_table():
     listed = re.findall(r"`(\w+)`", (ROOT / "docs/privacy.md").read_text())
     assert Base.metadata.tables.keys() <= set(listed)
+
+
+def test_someone_known_elsewhere_only_by_address_loses_their_number_in_a_purge(site):
+    una = {"name": "Una", "email": "una@example.org"}
+    site["prof"].form(f"{COURSE}/people/add", student_id="2026010", **una)
+    site["stranger"].form("/courses/other/people/add", **una)
+    person_id = site.id("2026010")
+    site["admin"].form("/admin/purge", course="cs", confirmation="cs")
+    left = everything(site)
+    assert "2026010" not in repr(left)
+    assert [row.key for row in left["identities"] if row.person_id == person_id] == [una["email"]]

@@ -1,17 +1,19 @@
 """For administrators: new courses, other administrators, and people's data."""
 
 import json
+from collections.abc import Container
 
 from fastapi import APIRouter, HTTPException, Response
 from sqlalchemy.orm import Session
 
-from grader.courses import administrators, credentials, privacy, roster
+from grader.courses import administrators, credentials, parting, privacy, roster
 from grader.courses.assignments import create_course, find_course, parse_slug
-from grader.courses.people import email_key, members
+from grader.courses.people import email_key
 from grader.errors import InputError
 from grader.store.models import Person, Role
 from grader.text import clean
 from grader.web.access import Administrator, Visit
+from grader.web.new_secrets import NewSecret, page_with_secret, redirect_with_secret
 from grader.web.pages.courses import home
 from grader.web.rendering import download, page, redirect, returning_to
 
@@ -20,22 +22,21 @@ router = APIRouter(prefix="/admin")
 _FOUND = 50
 
 
-def _admin(visit: Visit, issued: tuple[Person, str] | None = None) -> Response:
-    with visit.reading() as session:
-        needle = clean(visit.query("q")).strip()
-        return page(
-            visit,
-            "admin",
-            found=administrators.search_people(session, needle, _FOUND) if needle else None,
-            admins=administrators.administrators(session),
-            courses={each.slug: each.slug for each in administrators.all_courses(session)},
-            issued=issued,
-        )
-
-
 @router.get("")
 def admin(visit: Administrator) -> Response:
-    return _admin(visit)
+    needle = clean(visit.query("q")).strip()
+    with visit.reading() as session:
+        found = administrators.search_people(session, needle, _FOUND + 1) if needle else []
+        return page_with_secret(
+            visit,
+            "admin",
+            searched=bool(needle),
+            found=found[:_FOUND],
+            has_more=len(found) > _FOUND,
+            memberships=administrators.memberships_of(session, [each.id for each in found]),
+            admins=administrators.administrators(session),
+            courses={each.slug: each.slug for each in administrators.all_courses(session)},
+        )
 
 
 @router.post("/courses")
@@ -60,11 +61,11 @@ def new_course(visit: Administrator) -> Response:
 @router.post("/purge")
 @returning_to(admin)
 def purge_course(visit: Administrator) -> str:
-    with visit.writing() as session:
+    with visit.reading() as session:
         course = find_course(session, visit.form.line("course"))
-        if not course or visit.form.line("confirmation").lower() != course.slug:
-            raise InputError("to purge a course, type its short name as it is listed")
-        privacy.purge_course(session, course.id)
+    if not course or visit.form.line("confirmation").lower() != course.slug:
+        raise InputError("to purge a course, type its short name as it is listed")
+    privacy.purge_in_slices(visit.service.database, course.id)
     return f"{course.slug} is purged."
 
 
@@ -75,7 +76,8 @@ def appoint(visit: Administrator) -> Response:
     with visit.writing() as session:
         person = administrators.appoint(session, email, name)
         secret = credentials.issue_link(session, person.id, None)
-    return _admin(visit, (person, visit.service.link(secret)))
+    link = NewSecret(f"Sign-in link for {person.name}", visit.service.link(secret))
+    return redirect_with_secret(visit, visit.url("admin"), link)
 
 
 def _subject(session: Session, visit: Visit) -> Person:
@@ -84,27 +86,49 @@ def _subject(session: Session, visit: Visit) -> Person:
     return found
 
 
+def _chosen_people(session: Session, visit: Visit, ticked: Container[str]) -> list[int]:
+    """The person in the path, and those of the others with their id whose box was ticked."""
+    person_id = _subject(session, visit).id
+    others = administrators.others_with_their_id(session, person_id)
+    return [person_id, *(other.id for other in others if f"also_{other.id}" in ticked)]
+
+
 @router.get("/people/{person}")
 def person(visit: Administrator) -> Response:
     with visit.reading() as session:
         subject = _subject(session, visit)
-        memberships = administrators.memberships(session, subject.id)
-        alone = [
-            course.title
-            for member, course in memberships
-            if members(session, course.id, Role.INSTRUCTOR) == [member]
-        ]
-        return page(visit, "admin_person", person=subject, memberships=memberships, alone=alone)
+        others = administrators.others_with_their_id(session, subject.id)
+        everyone = [subject.id, *(other.id for other in others)]
+        return page(
+            visit,
+            "admin_person",
+            person=subject,
+            others=others,
+            memberships=administrators.memberships_of(session, everyone),
+            may_be_two=bool(parting.joined_in_error(session, subject.id)),
+            alone={each: administrators.taught_alone(session, [each]) for each in everyone},
+        )
 
 
 @router.get("/people/{person}/export.json")
 def export_person(visit: Administrator) -> Response:
     with visit.reading() as session:
-        person_id = _subject(session, visit).id
-        data = privacy.export_person(session, person_id)
+        chosen = _chosen_people(session, visit, visit.request.query_params)
+        data = privacy.export_people(session, chosen)
     return download(
-        json.dumps(data, indent=1).encode(), f"person-{person_id}.json", "application/json"
+        json.dumps(data, indent=1).encode(), f"person-{chosen[0]}.json", "application/json"
     )
+
+
+@router.post("/people/{person}/part")
+@returning_to(person)
+def part_person(visit: Administrator) -> str:
+    with visit.writing() as session:
+        subject = _subject(session, visit)
+        if not (course := find_course(session, visit.form.line("course"))):
+            raise InputError("that course no longer exists")
+        new = parting.part(session, course, subject.id, visit.person_id)
+    return f"{new.name} in {course.title} is now a person of their own, and must sign in again."
 
 
 @router.post("/people/{person}/dismiss")
@@ -121,7 +145,9 @@ def erase_person(visit: Administrator) -> Response:
     if visit.form.line("confirmation", required=False).lower() != "erase":
         raise InputError("to confirm, type the word erase")
     with visit.writing() as session:
-        subject = _subject(session, visit)
-        administrators.dismiss(session, subject.id, visit.person_id)
-        privacy.erase_person(session, subject.id)
-    return redirect(visit, visit.url("admin"), "All that was stored on this person is erased.")
+        chosen = _chosen_people(session, visit, visit.form.fields)
+        for person_id in chosen:
+            administrators.dismiss(session, person_id, visit.person_id)
+            privacy.erase_person(session, person_id)
+    whom = "this person" if len(chosen) == 1 else f"these {len(chosen)} people"
+    return redirect(visit, visit.url("admin"), f"All that was stored on {whom} is erased.")
