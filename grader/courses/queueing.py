@@ -141,8 +141,15 @@ def open_in(session: Session, *rounds: int | None) -> int:
     return session.scalars(query).one()
 
 
-def awaited_job(session: Session, **submission: int) -> int | None:
-    """The job of a submission that is still queued. `submission` names columns of one."""
+def awaited_job(
+    session: Session, id: int, assignment_id: int | None = None, person_id: int | None = None
+) -> int | None:
+    """The job of the submission with this `id`, while it is queued and if it is theirs."""
     its_job = (Job.round_id == Assignment.round_id) & (Job.source_hash == Submission.source_hash)
-    query = select(Submission).filter_by(**submission).join(Assignment).join(Job, its_job)
-    return session.scalar(query.where(Job.state == JobState.OPEN).with_only_columns(Job.id))
+    query = select(Job.id).join_from(Submission, Assignment).join(Job, its_job)
+    query = query.where(Submission.id == id, Job.state == JobState.OPEN)
+    if assignment_id is not None:
+        query = query.where(Submission.assignment_id == assignment_id)
+    if person_id is not None:
+        query = query.where(Submission.person_id == person_id)
+    return session.scalar(query)

@@ -12,10 +12,13 @@ _COLUMNS = ["assignment_id", "person_id"]
 _LINKED = exists().where(Link.assignment_id == Assignment.id)
 
 
-def stir(session: Session, person_id: int | None, **assignments: int) -> None:
-    """`assignments` names columns of theirs."""
+def stir(
+    session: Session, person_id: int | None, *, id: int | None = None, course_id: int | None = None
+) -> None:
+    """In the assignment with this `id`, or else in all of a course. Without a person: for all."""
     session.flush()
-    which = select(Assignment.id, literal(person_id, Integer)).filter_by(**assignments)
+    chosen = Assignment.id == id if id else Assignment.course_id == course_id
+    which = select(Assignment.id, literal(person_id, Integer)).where(chosen)
     session.execute(insert(Stir).from_select(_COLUMNS, which.where(_LINKED)))
 
 

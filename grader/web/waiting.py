@@ -29,12 +29,18 @@ class WaitingRoom:
         self._seats: dict[Callable[[], object], int] = {}  # how to wake each, and for which job
         self._listening = threading.Lock()
 
-    async def until_judged(self, seconds: float, **submission: int) -> None:
-        """`submission` names columns of one. If there is no such one, this returns at once."""
+    async def until_judged(
+        self,
+        seconds: float,
+        id: int,
+        assignment_id: int | None = None,
+        person_id: int | None = None,
+    ) -> None:
+        """For the submission with this `id`. If it is not theirs, this returns at once."""
 
         def look() -> int | None:
             with self._database.reading() as session:
-                return awaited_job(session, **submission)
+                return awaited_job(session, id, assignment_id, person_id)
 
         deadline, pause = time.monotonic() + seconds, _FIRST_PAUSE
         if not seconds or not (job_id := await run_in_threadpool(look)):
