@@ -95,10 +95,14 @@ def people_known_as(session: Session, keys: Collection[str]) -> set[int]:
 
 
 def only_person_known_as(session: Session, text: str) -> int:
-    """An administrator's address comes first, since any instructor may put it on a roster."""
+    """An id or address that holds beyond one course comes before what single courses say."""
     key = people.student_key(text)
     if administrator := session.scalar(select(Person.id).filter_by(admin_email=key)):
         return administrator
+    for kind in (STUDENT_ID, EMAIL):
+        owner = people.find_person(session, kind, key)
+        if owner and not could_be_row_number(key):
+            return owner
     found = people_known_as(session, [key])
     if not found:
         raise InputError(f"nobody has the id or address {tidy(text)}")

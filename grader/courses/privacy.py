@@ -30,6 +30,7 @@ from grader.store.models import (
     StoredVerdict,
     Submission,
 )
+from grader.store.models.courses import ImportedAs
 from grader.store.slices import write_in_slices
 from grader.text import read_text
 
@@ -54,6 +55,7 @@ def export_people(session: Session, ids: Collection[int]) -> dict[str, list[dict
         Assignment.__table__: [Assignment.id.in_(assignments)],
         Source.__table__: [Source.hash.in_(files)],
         Floor.__table__: [Floor.submission_id.in_(own)],
+        ImportedAs.__table__: [ImportedAs.submission_id.in_(own)],
         Comment.__table__: [Comment.submission_id.in_(own)],
         IdempotencyKey.__table__: [IdempotencyKey.submission_id.in_(own)],
     }

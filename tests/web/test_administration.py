@@ -12,7 +12,7 @@ from grader.store.models import Credential, Enrolment, Submission
 from tests.released.opening import ReleasedSite, restore
 from tests.support.campus import Campus
 from tests.support.samples import DOUBLE
-from tests.support.site import COURSE, WRONG
+from tests.support.site import API, COURSE, WRONG
 from tests.web.test_privacy import everything
 
 
@@ -144,13 +144,16 @@ def test_without_a_tick_only_one_is_erased(twice):
     assert "# by launch" in left and "# by roster" not in left
 
 
-def test_a_link_from_the_command_line_is_never_a_guess(twice):
-    with twice.database.reading() as session:
-        assert administrators.only_person_known_as(session, "Bob@example.org") == twice.id("bob")
-        with pytest.raises(InputError, match="2 people have the id or address 2026010"):
-            administrators.only_person_known_as(session, "2026010")
-    page = f"/admin/people/{person_named(twice, 'Una Listed')}"
-    twice["admin"].form(f"{page}/erase", confirmation="erase")
-    with twice.database.reading() as session:
-        only_launched = administrators.only_person_known_as(session, "2026010")
-    assert only_launched == person_named(twice, "Una Launched")
+def test_a_link_from_the_command_line_is_never_a_guess(lite):
+    def holder(text):
+        with lite.database.reading() as session:
+            return administrators.only_person_known_as(session, text)
+
+    lite.program().post(f"{API}/submissions", json={"student": "Jan", "source": DOUBLE})
+    assert holder("jan") == person_named(lite, "Jan")
+    assert holder("Bob@example.org") == lite.id("bob")
+    for course in ("cs", "other"):
+        path = f"/api/v1/courses/{course}/assignments/double/submissions"
+        lite.program(course).post(path, json={"student": "7", "source": DOUBLE})
+    with pytest.raises(InputError, match="2 people have the id or address 7"):
+        holder("7")
