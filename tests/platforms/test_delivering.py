@@ -6,13 +6,14 @@ from datetime import timedelta
 
 import pytest
 
+from grader.exercises.exercise import Exercise
 from grader.platforms.lti.outbox import deliver_next
 from grader.platforms.lti.scores import collect
 from grader.store.models import Submission
 from tests.support.campus import COURSE, DUE, NO_COLUMN, WORK
 from tests.support.platform import ASSISTANT, LEARNER
 from tests.support.samples import DOUBLE, NO_NEGATIVES, signed, zipped
-from tests.support.site import WRONG, text_of
+from tests.support.site import EXERCISE, WRONG, text_of
 
 pytestmark = pytest.mark.slow
 
@@ -44,6 +45,23 @@ def test_every_change_to_the_score_that_counts_arrives_and_nothing_else(campus):
     times = [at.isoformat(timespec="milliseconds") for at in campus.all(Submission.received_at)]
     assert platform.cells["c1-l1", "ann"].attempts[:2] == times[1:3]
     assert "2 delivered" in prof.read(f"{WORK}/gradebook") and len(platform.assertions) == 2
+
+
+def test_a_score_is_sent_as_a_share_of_full_marks_also_when_those_change(campus):
+    admin, files = campus["admin"], dict(EXERCISE.files)
+    files["exercise.toml"] = files["exercise.toml"].replace("points = 10", "points = 14")
+    campus.send("ann", DOUBLE)
+    campus.send("bob", WRONG)
+    campus.deliver()
+    regrade = campus.regrade(Exercise(files))
+    admin.form(regrade, decision="apply")
+    assert "2 waiting" in admin.read(f"{WORK}/gradebook")  # 0 of 14 is not yet what was sent
+    assert campus.deliver() == {"ann": 10, "bob": 0}  # the column is still out of 10
+    admin.form(f"{campus.page_of('bob')}/override", score="7", reason="r")
+    assert campus.deliver() == {"ann": 10, "bob": 5}
+    admin.form(regrade, decision="undo")
+    assert campus.deliver() == {"ann": 10, "bob": 5}
+    assert "2 delivered" in admin.read(f"{WORK}/gradebook")
 
 
 def test_an_override_that_is_lifted_clears_the_cell(campus):

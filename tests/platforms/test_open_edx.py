@@ -58,3 +58,7 @@ def test_a_forum_moderator_is_a_student_until_an_instructor_says_otherwise(edx):
     assert "Moderator" in prof.read(f"{WORK}/students")  # from the roster alone
     edx.send("moderator", DOUBLE).read(f"{WORK}/overview", 403)
     assert edx.deliver()["moderator"] == 20
+    prof.form(f"{COURSE}/people/add", email="moderator@example.org", role="assistant")
+    prof.form(f"{COURSE}/people/refresh")
+    edx.deliver()
+    assert edx.launch("moderator").landed.url.path == f"{WORK}/overview"

@@ -1,7 +1,7 @@
 """What a launch that is believed does: it finds or makes the course, the member and the link."""
 
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from zoneinfo import available_timezones
 
 from sqlalchemy import select
@@ -9,10 +9,11 @@ from sqlalchemy.orm import Session
 
 from grader.courses import audit
 from grader.courses.assignments import locked, slug_from
-from grader.courses.recognising import Register, lock_roster
+from grader.courses.recognising import lock_roster
 from grader.platforms.lti import keys, links, members
 from grader.platforms.lti.handshake import LaunchError
 from grader.platforms.lti.messages import Launch, role_of
+from grader.platforms.lti.nearby import register_near
 from grader.platforms.lti.scores import links_of
 from grader.store.database import insert_if_new, now
 from grader.store.models import (
@@ -42,8 +43,8 @@ def arrive(session: Session, platform: Platform, launch: Launch) -> Arrival:
     if not (role := role_of(launch.roles)):
         raise LaunchError("the platform gives you no role as a student or teacher in this course")
     if launch.kind == "LtiDeepLinkingRequest":
-        if role is not Role.INSTRUCTOR or not launch.linking:
-            raise LaunchError("only an instructor of this course can add an exercise")
+        if not launch.linking:
+            raise LaunchError("it does not say where the link is to go")
     elif not launch.link:
         raise LaunchError("it names no link")
     if not keys.spend(session, f"launch {launch.nonce}"):
@@ -51,22 +52,27 @@ def arrive(session: Session, platform: Platform, launch: Launch) -> Arrival:
     context = _context(session, platform, launch)
     course = session.get_one(Course, context.course_id)
     lock_roster(session, course.id)
-    register = Register.around(session, course.id, launch.sighting)
+    register = register_near(session, platform, course.id, [launch.sighting])
     member = members.admit(session, register, platform, course, launch.sighting, role)
+    member.is_test_user = launch.is_test_user
+    if launch.kind == "LtiDeepLinkingRequest" and member.role is not Role.INSTRUCTOR:
+        raise LaunchError("only an instructor of this course can add an exercise")
     if launch.language:
         session.get_one(Person, member.person_id).language = launch.language
-    context.roster_url, moment = launch.roster_url or context.roster_url, now(session)
-    if (
-        context.roster_url
-        and moment - (context.roster_read_at or moment - _ROSTER_LASTS) >= _ROSTER_LASTS
-    ):
-        context.roster_due_at = context.roster_due_at or moment
+    context.roster_url = launch.roster_url or context.roster_url
+    _ask_for_roster(context, now(session))
     assignment = None
     if launch.kind == "LtiResourceLinkRequest":
         assignment = links.follow(session, context, launch, member)
-    if assignment and role is Role.STUDENT:
+    if assignment and member.role is Role.STUDENT:
         _take_dates(session, assignment, member, launch)
     return Arrival(course, context, member, assignment)
+
+
+def _ask_for_roster(context: Context, moment: datetime) -> None:
+    is_fresh = context.roster_read_at and moment - context.roster_read_at < _ROSTER_LASTS
+    if context.roster_url and not is_fresh and not context.roster_due_at:
+        context.roster_due_at = moment
 
 
 def _context(session: Session, platform: Platform, launch: Launch) -> Context:

@@ -1,21 +1,35 @@
 """Puts a platform's people on a course's roster: one at a launch, and all from its own roster."""
 
+from collections.abc import Sequence
 from datetime import timedelta
+from functools import partial
 from urllib.parse import urljoin, urlsplit
 
 from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from grader.courses import audit, credentials
-from grader.courses.people import STUDENT_ID
-from grader.courses.recognising import LTI, USERNAME, Register, Sighting, lock_roster
+from grader.courses import audit
+from grader.courses.recognising import LTI, Register, Sighting, lock_roster
 from grader.courses.stirring import stir
 from grader.errors import InputError
 from grader.platforms.lti.calling import Caller, PlatformError
 from grader.platforms.lti.messages import ROSTER_SCOPE, Member, role_of
-from grader.store.database import Database, insert_if_new, now
-from grader.store.models import Context, Course, CredentialKind, Enrolment, Identity, Platform, Role
+from grader.platforms.lti.nearby import holders_of, issuer_of, label_for, register_near
+from grader.platforms.lti.roles import take_role
+from grader.store.database import Database, among, insert_into, now
+from grader.store.models import (
+    Alias,
+    Context,
+    Course,
+    Enrolment,
+    Identity,
+    Person,
+    Platform,
+    Role,
+    RoleSource,
+)
+from grader.store.slices import write_in_slices
 
 _MEDIA_TYPE = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"
 _LISTED = "listed"  # the kind of an alias that only says: the roster has had them
@@ -31,31 +45,54 @@ def admit(
     course: Course,
     seen: Sighting,
     role: Role,
+    source: RoleSource = RoleSource.LAUNCH,
+    person_id: int | None = None,
 ) -> Enrolment:
-    """The platform's word on role and name holds. Hold the roster's lock."""
-    identity = {
-        "kind": LTI,
-        "issuer": f"{platform.issuer} {platform.client_id}",
-        "key": seen.ids[LTI],
-    }
+    """The platform's word on the name holds, and `roles` has the rest. Hold the roster's lock.
+
+    `person_id` is of the account's holder, where the caller has found that already.
+    """
     line = register.by_id(seen)
-    # Some platforms let people edit their own student number, so that never leads to a staff line.
-    if line and not register.key_of(line, LTI) and not role.includes(line.role):
-        line = None
+    if line and not register.key_of(line, LTI):
+        # Some platforms let people edit their own student number, so that leads to no staff line.
+        if not role.includes(line.role):
+            line = None
+        elif source is RoleSource.LAUNCH:  # a roster's read ends by stirring everybody
+            stir(session, line.person_id, course_id=course.id)  # their scores have a place to go
     if not line:
-        person_id = session.scalar(select(Identity.person_id).filter_by(**identity))
-        label = seen.ids.get(STUDENT_ID) or seen.ids.get(USERNAME) or seen.email or seen.name
-        line = register.lines.get(person_id or 0)
-        line = line or register.add(seen, label or f"user-{seen.ids[LTI][:12]}", person_id)
-        insert_if_new(session, Identity, **identity, person_id=line.person_id, value=seen.ids[LTI])
-    elif not register.key_of(line, LTI):
-        stir(session, line.person_id, course_id=course.id)  # their scores now have a place to go
+        person_id = person_id or _holders(session, platform, [seen])[seen.ids[LTI]]
+        line = register.lines.get(person_id) or register.add(seen, label_for(seen), person_id)
     register.learn(line, seen)
-    if line.role is not role:
-        credentials.revoke_in_course(session, course.id, line.person_id, *CredentialKind)
-        audit.record(session, course, None, f"Made {role} by the platform", line.person_id)
-    line.role, line.active, line.name = role, True, seen.name or line.name
+    take_role(session, course, line, role, source)
+    line.active, line.name = True, seen.name or line.name
     return line
+
+
+def _holders(session: Session, platform: Platform, sightings: list[Sighting]) -> dict[str, int]:
+    """The person behind each account, who is one in all courses. Those who are new are made."""
+    by_account = {seen.ids[LTI]: seen for seen in sightings}
+    holders = holders_of(session, platform, by_account)
+    new = {
+        account: Person(name=seen.name or label_for(seen))
+        for account, seen in by_account.items()
+        if account not in holders
+    }
+    if new:
+        session.add_all(new.values())
+        session.flush()
+        issued = {"kind": LTI, "issuer": issuer_of(platform)}
+        identities = [
+            issued | {"key": account, "value": account, "person_id": person.id}
+            for account, person in new.items()
+        ]
+        session.execute(insert_into(session, Identity).on_conflict_do_nothing(), identities)
+    return holders | {account: person.id for account, person in new.items()}
+
+
+def request_roster(session: Session, course_id: int) -> None:
+    """Has a worker read the course's roster from its platform."""
+    own = update(Context).filter_by(course_id=course_id).where(Context.roster_url.is_not(None))
+    session.execute(own.values(roster_due_at=now(session)))
 
 
 def read_next_roster(database: Database, caller: Caller) -> None:
@@ -67,28 +104,24 @@ def read_next_roster(database: Database, caller: Caller) -> None:
     own = update(Context).filter_by(id=context.id)
     with database.writing() as session:
         claim = own.filter_by(roster_due_at=context.roster_due_at)
-        if (
-            not session.connection()
-            .execute(claim.values(roster_due_at=now(session) + _AGAIN))
-            .rowcount
-        ):
+        claim = claim.values(roster_due_at=now(session) + _AGAIN)
+        if not session.connection().execute(claim).rowcount:
             return
     try:
         members = _fetch(caller, platform, context.roster_url or "")
     except InputError as error:
-        ends = (
-            {} if isinstance(error, PlatformError) and error.may_pass else {"roster_due_at": None}
-        )
+        failure = own.values(roster_error=str(error))
+        if not (isinstance(error, PlatformError) and error.may_pass):
+            failure = failure.values(roster_due_at=None)
         with database.writing() as session:
-            session.execute(own.values(roster_error=str(error), **ends))
+            session.execute(failure)
         return
+    _take(database, platform, context, members)
     with database.writing() as session:
-        lock_roster(session, context.course_id)
-        if course := session.get(Course, context.course_id):
-            _take(session, platform, course, members)
-            session.execute(
-                own.values(roster_due_at=None, roster_read_at=now(session), roster_error=None)
-            )
+        stir(session, None, course_id=context.course_id)
+        session.execute(
+            own.values(roster_due_at=None, roster_read_at=now(session), roster_error=None)
+        )
 
 
 def _fetch(caller: Caller, platform: Platform, first: str) -> list[Member]:
@@ -109,19 +142,66 @@ def _fetch(caller: Caller, platform: Platform, first: str) -> list[Member]:
     raise InputError(f"the roster has more than {_MAX_PAGES:,} pages")
 
 
-def _take(session: Session, platform: Platform, course: Course, members: list[Member]) -> None:
-    register = Register(session, course.id)
-    present = {
-        admit(session, register, platform, course, member.sighting, role)
-        for member in members
-        if member.status in ("Active", "") and (role := role_of(member.roles))
-    }
-    for line in present:
-        register.learn(line, Sighting({_LISTED: register.key_of(line, LTI)}))
-    listed = {member.user_id for member in members}
-    for line in set(register.lines.values()) - present if present else ():
-        # A platform's administrator or test student launches, and has never been on its roster.
-        if line.active and (register.key_of(line, _LISTED) or register.key_of(line, LTI) in listed):
-            line.active = False
-            audit.record(session, course, None, "Left the course on the platform", line.person_id)
-    stir(session, None, course_id=course.id)
+def _take(database: Database, platform: Platform, context: Context, members: list[Member]) -> None:
+    """In slices. If one fails, the next read does the rest, and nobody has been taken off."""
+    admitted = write_in_slices(database, members, partial(_admit_all, platform, context), 500)
+    present = {person_id for part in admitted for person_id in part}
+    if not present:  # that is a fault of the platform's, and not a course that everybody left
+        return
+    accounts = {member.user_id for member in members}
+    with database.reading() as session:
+        gone = _once_listed(session, context.course_id, accounts) - present
+    write_in_slices(database, sorted(gone), partial(_take_off, context))
+
+
+def _locked_course(session: Session, context: Context) -> Course | None:
+    """None if the course or its platform was deleted while the roster was being read."""
+    lock_roster(session, context.course_id)
+    own = select(Course).join(Context).where(Context.id == context.id)
+    return session.scalar(own.where(Course.id == context.course_id))
+
+
+def _admit_all(
+    platform: Platform, context: Context, session: Session, members: Sequence[Member]
+) -> list[int]:
+    """Gives the people who are in the course."""
+    if not (course := _locked_course(session, context)):
+        return []
+    sightings = [member.sighting for member in members]
+    register, taking_part = register_near(session, platform, course.id, sightings), []
+    for member, seen in zip(members, sightings, strict=True):
+        role = role_of(member.roles)
+        if member.is_test_user:
+            if line := register.by_id(seen):
+                line.is_test_user = True
+        elif role and member.status in ("Active", ""):
+            taking_part.append((seen, role))
+    unknown = [seen for seen, _ in taking_part if not register.by_id(seen)]
+    holders, present = _holders(session, platform, unknown), []
+    for seen, role in taking_part:
+        account, source = seen.ids[LTI], RoleSource.PLATFORM_ROSTER
+        line = admit(session, register, platform, course, seen, role, source, holders.get(account))
+        register.learn(line, Sighting({_LISTED: account}))
+        present.append(line.person_id)
+    return present
+
+
+def _once_listed(session: Session, course_id: int, accounts: set[str]) -> set[int]:
+    """Those here whom the roster names or has named. An administrator launches without that."""
+    query = (
+        select(Alias.person_id, Alias.kind, Alias.key)
+        .join(Enrolment, Enrolment.person_id == Alias.person_id)
+        .where(Alias.course_id == course_id, Alias.kind.in_([LTI, _LISTED]))
+        .where(Enrolment.course_id == course_id, Enrolment.active, ~Enrolment.is_test_user)
+    )
+    rows = session.execute(query)
+    return {person_id for person_id, kind, key in rows if kind == _LISTED or key in accounts}
+
+
+def _take_off(context: Context, session: Session, gone: Sequence[int]) -> None:
+    if not (course := _locked_course(session, context)):
+        return
+    lines = select(Enrolment).filter_by(course_id=course.id, active=True)
+    for line in session.scalars(lines.where(among(Enrolment.person_id, gone))).all():
+        line.active = False
+        audit.record(session, course, None, "Left the course on the platform", line.person_id)

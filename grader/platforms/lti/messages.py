@@ -21,6 +21,7 @@ _ROSTER = "https://purl.imsglobal.org/spec/lti-nrps/claim/namesroleservice"
 SCORE_SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/score"
 ROSTER_SCOPE = "https://purl.imsglobal.org/spec/lti-nrps/scope/contextmembership.readonly"
 _MEMBERSHIP = r"(?:http://purl\.imsglobal\.org/vocab/lis/v2/membership(?:/(\w+))?#)?(\w+)"
+_TEST_USER = "http://purl.imsglobal.org/vocab/lti/system/person#TestUser"
 
 # The custom parameters that we ask for. A platform leaves one that it does not know as it is.
 VARIABLES = {
@@ -73,8 +74,17 @@ class _Someone(BaseModel):
     given_name: Words = ""
     family_name: Words = ""
     email: Words = ""
+    roles: list[str] = []
+
+    @property
+    def is_test_user(self) -> bool:
+        """Such as the student of Canvas's Student View."""
+        return _TEST_USER in self.roles
 
     def _seen(self, ids: dict[str, str]) -> Sighting:
+        if self.is_test_user:  # whose made-up number or address must not lead to a real student
+            own = {kind: key for kind, key in ids.items() if kind in (LTI, CANVAS)}
+            return Sighting(own, self.name or "Test Student")
         address = ""
         with contextlib.suppress(InputError):
             address = email_key(self.email)
@@ -83,7 +93,6 @@ class _Someone(BaseModel):
 
 class Member(_Someone):
     user_id: Key
-    roles: list[str] = []
     status: Words = "Active"
     lis_person_sourcedid: Words = ""
     ext_user_username: Words = ""  # Moodle's

@@ -13,7 +13,7 @@ from grader.platforms.lti.arriving import arrive
 from grader.platforms.lti.choosing import Ticket
 from grader.platforms.lti.handshake import LaunchError, State
 from grader.platforms.lti.keys import Keyring
-from grader.platforms.lti.links import choice_of
+from grader.platforms.lti.links import choice_of, was_deleted
 from grader.platforms.lti.messages import Launch
 from grader.store.models import Platform, Role
 from grader.text import one_line
@@ -106,7 +106,9 @@ def _enter(visit: Visit, platform: Platform, told: Launch, has_cookies: bool) ->
             ticket = Ticket.of(arrival.context, told).signed(keyring)
             back = f"{visit.url('choose', course=course.slug)}?ticket={ticket}"
         else:
-            return problem(visit.request, 409, message=word("page.link_not_set_up", visit.language))
+            deleted = was_deleted(session, arrival.context, told.link or "", choice_of(told))
+            key = "page.link_deleted" if deleted else "page.link_not_set_up"
+            return problem(visit.request, 409, message=word(key, visit.language))
         if not has_cookies:
             link = credentials.issue_link(session, member.person_id, course.id, launched=True)
             return page(visit, "lti/new_window", translated=True, link=link, back=back)
