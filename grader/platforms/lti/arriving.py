@@ -10,10 +10,10 @@ from sqlalchemy.orm import Session
 from grader.courses import audit
 from grader.courses.assignments import locked, slug_from
 from grader.courses.recognising import lock_roster
+from grader.courses.reconciling import register_for_launch
 from grader.platforms.lti import keys, links, members
 from grader.platforms.lti.handshake import LaunchError
 from grader.platforms.lti.messages import Launch, role_of
-from grader.platforms.lti.nearby import register_near
 from grader.platforms.lti.scores import links_of
 from grader.store.database import insert_if_new, now
 from grader.store.models import (
@@ -52,7 +52,7 @@ def arrive(session: Session, platform: Platform, launch: Launch) -> Arrival:
     context = _context(session, platform, launch)
     course = session.get_one(Course, context.course_id)
     lock_roster(session, course.id)
-    register = register_near(session, platform, course.id, [launch.sighting])
+    register = register_for_launch(session, course, launch.sighting)
     member = members.admit(session, register, platform, course, launch.sighting, role)
     member.is_test_user = launch.is_test_user
     if launch.kind == "LtiDeepLinkingRequest" and member.role is not Role.INSTRUCTOR:

@@ -10,12 +10,12 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from grader.courses import audit
-from grader.courses.recognising import LTI, Register, Sighting, lock_roster
+from grader.courses.identifiers import LTI, STUDENT_ID, USERNAME, Sighting
+from grader.courses.recognising import Register, lock_roster
 from grader.courses.stirring import stir
 from grader.errors import InputError
 from grader.platforms.lti.calling import Caller, PlatformError
 from grader.platforms.lti.messages import ROSTER_SCOPE, Member, role_of
-from grader.platforms.lti.nearby import holders_of, issuer_of, label_for, register_near
 from grader.platforms.lti.roles import take_role
 from grader.store.database import Database, among, insert_into, now
 from grader.store.models import (
@@ -60,27 +60,37 @@ def admit(
         elif source is RoleSource.LAUNCH:  # a roster's read ends by stirring everybody
             stir(session, line.person_id, course_id=course.id)  # their scores have a place to go
     if not line:
-        person_id = person_id or _holders(session, platform, [seen])[seen.ids[LTI]]
-        line = register.lines.get(person_id) or register.add(seen, label_for(seen), person_id)
+        person_id = person_id or _holders(register, platform, [seen])[seen.ids[LTI]]
+        line = register.lines.get(person_id) or register.add(seen, _label(seen), person_id)
     register.learn(line, seen)
     take_role(session, course, line, role, source)
     line.active, line.name = True, seen.name or line.name
     return line
 
 
-def _holders(session: Session, platform: Platform, sightings: list[Sighting]) -> dict[str, int]:
+def _label(seen: Sighting) -> str:
+    """What stands in the place of a student id on their line."""
+    label = seen.ids.get(STUDENT_ID) or seen.ids.get(USERNAME) or seen.email or seen.name
+    return label or f"user-{seen.ids[LTI][:12]}"
+
+
+def _holders(register: Register, platform: Platform, sightings: list[Sighting]) -> dict[str, int]:
     """The person behind each account, who is one in all courses. Those who are new are made."""
-    by_account = {seen.ids[LTI]: seen for seen in sightings}
-    holders = holders_of(session, platform, by_account)
+    session, by_account = register.session, {seen.ids[LTI]: seen for seen in sightings}
+    issuer = f"{platform.issuer} {platform.client_id}"
+    known = select(Identity.key, Identity.person_id).filter_by(kind=LTI, issuer=issuer)
+    holders = dict(session.execute(known.where(Identity.key.in_(by_account))).all())
+    if holders:  # they may have a line here that knows none of their ids
+        register.load(among(Enrolment.person_id, holders.values()))
     new = {
-        account: Person(name=seen.name or label_for(seen))
+        account: Person(name=seen.name or _label(seen))
         for account, seen in by_account.items()
         if account not in holders
     }
     if new:
         session.add_all(new.values())
         session.flush()
-        issued = {"kind": LTI, "issuer": issuer_of(platform)}
+        issued = {"kind": LTI, "issuer": issuer}
         identities = [
             issued | {"key": account, "value": account, "person_id": person.id}
             for account, person in new.items()
@@ -168,7 +178,7 @@ def _admit_all(
     if not (course := _locked_course(session, context)):
         return []
     sightings = [member.sighting for member in members]
-    register, taking_part = register_near(session, platform, course.id, sightings), []
+    register, taking_part = Register.around(session, course.id, *sightings), []
     for member, seen in zip(members, sightings, strict=True):
         role = role_of(member.roles)
         if member.is_test_user:
@@ -177,7 +187,7 @@ def _admit_all(
         elif role and member.status in ("Active", ""):
             taking_part.append((seen, role))
     unknown = [seen for seen, _ in taking_part if not register.by_id(seen)]
-    holders, present = _holders(session, platform, unknown), []
+    holders, present = _holders(register, platform, unknown), []
     for seen, role in taking_part:
         account, source = seen.ids[LTI], RoleSource.PLATFORM_ROSTER
         line = admit(session, register, platform, course, seen, role, source, holders.get(account))
