@@ -116,7 +116,8 @@ def twice(tmp_path, doubling_suite):
             claims = {lis: {"person_sourcedid": "2026010"}, "name": "Una Launched", "email": None}
             campus.send("ann", f"{DOUBLE}# by launch", **claims)
         campus["prof"].form(f"{COURSE}/people/add", student_id="2026010", name="Una Listed")
-        campus.hand_in("2026010", f"{DOUBLE}# by roster")
+        work = {"student": "2026010", "source": f"{DOUBLE}# by roster"}
+        campus.program().post(f"{API}/submissions", json=work).raise_for_status()
         yield campus
 
 
