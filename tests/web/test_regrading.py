@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
 import pytest
-from sqlalchemy import text
 
 from grader.courses.regrading import advance_all
 from grader.courses.submitting import submit
@@ -18,6 +17,7 @@ from grader.store.database import Database
 from grader.store.models import Job, StoredVerdict
 from tests.support.regrades import Regrade
 from tests.support.samples import DOUBLE, NO_NEGATIVES, NO_ZERO, doubling, signed, zipped
+from tests.support.schemas import rewind
 from tests.support.servers import eventually
 from tests.support.site import ADDRESS, API, BOOM, EXERCISE, WORK, WRONG
 
@@ -284,9 +284,7 @@ def test_a_regrade_under_an_upload_that_is_not_built_says_whether_to_wait(graded
 def test_a_regrade_from_the_first_schema_can_be_read_and_undone(graded, regrade, database_url):
     regrade("apply")
     as_applied = regrade.seen()
-    with graded.database.writing() as session:
-        session.execute(text("ALTER TABLE regrades DROP COLUMN last_submission"))
-        session.execute(text("UPDATE alembic_version SET version_num = '0001'"))
+    rewind(graded.database, "0001")
     Database(database_url).close()
     assert regrade.seen() == as_applied and graded.scores() == AFTER
     assert regrade("undo") == "undone" and graded.scores() == BEFORE

@@ -8,10 +8,12 @@ import pytest
 
 from grader.courses.submitting import submit
 from grader.exercises.exercise import Exercise
+from grader.store.database import Database
 from grader.store.models import AuditEntry
 from grader.store.models import Regrade as StoredRegrade
 from tests.support.regrades import Regrade, worth
 from tests.support.samples import DOUBLE, NO_NEGATIVES, doubling, exercise_of, signed
+from tests.support.schemas import rewind
 from tests.support.site import ADDRESS, API, BOOM, COURSE, EXERCISE, WORK, WRONG
 
 pytestmark = pytest.mark.slow
@@ -134,6 +136,22 @@ def test_an_override_keeps_its_share_through_apply_and_undo(site):
     assert [(each["score"], each["max_score"]) for each in listed] == [(10, 10), (7, 10)]
     rows = csv.DictReader(site["ta"].get(f"{WORK}/grades.csv").text.splitlines())
     assert [row["score"] for row in rows] == ["10", "7"]
+
+
+def test_overrides_from_before_shares_keep_their_score_and_go_back_with_an_undo(site, database_url):
+    site.hand_in("ann", DOUBLE)
+    submit(site.database, ADDRESS, "cy", "a.py", DOUBLE.encode())
+    override(site, "ann", "7")
+    override(site, "cy", "10")
+    regrade = previewed(site, worth(8, doubling()))
+    regrade("apply")
+    override(site, "bob", "4")
+    rewind(site.database, "0002")
+    Database(database_url).close()
+    assert site.scores() == {"ann": 7, "bob": 4, "cy": 8}  # and not 10 of 8
+    assert "went from 10 / 10 to 8 / 8" in site["cy"].read(WORK)
+    regrade("undo")
+    assert site.scores() == {"ann": 7, "bob": 5, "cy": 10}
 
 
 def test_an_applied_regrade_shows_what_moved_whatever_is_changed_afterwards(lite):
