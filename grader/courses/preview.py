@@ -96,10 +96,19 @@ class Preview:
 
     @property
     def by_function(self) -> dict[str, tuple[int, int]]:
-        """Of the students whose score moves, how many do better in each, and how many worse."""
-        moves = [each for change in self.changes for each in change.functions]
-        counts = Counter((each.name, each.direction) for each in moves)
-        names = (each.name for each in moves if each.direction is not Direction.SAME)
+        """How many grades go up by each, and how many go down."""
+        counts: Counter[tuple[str, Direction]] = Counter()
+        for change in self.changes:
+            if change.direction is Direction.SAME:
+                continue
+            for function in change.functions:
+                # A function that is passed moves a share too, if its points come, go or change.
+                by_weight = function.direction is Direction.SAME and function.gain
+                if by_weight and (function.gain > 0) == (change.direction is Direction.UP):
+                    counts[function.name, change.direction] += 1
+                elif function.direction is not Direction.SAME:
+                    counts[function.name, function.direction] += 1
+        names = (name for name, _ in counts)
         return {name: (counts[name, Direction.UP], counts[name, Direction.DOWN]) for name in names}
 
 

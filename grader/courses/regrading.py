@@ -93,9 +93,9 @@ def open_jobs(database: Database, regrade: Regrade) -> None:
         found = find(session, regrade.id)
         assignment = _lock(session, found)
         if found.state is PREVIEW:
-            queueing.open_missing(session, assignment.id, found.round_id, Priority.REGRADE)
+            queueing.open_missing(session, assignment.id, found.round_id, Priority.REGRADE, part)
 
-    write_in_slices(database, submission_ids[:1], write, largest=5000)
+    write_in_slices(database, submission_ids, write, largest=5000)
 
 
 def regrades_of(session: Session, assignment: Assignment) -> Sequence[tuple[Regrade, str]]:

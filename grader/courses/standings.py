@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Select, Text, and_, cast, or_, select, true
+from sqlalchemy import ColumnElement, Select, Text, and_, bindparam, cast, or_, select, true
 from sqlalchemy.orm import QueryableAttribute, Session
 
 from grader.courses.attempts import ByPerson, attempts_by_round, recall_attempts
@@ -38,6 +38,7 @@ class _Adjustments(NamedTuple):
     extension: Extension | None = None
     override: Override | None = None
     dates: OwnDates | None = None
+    full_marks: float | None = None  # which the override is a share of
 
 
 _UNADJUSTED = _Adjustments()
@@ -107,10 +108,8 @@ def _stand_all(
         _one_of(Enrolment.person_id, people),
     )
     adjusted: dict[int, dict[int, _Adjustments]] = {each.id: {} for each, _ in rounds}
-    for assignment_id, person_id, *own in session.execute(query):
+    for assignment_id, person_id, *own in session.execute(query, {"rounds": list(attempts)}):
         adjusted[assignment_id][person_id] = _Adjustments(*own)
-    overridden = any(own.override for each in adjusted.values() for own in each.values())
-    full_marks = max_scores(session, attempts.keys()) if overridden else {}
 
     found = {}
     for assignment, round_id in rounds:
@@ -123,7 +122,7 @@ def _stand_all(
                 with_floors(made, floors) if floors else made,
                 terms.dated(own.dates).extended(own.extension),
                 own.override,
-                _override_scale(own.override, round_id, full_marks.get(round_id, 0)),
+                _override_scale(own.override, round_id, own.full_marks),
             )
     return found
 
@@ -133,10 +132,20 @@ def _one_of(column: QueryableAttribute[int], people: Collection[int] | None) -> 
 
 
 @cache
-def _adjustments() -> Select[int, int, Extension, Override, OwnDates]:
+def _adjustments() -> Select[int, int, Extension, Override, OwnDates, float]:
     """A row for each assignment and member with at least one of the three."""
     tables = (Extension, Override, OwnDates)
-    query = select(Assignment.id, Enrolment.person_id, Extension, Override, OwnDates)
+    in_round = Round.id.in_(bindparam("rounds", expanding=True))
+    full_marks = select(ExerciseVersion.max_score).join(Round)
+    full_marks = full_marks.where(Round.assignment_id == Assignment.id, in_round)
+    query = select(
+        Assignment.id,
+        Enrolment.person_id,
+        Extension,
+        Override,
+        OwnDates,
+        full_marks.scalar_subquery(),
+    )
     query = query.join_from(Assignment, Enrolment, Enrolment.course_id == Assignment.course_id)
     for table in tables:
         theirs = and_(table.assignment_id == Assignment.id, table.person_id == Enrolment.person_id)
@@ -156,11 +165,11 @@ def _floors(
     return dict(session.connection().execute(query).all())
 
 
-def _override_scale(override: Override | None, round_id: int, full_marks: float) -> float:
+def _override_scale(override: Override | None, round_id: int, full_marks: float | None) -> float:
     """An override is a share of full marks. In its own round it is exactly the score given."""
     if not override or not override.out_of or override.round_id == round_id:
         return 1
-    return full_marks / override.out_of
+    return (full_marks or 0) / override.out_of
 
 
 def max_scores(session: Session, round_ids: Iterable[int | None]) -> dict[int | None, float]:

@@ -72,6 +72,7 @@ def test_more_full_marks_lower_the_share_of_who_gains_nothing(lite):
     assert (seen["up"], seen["down"], seen["same"]) == (1, 1, 1)
     page = lite["ta"].read(regrade.page)
     assert "Up1 Down1" in page and "10 / 10 → ▼ 10 / 14" in page and "triple: new → " in page
+    assert "FunctionUpDown triple11" in page
     regrade("apply")
     assert moves(regrade.seen()) == moves(seen)
     assert "went from 10 / 10 to 10 / 14" in lite["ann"].read(WORK)
@@ -152,6 +153,19 @@ def test_overrides_from_before_shares_keep_their_score_and_go_back_with_an_undo(
     assert "went from 10 / 10 to 8 / 8" in site["cy"].read(WORK)
     regrade("undo")
     assert site.scores() == {"ann": 7, "bob": 5, "cy": 10}
+
+
+def test_an_override_from_a_page_with_the_old_full_marks_is_refused(lite):
+    def form():
+        page = lite["ta"].get(lite.page_of("ann")).text
+        full_marks = re.search(r'name="full_marks" value="(.*?)"', page)[1]
+        return {"score": "10", "reason": "All right", "full_marks": full_marks}
+
+    lite.hand_in("ann", WRONG)
+    path, old_tab = f"{lite.page_of('ann')}/override", form()
+    previewed(lite, worth(14, doubling()))("apply")
+    assert "Full marks have changed to 14" in lite["ta"].form(path, status=422, **old_tab)
+    assert "The score is overridden" in lite["ta"].form(path, **form())
 
 
 def test_an_applied_regrade_shows_what_moved_whatever_is_changed_afterwards(lite):

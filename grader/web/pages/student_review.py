@@ -4,6 +4,7 @@ from fastapi import APIRouter, HTTPException, Response
 from sqlalchemy.orm import Session
 
 from grader.courses import adjusting, audit, comments, people
+from grader.courses.assignments import locked
 from grader.courses.standings import max_score, standing_of
 from grader.courses.submitting import content_of
 from grader.errors import InputError
@@ -94,7 +95,9 @@ def override(visit: Staff) -> str:
     form, score, reason = visit.form, None, ""
     with visit.writing() as session:
         if not form.flag("lift"):
-            most = max_score(session, visit.assignment.round_id)
+            most = max_score(session, locked(session, visit.assignment).round_id)
+            if form.raw("full_marks") not in ("", str(most)):
+                raise InputError(f"full marks have changed to {most:g}: check the score again")
             if (score := form.number("score", 0, most)) is None:
                 raise InputError("fill in the score")
             reason = form.line("reason", 1000)
