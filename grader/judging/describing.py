@@ -11,7 +11,7 @@ from grader.judging.counterexample import Failure
 from grader.judging.differences import Contrast, contrast, shared_length
 from grader.judging.draws import WrongDraw
 from grader.judging.marking import Fault, Marks, read_answer
-from grader.judging.program import without_addresses
+from grader.judging.program import asked_for_input, without_addresses
 from grader.judging.verdict import Counterexample, FunctionStatus, Line, Message
 from grader.sandbox.journal import Activity, Cause, Stop
 from grader.sandbox.values import Raised, decode, encode
@@ -170,14 +170,6 @@ def output_notes(failure: Failure) -> Iterator[Message]:
     expected, got = output_lines(failure.case.printed), output_lines(printed)
     if failure.fault is Fault.OUTPUT and min(len(expected), len(got)) > _LINES_AT_A_GLANCE:
         yield Message("output_differs", {"number": str(shared_length(expected, got) + 1)})
-
-
-def asked_for_input(answer: Any) -> bool:
-    return (
-        isinstance(answer, Raised)
-        and answer.is_a("EOFError")
-        and "reading a line" in answer.message
-    )
 
 
 def _is_in_other_function(subject: Subject, line: int) -> bool:

@@ -10,10 +10,9 @@ from grader.exercises.display import show, type_name
 from grader.judging.attempt import Subject
 from grader.judging.comparing import only_kinds_differ, same
 from grader.judging.counterexample import Failure, failure_at
-from grader.judging.describing import asked_for_input
 from grader.judging.marking import Fault, Marks, read_answer
 from grader.judging.none_hints import none_hint
-from grader.judging.program import Program, missing_module
+from grader.judging.program import Program, asked_for_input, missing_module
 from grader.judging.task import Task
 from grader.judging.verdict import Message
 from grader.sandbox.journal import Activity, Cause, Stop
