@@ -2,23 +2,24 @@
 
 from base64 import b64encode
 from collections import Counter
+from collections.abc import Mapping
 
 from fastapi import APIRouter, HTTPException, Response
 
-from grader.courses import audit
-from grader.courses.importing import import_bundles
+from grader.courses import audit, importing, pending_imports
+from grader.courses.matching import Decision
 from grader.errors import InputError
 from grader.platforms import gradebooks
-from grader.platforms.class_archives import read_archive
+from grader.platforms.class_archives import ClassArchive, read_archive
 from grader.platforms.filling import fill
 from grader.platforms.gradebooks import Export, Gradebook
 from grader.platforms.lti import outbox
 from grader.store.versions import exercise_of
 from grader.text import count, one_line
-from grader.web import paging
-from grader.web.access import Importer, Staff, Visit
+from grader.web import import_previews, paging
+from grader.web.access import Importer, Instructor, Staff, Visit
 from grader.web.pages import ASSIGNMENT
-from grader.web.rendering import download, page, returning_to
+from grader.web.rendering import download, page, redirect, returning_to
 
 router = APIRouter(prefix=ASSIGNMENT + "/gradebook")
 
@@ -48,24 +49,73 @@ def resend(visit: Staff) -> str:
     return f"Sending {count(number, 'score')} again."
 
 
-@router.post("/archive")
-@returning_to(gradebook)
-def import_archive(visit: Importer) -> Response:
+def _read_archive(visit: Visit, data: bytes) -> ClassArchive:
     with visit.reading() as session:
         if not (exercise := exercise_of(session, visit.assignment.round_id)):
             raise InputError("this assignment has no exercise yet")
     try:
-        archive = read_archive(visit.form.file("archive"), exercise, visit.assignment.id)
+        return read_archive(data, exercise, visit.assignment.id)
     except InputError as error:
         raise InputError(f"nothing was imported: {error}") from None
-    with visit.writing() as session:
-        done = import_bundles(session, visit.assignment, archive.bundles, visit.person_id)
-    visit.service.dispatcher.announce_soon()
-    again = len(done.stored) - done.new
-    heading = f"Stored {count(done.new, 'submission')}" + f"; {again:,} were here already" * bool(
-        again
+
+
+def _import(visit: Visit, data: bytes, decisions: Mapping[int, Decision]) -> Response:
+    archive, database = _read_archive(visit, data), visit.service.database
+    done = importing.import_archive(
+        database, visit.assignment, archive.bundles, visit.person_id, decisions
     )
+    visit.service.dispatcher.announce_soon()
+    heading = f"Stored {count(done.new, 'submission')}"
+    if again := len(done.stored) - done.new:
+        heading += f"; {again:,} were here already"
     return _gradebook(visit, heading=heading, report=list(archive.report(done)))
+
+
+@router.post("/archive")
+@returning_to(gradebook)
+def import_archive(visit: Importer) -> Response:
+    """At once, for programs. The page's own form asks for a preview."""
+    return _import(visit, visit.form.file("archive"), {})
+
+
+@router.post("/archive/preview")
+@returning_to(gradebook)
+def upload_archive(visit: Importer) -> Response:
+    _read_archive(visit, visit.form.file("archive"))  # what cannot be read is not kept
+    import_id = import_previews.keep(visit, "archive")
+    return redirect(visit, visit.url("archive_preview", pending=import_id))
+
+
+@router.get("/archive/{pending}")
+@returning_to(gradebook)
+def archive_preview(visit: Instructor) -> Response:
+    pending, data = import_previews.waiting(visit)
+    archive, decisions = _read_archive(visit, data), pending_imports.decisions_of(pending)
+    with visit.reading() as session:
+        matches = importing.preview(session, visit.assignment, archive.bundles, decisions)
+    rows = import_previews.rows(visit, archive.bundles, matches, decisions)
+    return page(visit, "archive_preview", False, pending=pending, archive=archive, rows=rows)
+
+
+@router.post("/archive/{pending}/row")
+@returning_to(archive_preview)
+def decide_archive_row(visit: Instructor) -> Response:
+    return import_previews.decide(visit, "archive_preview")
+
+
+@router.post("/archive/{pending}/confirm")
+@returning_to(archive_preview)
+def confirm_archive(visit: Instructor) -> Response:
+    pending, data = import_previews.waiting(visit)
+    response = _import(visit, data, pending_imports.decisions_of(pending))
+    pending_imports.discard(visit.service.database, pending.id)
+    return response
+
+
+@router.post("/archive/{pending}/cancel")
+@returning_to(gradebook)
+def cancel_archive(visit: Instructor) -> str:
+    return import_previews.cancel(visit)
 
 
 def _offer(visit: Visit, made: Export, name: str) -> Response:

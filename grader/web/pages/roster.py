@@ -1,30 +1,35 @@
 """A course's people, and their sign-in links."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 
 from fastapi import APIRouter, HTTPException, Response
-from sqlalchemy import select, update
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 from starlette.background import BackgroundTask
 
-from grader.courses import audit, credentials, merging, people, roster
+from grader.courses import audit, credentials, merging, pending_imports, people, roster
+from grader.courses.matching import Decision
 from grader.courses.recognising import Register, lock_roster
 from grader.errors import InputError
 from grader.language import Language
-from grader.platforms.rosters import entry_from, read_roster
+from grader.platforms.columns import FIELDS
+from grader.platforms.lti.members import request_roster
+from grader.platforms.rosters import RosterChoices, entry_from, preview_roster, read_roster
 from grader.platforms.sheets import write_csv
-from grader.store.database import now
 from grader.store.models import Context, Enrolment, Role
-from grader.text import count
-from grader.web import mail, paging
+from grader.text import ENCODINGS, count
+from grader.web import import_previews, mail, paging
 from grader.web.access import Instructor, Staff, Visit
+from grader.web.new_secrets import NewSecret, page_with_secret, redirect_with_secret
 from grader.web.pages import COURSE
 from grader.web.rendering import download, page, redirect, returning_to
 
 router = APIRouter(prefix=COURSE + "/people")
 
 
-def _people(visit: Visit, issued: tuple[Enrolment, str] | None = None) -> Response:
+def _people(visit: Visit, heading: str = "", report: Sequence[str] = ()) -> Response:
     with visit.reading() as session:
         members = people.matching(people.members(session, visit.course.id), visit.query("q"))
         alike = (
@@ -32,15 +37,15 @@ def _people(visit: Visit, issued: tuple[Enrolment, str] | None = None) -> Respon
         )
         context = session.scalar(select(Context).filter_by(course_id=visit.course.id))
     members.sort(key=lambda member: -list(Role).index(member.role))
-    days = credentials.ISSUED_LIFE.days
-    return page(
+    return page_with_secret(
         visit,
         "people",
         members=paging.page_of(visit, members),
-        issued=issued,
-        days=days,
+        days=credentials.ISSUED_LIFE.days,
         alike=alike,
         context=context,
+        heading=heading,
+        report=report,
     )
 
 
@@ -49,45 +54,141 @@ def course_people(visit: Staff) -> Response:
     return _people(visit)
 
 
-def _enrol(visit: Visit, entries: Sequence[roster.Entry]) -> str:
-    with visit.writing() as session:
-        changes = roster.enrol(session, visit.course, entries, visit.person_id)
-    return ", ".join(f"{count(n, 'person', 'people')} {what}" for what, n in changes.items()) + "."
+def _summary(changes: Counter[roster.Change]) -> str:
+    counts = (f"{count(n, 'person', 'people')} {what}" for what, n in changes.items() if n)
+    return (", ".join(counts) or "Nobody was added or changed") + "."
+
+
+def _import(
+    visit: Visit, data: bytes, choices: RosterChoices, decisions: Mapping[int, Decision]
+) -> Response:
+    try:
+        read = read_roster(data, choices)
+        done = roster.import_roster(
+            visit.service.database, visit.course, read.entries, visit.person_id, decisions
+        )
+    except InputError as error:
+        raise InputError(f"nobody was added or changed: {error}") from None
+    if not (done.by_name or done.left_out):
+        notice = f"{_summary(done.changes)} {read.report}"
+        return redirect(visit, visit.url("course_people"), notice)
+    report = [read.report]
+    report += [f"Matched by name: {label} → {line.student}." for label, line in done.by_name]
+    report += [f"Left out {label}: {reason}." for label, reason in done.left_out]
+    return _people(visit, _summary(done.changes), report)
 
 
 @router.post("/roster")
 @returning_to(course_people)
-def import_roster(visit: Instructor) -> str:
-    try:
-        read = read_roster(visit.form.file("roster"))
-        return f"{_enrol(visit, read.entries)} {read.report}"
-    except InputError as error:
-        raise InputError(f"nobody was added or changed: {error}") from None
+def import_roster(visit: Instructor) -> Response:
+    """At once, for programs. The page's own form asks for a preview."""
+    return _import(visit, visit.form.file("roster"), RosterChoices(), {})
+
+
+@router.post("/roster/preview")
+@returning_to(course_people)
+def upload_roster(visit: Instructor) -> Response:
+    import_id = import_previews.keep(visit, "roster")
+    return redirect(visit, visit.url("roster_preview", pending=import_id))
+
+
+@router.get("/roster/{pending}")
+@returning_to(course_people)
+def roster_preview(visit: Instructor) -> Response:
+    pending, data = import_previews.waiting(visit)
+    choices, decisions = RosterChoices(**pending.reading), pending_imports.decisions_of(pending)
+    reading = preview_roster(data, choices)
+    with visit.reading() as session:
+        matches = roster.preview(session, visit.course, reading.entries, decisions)
+    return page(
+        visit,
+        "roster_preview",
+        False,
+        pending=pending,
+        reading=reading,
+        rows=import_previews.rows(visit, reading.entries, matches, decisions),
+        fields=FIELDS,
+        encodings=ENCODINGS,
+    )
+
+
+@router.post("/roster/{pending}/row")
+@returning_to(roster_preview)
+def decide_roster_row(visit: Instructor) -> Response:
+    return import_previews.decide(visit, "roster_preview")
+
+
+@router.post("/roster/{pending}/confirm")
+@returning_to(roster_preview)
+def confirm_roster(visit: Instructor) -> str | Response:
+    """Only what was shown is imported: after another choice, the new reading is shown first."""
+    pending, data = import_previews.waiting(visit)
+    choices = RosterChoices(**pending.reading)
+    changed = import_previews.changed_choices(visit.form, choices, preview_roster(data, choices))
+    if changed:
+        import_previews.read_otherwise(visit, asdict(changed))
+        return "Read again, with your choices. Nothing is imported yet."
+    if visit.form.flag("read_again"):
+        return "Your choices are as they were. Nothing is imported yet."
+    response = _import(visit, data, choices, pending_imports.decisions_of(pending))
+    pending_imports.discard(visit.service.database, pending.id)
+    return response
+
+
+@router.post("/roster/{pending}/cancel")
+@returning_to(course_people)
+def cancel_roster(visit: Instructor) -> str:
+    return import_previews.cancel(visit)
+
+
+def _typed_entry(visit: Visit) -> roster.Entry:
+    names = ("student_id", "name", "email", "role")
+    return entry_from(
+        {name.replace("_", " "): visit.form.line(name, required=False) for name in names}
+    )
 
 
 @router.post("/add")
 @returning_to(course_people)
 def add_person(visit: Instructor) -> str:
-    names = ("student_id", "name", "email", "role")
-    cells = {name.replace("_", " "): visit.form.line(name, required=False) for name in names}
-    return _enrol(visit, [entry_from(cells)])
+    entry = _typed_entry(visit)
+    with visit.writing() as session:
+        return _summary(roster.enrol(session, visit.course, [entry], visit.person_id))
 
 
-def _chosen(session: Session, visit: Visit) -> Enrolment:
-    member = people.member(session, visit.course.id, visit.form.id("person"))
+def _on_roster(session: Session, visit: Visit, person_id: int) -> Enrolment:
+    member = people.member(session, visit.course.id, person_id)
     if not member or not member.active:
         raise HTTPException(404)
     return member
+
+
+@router.get("/{person}/edit")
+def edit_person(visit: Instructor) -> Response:
+    with visit.reading() as session:
+        member = _on_roster(session, visit, visit.path_id("person"))
+    return page(visit, "edit_person", False, member=member)
+
+
+@router.post("/{person}/edit")
+@returning_to(edit_person)
+def save_person(visit: Instructor) -> Response:
+    with visit.writing() as session:
+        member = _on_roster(session, visit, visit.path_id("person"))
+        roster.edit(session, visit.course, member, _typed_entry(visit), visit.person_id)
+    return redirect(visit, visit.url("course_people"), f"{member.name} is saved.")
 
 
 @router.post("/remove")
 @returning_to(course_people)
 def remove_person(visit: Instructor) -> str:
     with visit.writing() as session:
-        member = _chosen(session, visit)
+        member = _on_roster(session, visit, visit.form.id("person"))
         tokens = roster.remove(session, visit.course, member, visit.person_id)
     notice = f"{member.name} is off the roster. Add them again, and their work is back."
-    return notice + f" Their API tokens are revoked: {', '.join(tokens)}." * bool(tokens)
+    if tokens:
+        notice += f" Their API tokens are revoked: {', '.join(tokens)}."
+    return notice
 
 
 @router.post("/merge")
@@ -110,10 +211,7 @@ def _named(session: Session, visit: Visit, field: str) -> Enrolment:
 @returning_to(course_people)
 def refresh_roster(visit: Staff) -> str:
     with visit.writing() as session:
-        own = update(Context).filter_by(course_id=visit.course.id)
-        session.execute(
-            own.where(Context.roster_url.is_not(None)).values(roster_due_at=now(session))
-        )
+        request_roster(session, visit.course.id)
     return "The platform is being asked for its roster. Look again in a moment."
 
 
@@ -121,7 +219,7 @@ def refresh_roster(visit: Staff) -> str:
 @returning_to(course_people)
 def issue_link(visit: Staff) -> Response:
     with visit.writing() as session:
-        member = _chosen(session, visit)
+        member = _on_roster(session, visit, visit.form.id("person"))
         # Whoever issues a link can use it, so it must give them nothing that they lack.
         if member.role is not Role.STUDENT and visit.role is not Role.INSTRUCTOR:
             raise HTTPException(403)
@@ -129,7 +227,8 @@ def issue_link(visit: Staff) -> Response:
         audit.record(
             session, visit.course, visit.person_id, "Sign-in link issued", member.person_id
         )
-    return _people(visit, (member, visit.service.link(secret)))
+    link = NewSecret(f"Sign-in link for {member.name}", visit.service.link(secret))
+    return redirect_with_secret(visit, visit.url("course_people"), link)
 
 
 @router.post("/links")
