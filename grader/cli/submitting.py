@@ -13,7 +13,7 @@ from grader.cli.output import Printer, out, progress, show_json, tell
 from grader.cli.waiting import Waiter
 from grader.courses import submitting
 from grader.courses.assignments import Address, find_assignment, parse_address
-from grader.courses.importing import import_bundles
+from grader.courses.importing import import_archive
 from grader.courses.people import student_key
 from grader.courses.queueing import Priority
 from grader.courses.results import Outcome, outcomes
@@ -162,8 +162,7 @@ def _import(
             raise submitting.RefusedError("not_built")
     if not (archive := files.archive(path, exercise, assignment.id, student)):
         return []
-    with database.writing() as session:
-        done = import_bundles(session, assignment, archive.bundles, None)
+    done = import_archive(database, assignment, archive.bundles, None)
     dispatcher.announce()
     for line in archive.report(done):
         tell(line)

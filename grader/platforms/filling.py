@@ -1,6 +1,5 @@
 """Fills in the grade column of a sheet that the instructor downloaded from their platform."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from sqlalchemy.orm import Session
@@ -30,10 +29,11 @@ def fill(
     if table.form and form and form not in (table.form, Gradebook.CSV, Gradebook.XLSX):
         raise InputError(f"this is a sheet from {table.form.title()}, not from {form.title()}")
     column = choose_column(table, assignment, heading)
+    register = Register(session, assignment.course_id)
     if table.participants:
-        owners = _worksheet_owners(session, assignment, table, scores, is_insisted=bool(heading))
+        owners = _worksheet_owners(register, assignment, table, scores, is_insisted=bool(heading))
     else:
-        owners = _with_scores(_lines(session, assignment, table.sightings), scores)
+        owners = _with_scores(_lines(register, table.sightings), scores)
     if scores.of and not owners:
         raise InputError("no row of this sheet is of a student with a score: is it this course's?")
     values = _values(table, column, owners, scores)
@@ -43,19 +43,10 @@ def fill(
     return scores.export(content, missing, "no row is surely theirs")
 
 
-def _lines(
-    session: Session, assignment: Assignment, seen: Mapping[int, Sighting]
-) -> dict[int, Sequence[Enrolment]]:
+def _lines(register: Register, seen: Mapping[int, Sighting]) -> dict[int, Sequence[Enrolment]]:
     """For each row that is surely one student's, their lines on the roster."""
-    register = Register(session, assignment.course_id, {repr(s): s for s in seen.values()}.values())
-    owners = {row: line for row, each in seen.items() if (line := register.in_file(each))}
-    claimed = set(owners.values())
-    for row in seen.keys() - owners.keys():
-        if (line := register.filed_as_username(seen[row])) and line not in claimed:
-            owners[row] = line
-    # Two different rows for one student: one of them is someone else.
-    claims = Counter(line for line, _ in {(owners[row], repr(seen[row])) for row in owners})
-    return {row: [line] for row, line in owners.items() if claims[line] == 1}
+    matches = register.match_all(list(seen.values()))
+    return {row: match.lines for row, match in zip(seen, matches, strict=True) if match.lines}
 
 
 def _with_scores(lines: Mapping[int, Sequence[Enrolment]], scores: Scores) -> _Owners:
@@ -65,13 +56,13 @@ def _with_scores(lines: Mapping[int, Sequence[Enrolment]], scores: Scores) -> _O
 
 
 def _worksheet_owners(
-    session: Session, assignment: Assignment, table: GradeTable, scores: Scores, is_insisted: bool
+    register: Register, assignment: Assignment, table: GradeTable, scores: Scores, is_insisted: bool
 ) -> _Owners:
-    moodle = MoodleRows(Register(session, assignment.course_id), assignment.id, table)
-    lines = _lines(session, assignment, table.sightings)
+    moodle = MoodleRows(register, assignment.id, table)
+    lines = _lines(register, table.sightings)
     if not moodle.is_of_another_assignment(lines):
         numbered = {row: moodle.with_number(row, seen) for row, seen in table.sightings.items()}
-        lines = _lines(session, assignment, numbered)
+        lines = _lines(register, numbered)
     elif is_insisted:
         scores.remarks.append(f"This worksheet {_ANOTHER_ASSIGNMENT}.")
     else:

@@ -27,6 +27,7 @@ class RowState(StrEnum):
     """What most needs the instructor's eye comes first."""
 
     LEFT_OUT = "left out"
+    NAMESAKE = "new, but with a namesake"
     CHOSEN = "chosen by you"
     BY_NAME = "matched by name"
     NEW = "new"
@@ -53,8 +54,8 @@ class PreviewRow:
 
     @property
     def state(self) -> RowState:
-        if self.decision and self.decision.leave_out:
-            return RowState.LEFT_OUT
+        if self.match.by is MatchedBy.NOBODY and self.match.candidates:
+            return RowState.NAMESAKE
         return _STATES[self.match.by]
 
 
