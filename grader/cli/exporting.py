@@ -8,7 +8,7 @@ from grader.cli.output import tell
 from grader.courses.assignments import find_assignment, parse_address
 from grader.errors import InputError
 from grader.platforms import gradebooks
-from grader.platforms.filling import fill
+from grader.platforms.filling import fill_and_mend_roster
 from grader.platforms.gradebooks import Gradebook
 from grader.settings import read_settings
 from grader.store.database import Database
@@ -20,13 +20,15 @@ def export(address: str, name: str, into: Path | None, column: str, output: Path
     if column and not into:
         raise InputError("--column names a column of the sheet that you give with --into")
     form = Gradebook(name.lower())
-    with Database(read_settings().database_url) as database, database.reading() as session:
-        assignment = find_assignment(session, parse_address(address))
+    with Database(read_settings().database_url) as database:
+        with database.reading() as session:
+            assignment = find_assignment(session, parse_address(address))
         if into:
-            made = fill(session, assignment, into.read_bytes(), form, column)
+            made = fill_and_mend_roster(database, assignment, into.read_bytes(), form, column, None)
         else:
-            made = gradebooks.export(session, assignment, form)
-        target = output or into or Path(gradebooks.file_name(assignment, form))
+            with database.reading() as session:
+                made = gradebooks.export(session, assignment, form)
+    target = output or into or Path(gradebooks.file_name(assignment, form))
     for remark in made.remarks:
         tell(remark)
     if str(target) == "-":

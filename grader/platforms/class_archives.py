@@ -54,6 +54,7 @@ class ClassArchive:
 
 
 def _matching_report(done: Imported) -> Iterator[str]:
+    yield from map(one_line, done.remarks)
     if done.by_name:
         pairs = (f"{label} → {line.student}" for label, line in done.by_name)
         yield one_line(f"Matched by name: {', '.join(pairs)}.", _MAX_LIST_CHARS)

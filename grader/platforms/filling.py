@@ -1,9 +1,11 @@
 """Fills in the grade column of a sheet that the instructor downloaded from their platform."""
 
-from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from sqlalchemy.orm import Session
 
+from grader.courses import reconciling
+from grader.courses.matching import MatchedBy
 from grader.courses.recognising import Register, Sighting
 from grader.errors import InputError
 from grader.platforms.editing import with_cells
@@ -11,65 +13,112 @@ from grader.platforms.grade_columns import choose_column, find_table, full_marks
 from grader.platforms.grade_tables import GradeColumn, GradeTable
 from grader.platforms.gradebooks import Export, Gradebook, Scores
 from grader.platforms.moodle_rows import MoodleRows
+from grader.store.database import Database
 from grader.store.models import Assignment, Enrolment
 from grader.text import count, one_line
 
 _Owners = dict[int, Enrolment]  # by row, whose score belongs there
 _EXCUSED = "EX"
+_MAX_DOUBTS = 50
 _ANOTHER_ASSIGNMENT = (
     "seems to be of another Moodle assignment: its participant numbers are not those of the "
     "archive that was imported here"
 )
 
 
+@dataclass(frozen=True)
+class _OwnSheet:
+    data: bytes
+    table: GradeTable
+    column: GradeColumn
+    sightings: dict[int, Sighting]  # by row, with the ids that hold for this assignment
+    warning: str = ""
+
+
 def fill(
     session: Session, assignment: Assignment, data: bytes, form: Gradebook | None, heading: str = ""
 ) -> Export:
-    table, scores = find_table(data, heading), Scores(session, assignment)
+    """What the sheet shows of who is who lasts only if `session` is committed."""
+    return _filled(session, assignment, _read(session, assignment, data, form, heading))
+
+
+def fill_and_mend_roster(
+    database: Database,
+    assignment: Assignment,
+    data: bytes,
+    form: Gradebook | None,
+    heading: str,
+    actor_id: int | None,
+) -> Export:
+    """Also merges students whom one row's ids join, and parts those whom a name joined wrongly."""
+    with database.reading() as session:
+        sheet = _read(session, assignment, data, form, heading)
+    sightings = list(sheet.sightings.values())
+    mended = reconciling.reconcile_in_slices(database, assignment.course, sightings, actor_id)
+    with database.reading() as session:
+        made = _filled(session, assignment, sheet)
+    return made._replace(remarks=made.remarks + mended)
+
+
+def _read(
+    session: Session, assignment: Assignment, data: bytes, form: Gradebook | None, heading: str
+) -> _OwnSheet:
+    table = find_table(data, heading)
     if table.form and form and form not in (table.form, Gradebook.CSV, Gradebook.XLSX):
         raise InputError(f"this is a sheet from {table.form.title()}, not from {form.title()}")
     column = choose_column(table, assignment, heading)
+    full_marks(table, column)  # which may refuse, and must do so before the roster is touched
+    if not table.participants:
+        return _OwnSheet(data, table, column, table.sightings)
+    moodle = MoodleRows(Register(session, assignment.course_id), assignment.id, table)
+    if not moodle.is_of_another_assignment():
+        numbered = {row: moodle.with_number(row, seen) for row, seen in table.sightings.items()}
+        return _OwnSheet(data, table, column, numbered)
+    if not heading:
+        raise InputError(
+            f"this worksheet {_ANOTHER_ASSIGNMENT}. To fill it in all the same, name its column"
+        )
+    return _OwnSheet(data, table, column, table.sightings, f"This worksheet {_ANOTHER_ASSIGNMENT}.")
+
+
+def _filled(session: Session, assignment: Assignment, sheet: _OwnSheet) -> Export:
+    # Before the scores are loaded, since it may move work from one line of the roster to another.
+    reconciling.reconcile(session, assignment.course, list(sheet.sightings.values()), None)
+    table, scores = sheet.table, Scores(session, assignment)
     register = Register(session, assignment.course_id)
+    if sheet.warning:
+        scores.remarks.append(sheet.warning)
+    owners, doubts = _owners(register, sheet, scores)
     if table.participants:
-        owners = _worksheet_owners(register, assignment, table, scores, is_insisted=bool(heading))
-    else:
-        owners = _with_scores(_lines(register, table.sightings), scores)
+        owners = _with_groups(MoodleRows(register, assignment.id, table), table, owners, scores)
     if scores.of and not owners:
-        raise InputError("no row of this sheet is of a student with a score: is it this course's?")
-    values = _values(table, column, owners, scores)
-    cells = {(row, column.place): value for row, value in values.items()}
-    content = with_cells(data, table.sheet, cells, table.decimal_mark)
+        raise InputError(
+            "no row of this sheet is of a student with a score: is it this course's?"
+            + "".join(f" {doubt}" for doubt in doubts[:3])
+        )
+    scores.remarks += doubts[:_MAX_DOUBTS]
+    values = _values(table, sheet.column, owners, scores)
+    cells = {(row, sheet.column.place): value for row, value in values.items()}
+    content = with_cells(sheet.data, table.sheet, cells, table.decimal_mark)
     missing = sorted(scores.of.keys() - set(owners.values()), key=lambda line: line.student)
     return scores.export(content, missing, "no row is surely theirs")
 
 
-def _lines(register: Register, seen: Mapping[int, Sighting]) -> dict[int, Sequence[Enrolment]]:
-    """For each row that is surely one student's, their lines on the roster."""
-    matches = register.match_all(list(seen.values()))
-    return {row: match.lines for row, match in zip(seen, matches, strict=True) if match.lines}
+def _owners(register: Register, sheet: _OwnSheet, scores: Scores) -> tuple[_Owners, list[str]]:
+    """Also says which rows are in doubt."""
+    owners, doubts = {}, []
+    matches = register.match_all(sheet.sightings.values())
+    for row, match in zip(sheet.sightings, matches, strict=True):
+        # A row's two lines may have been impossible to merge. Then neither score is surely its own.
+        scored = [line for line in match.lines if line in scores.of]
+        if len(scored) == 1:
+            owners[row] = scored[0]
+        elif match.by is MatchedBy.DOUBT:
+            doubts.append(one_line(f"Row {row + 1} is left as it was: {match.reason}."))
+    return owners, doubts
 
 
-def _with_scores(lines: Mapping[int, Sequence[Enrolment]], scores: Scores) -> _Owners:
-    """A row may join two lines of the roster. If both have a score, neither is surely its own."""
-    scored = {row: [line for line in own if line in scores.of] for row, own in lines.items()}
-    return {row: own[0] for row, own in scored.items() if len(own) == 1}
-
-
-def _worksheet_owners(
-    register: Register, assignment: Assignment, table: GradeTable, scores: Scores, is_insisted: bool
-) -> _Owners:
-    moodle = MoodleRows(register, assignment.id, table)
-    lines = _lines(register, table.sightings)
-    if not moodle.is_of_another_assignment(lines):
-        numbered = {row: moodle.with_number(row, seen) for row, seen in table.sightings.items()}
-        lines = _lines(register, numbered)
-    elif is_insisted:
-        scores.remarks.append(f"This worksheet {_ANOTHER_ASSIGNMENT}.")
-    else:
-        raise InputError(
-            f"this worksheet {_ANOTHER_ASSIGNMENT}. To fill it in all the same, name its column"
-        )
-    own = _with_scores(lines, scores)
+def _with_groups(moodle: MoodleRows, table: GradeTable, own: _Owners, scores: Scores) -> _Owners:
     groups = {row: moodle.group_of(row) for row in table.participants}
     shared = {row: group for row, group in groups.items() if group and group in scores.of}
     if members := shared.keys() - own.keys():

@@ -7,7 +7,6 @@ nothing to do with participant 12.
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from grader.courses.people import folded
@@ -25,6 +24,14 @@ def _words(name: str) -> list[str]:
 
 def _spelling(name: str) -> str:
     return "".join(_words(name))
+
+
+def _are_unlike(name: str, other: str) -> bool:
+    """False if either is missing, as with anonymous marking."""
+    if not all(_spelling(each) for each in (name, other)):
+        return False
+    is_anonymous = _spelling(name).startswith(PARTICIPANT_WORDS)
+    return not is_anonymous and not set(_words(name)) & set(_words(other))
 
 
 class MoodleRows:
@@ -81,19 +88,24 @@ class MoodleRows:
         return replace(seen, ids={self._kind: number} | seen.ids)
 
     def _is_named_otherwise(self, line: Enrolment, seen: Sighting) -> bool:
-        """Moodle writes the same name in its archive and its sheet, unless marking is anonymous."""
-        own, given = _words(line.name), _words(seen.name)
+        """Moodle writes the same name in its archive and its sheet."""
         may_be_group = self._group_place is not None or self._register.is_provisional(line)
-        is_anonymous = not given or _spelling(line.name).startswith(PARTICIPANT_WORDS)
-        return may_be_group and not is_anonymous and not set(own) & set(given)
+        return may_be_group and _are_unlike(line.name, seen.name)
 
-    def is_of_another_assignment(self, lines: Mapping[int, Sequence[Enrolment]]) -> bool:
-        """`lines` are whom the rows name, their numbers aside. Each assignment has new numbers."""
-        in_sheet = self._table.participants
-        same = [
-            self._number_of[line] == number
-            for index, number in in_sheet.items()
-            for line in lines.get(index, ())
-            if line in self._number_of and line not in self.groups
-        ]
-        return same.count(False) > same.count(True)
+    def is_of_another_assignment(self) -> bool:
+        """Whether most rows that name someone from the archive have another number for them."""
+        sightings, numbers = self._table.sightings, self._table.participants
+        names = {numbers[row]: seen.name for row, seen in sightings.items() if row in numbers}
+        matches = self._register.match_all(sightings.values())
+        same = different = 0
+        for row, match in zip(sightings, matches, strict=True):
+            line = match.line
+            if not line or line not in self._number_of or line in self.groups or row not in numbers:
+                continue
+            number = self._number_of[line]
+            if number == numbers[row]:
+                same += 1
+            # Where a namesake's row has that number, the sheet is right and the roster is not.
+            elif number not in names or _are_unlike(line.name, names[number]):
+                different += 1
+        return different > same

@@ -263,3 +263,17 @@ def test_a_new_moodle_file_never_has_a_groups_number(lite):
     import_groups(lite, "Team A_12", "Team B_13")
     with lite.database.reading() as session, pytest.raises(InputError, match="like a group"):
         export(session, find_assignment(session, ADDRESS), Gradebook.MOODLE)
+
+
+@pytest.mark.parametrize(("who", "lasts"), [("prof", True), ("ta", False)])
+def test_a_worksheet_parts_a_namesake_from_whom_the_archive_was_taken_for(lite, who, lasts):
+    lite["prof"].form(f"{COURSE}/people/add", student_id="s1", name="Jo Doe", email="j@example.org")
+    import_groups(lite, "Jo Doe_702", "Kim Roe_703")
+    sheet = """Identifier,Full name,Email address,Grade
+Participant 701,Jo Doe,j@example.org,
+Participant 702,Jo Doe,other@example.org,
+"""
+    rows = filled(lite, sheet.encode()).content.decode().splitlines()
+    assert [row.split(",")[3] for row in rows[1:]] == ["", "10"]
+    assert "Filled in 1 score" in lite[who].form(f"{WORK}/gradebook/fill", {"sheet": ("a", sheet)})
+    assert ("s1" in lite.scores()) is not lasts

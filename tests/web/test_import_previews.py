@@ -90,6 +90,13 @@ def test_a_row_of_a_roster_can_be_left_out(lite):
     assert {"s1", "s2", "s3"} & set(lite.all(Enrolment.student)) == {"s1", "s2"}
 
 
+def test_a_row_that_stops_the_import_can_be_left_out(lite):
+    lite["prof"].form(f"{PEOPLE}/add", student_id="0042")
+    preview = roster_preview(lite, "student id,name\n42,Jo Doe\n1001,Kim Roe")
+    assert "leading zeros" in preview.read()
+    assert "Import 1 person" in preview.decide(0, leave_out="yes")
+
+
 def test_whose_a_file_is_can_be_corrected_before_it_is_stored(site):
     site["prof"].form(f"{PEOPLE}/roster", {"roster": ("r.csv", NAMESAKES)})
     files = {"Jo Doe_1": DOUBLE, "Kim Roe_2": WRONG, "Robert Poe_3": DOUBLE, "Max Noe_4": DOUBLE}

@@ -11,9 +11,10 @@ from grader.courses.matching import Decision
 from grader.errors import InputError
 from grader.platforms import gradebooks
 from grader.platforms.class_archives import ClassArchive, read_archive
-from grader.platforms.filling import fill
+from grader.platforms.filling import fill, fill_and_mend_roster
 from grader.platforms.gradebooks import Export, Gradebook
 from grader.platforms.lti import outbox
+from grader.store.models import Role
 from grader.store.versions import exercise_of
 from grader.text import count, one_line
 from grader.web import import_previews, paging
@@ -142,6 +143,11 @@ def export_scores(visit: Staff) -> Response:
 @returning_to(gradebook)
 def fill_sheet(visit: Staff) -> Response:
     sheet, column = visit.form.file("sheet"), visit.form.line("column", 300, required=False)
-    with visit.reading() as session:
-        made = fill(session, visit.assignment, sheet, None, column)
+    if visit.role is Role.INSTRUCTOR:
+        made = fill_and_mend_roster(
+            visit.service.database, visit.assignment, sheet, None, column, visit.person_id
+        )
+    else:  # an assistant may not change the roster
+        with visit.reading() as session:
+            made = fill(session, visit.assignment, sheet, None, column)
     return _offer(visit, made, one_line(visit.form.files["sheet"][0], 200))

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from starlette.background import BackgroundTask
 
 from grader.courses import audit, credentials, merging, pending_imports, people, roster
-from grader.courses.matching import Decision
+from grader.courses.matching import Decision, Matcher
 from grader.courses.recognising import Register, lock_roster
 from grader.errors import InputError
 from grader.language import Language
@@ -69,10 +69,10 @@ def _import(
         )
     except InputError as error:
         raise InputError(f"nobody was added or changed: {error}") from None
-    if not (done.by_name or done.left_out):
+    if not (done.by_name or done.left_out or done.remarks):
         notice = f"{_summary(done.changes)} {read.report}"
         return redirect(visit, visit.url("course_people"), notice)
-    report = [read.report]
+    report = [read.report, *done.remarks]
     report += [f"Matched by name: {label} → {line.student}." for label, line in done.by_name]
     report += [f"Left out {label}: {reason}." for label, reason in done.left_out]
     return _people(visit, _summary(done.changes), report)
@@ -99,7 +99,13 @@ def roster_preview(visit: Instructor) -> Response:
     choices, decisions = RosterChoices(**pending.reading), pending_imports.decisions_of(pending)
     reading = preview_roster(data, choices)
     with visit.reading() as session:
-        matches = roster.preview(session, visit.course, reading.entries, decisions)
+        try:
+            matches = roster.preview(session, visit.course, reading.entries, decisions)
+        except InputError as error:  # the rows are still shown, so that the culprit can be changed
+            reading.problem = str(error)
+            sightings = (entry.sighting for entry in reading.entries)
+            matcher = Matcher(Register(session, visit.course.id), sightings, is_roster=True)
+            matches = matcher.match_all(decisions)
     return page(
         visit,
         "roster_preview",
