@@ -124,7 +124,7 @@ def decide_roster_row(visit: Instructor) -> Response:
     return import_previews.decide(visit, "roster_preview")
 
 
-@router.post("/roster/{pending}/confirm")
+@router.post("/roster/{pending}/confirm", response_model=None)
 @returning_to(roster_preview)
 def confirm_roster(visit: Instructor) -> str | Response:
     """Only what was shown is imported: after another choice, the new reading is shown first."""
