@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import and_, func, insert, select
 from sqlalchemy.orm import Session, aliased, lazyload
 
-from grader.courses.standings import max_score, standings
+from grader.courses.standings import Standings, max_score, standings
 from grader.courses.stirring import stir
 from grader.store.database import now
 from grader.store.models import (
@@ -51,17 +51,20 @@ def watching(
     regrade_id: int | None = None,
     quiet: bool = False,
     movable: Collection[int] | None = None,
-) -> Iterator[None]:
+) -> Iterator[Standings]:
     """Records the change made inside, and each grade that it moves. Hold the assignment's lock.
 
     A `quiet` change for one person is recorded only if their score moves. A change for the class
     may name the only people whose score is `movable`, which spares reading the others'.
+    It gives the standings from before the change.
     """
     whose = movable if person_id is None else [person_id]
-    before, max_before = _scores(session, assignment, whose)
-    yield
+    earlier = standings(session, assignment, whose)
+    before, max_before = _scores(earlier), max_score(session, assignment.round_id)
+    yield earlier
     stir(session, person_id, id=assignment.id)
-    after, max_after = _scores(session, assignment, whose)
+    after = _scores(standings(session, assignment, whose))
+    max_after = max_score(session, assignment.round_id)
     # Other full marks make another grade of the same score.
     moved = {p for p in before | after if max_before != max_after or before.get(p) != after.get(p)}
     if person_id is not None and not quiet:
@@ -79,13 +82,9 @@ def watching(
         record(session, assignment, actor_id, what)
 
 
-def _scores(
-    session: Session, assignment: Assignment, people: Collection[int] | None
-) -> tuple[dict[int, float], float]:
-    """Of those who have one, and full marks."""
-    found = standings(session, assignment, people)
-    scores = {person: score for person, each in found.items() if (score := each.score) is not None}
-    return scores, max_score(session, assignment.round_id)
+def _scores(found: Standings) -> dict[int, float]:
+    """Of those who have one."""
+    return {person: each.score for person, each in found.items() if each.score is not None}
 
 
 def _staff(session: Session, assignment: Assignment) -> set[int]:

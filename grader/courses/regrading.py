@@ -19,7 +19,7 @@ from grader.courses import audit, proofs, queueing
 from grader.courses.assignments import locked
 from grader.courses.queueing import Priority
 from grader.courses.scoring import floors_for
-from grader.courses.standings import max_score, read_ahead, standings
+from grader.courses.standings import Standings, max_score, read_ahead, standings
 from grader.errors import InputError, NotFoundError
 from grader.store.database import Database, now
 from grader.store.models import (
@@ -215,10 +215,10 @@ def advance(session: Session, regrade: Regrade) -> None:
     what = f"Regrade {regrade.id} {regrade.state}"
     if applying and regrade.never_lower:
         what += ", lowering no grade"
-    with audit.watching(session, assignment, regrade.actor_id, what, regrade_id=regrade.id):
+    with audit.watching(session, assignment, regrade.actor_id, what, regrade_id=regrade.id) as old:
         if applying:
             if regrade.never_lower:
-                _lay_floors(session, assignment, target)
+                _lay_floors(session, assignment, old, target)
             regrade.replaced_round_id = assignment.round_id
             last = select(func.max(Submission.id)).filter_by(assignment_id=assignment.id)
             regrade.last_submission = session.scalar(last) or 0
@@ -239,8 +239,8 @@ def _grades_at_stake(session: Session, assignment: Assignment, target: int) -> i
     return session.scalars(failed.where(_has_verdict(assignment.round_id), of_student)).one()
 
 
-def _lay_floors(session: Session, assignment: Assignment, target: int) -> None:
-    old, new = (standings(session, assignment, None, each) for each in (None, target))
+def _lay_floors(session: Session, assignment: Assignment, old: Standings, target: int) -> None:
+    new = standings(session, assignment, round_id=target)
     scale = max_score(session, target) / (max_score(session, assignment.round_id) or 1)
     floors = [
         {"round_id": target, "submission_id": submission_id, "score": floor}

@@ -160,13 +160,14 @@ def floors_for(before: Standing, after: Standing, scale: float) -> dict[int, flo
 
     `scale` is the new full marks divided by the old ones.
     """
-    shares = {each.submission_id: each.score for each in before.attempts if each.score}
+    earlier = {each.submission_id: each.score for each in before.attempts if each.score}
     # The regrade may give the latest attempt its first score, which then displaces the one before.
     if before.terms.policy is Policy.LATEST and before.counted and after.counted:
-        shares[after.counted.submission_id] = before.counted.score or 0
+        latest = after.counted.submission_id
+        earlier[latest] = max(earlier.get(latest, 0), before.counted.score or 0)
     floors = {}
     for attempt in after.attempts:
-        floor = scaled(shares.get(attempt.submission_id, 0), scale)
+        floor = scaled(earlier.get(attempt.submission_id, 0), scale)
         if floor > (attempt.score or 0) + ROUNDING:
             floors[attempt.submission_id] = floor
     return floors

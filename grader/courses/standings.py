@@ -108,8 +108,9 @@ def _stand_all(
         _one_of(Enrolment.person_id, people),
     )
     adjusted: dict[int, dict[int, _Adjustments]] = {each.id: {} for each, _ in rounds}
-    for assignment_id, person_id, *own in session.execute(query, {"rounds": list(attempts)}):
-        adjusted[assignment_id][person_id] = _Adjustments(*own)
+    rows = session.execute(query, {"rounds": list(attempts)})
+    for assignment_id, person_id, extension, override, dates, full_marks in rows:
+        adjusted[assignment_id][person_id] = _Adjustments(extension, override, dates, full_marks)
 
     found = {}
     for assignment, round_id in rounds:

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.courses.scoring import Attempt, stand
+from grader.courses.scoring import ROUNDING, Attempt, never_lowered, stand
 from grader.courses.terms import Terms
 from grader.store.models import Extension, Override, Policy
 
@@ -107,3 +107,22 @@ def test_neither_another_attempt_nor_more_time_lowers_a_best_score(outcomes, pen
         stand(made, longer).score,
     ]
     assert scores == sorted(scores) and scores[-1] <= max(score for score, _ in outcomes)
+
+
+_OUTCOME = st.one_of(st.integers(0, 10), st.sampled_from(["syntax_error", "grader_error"]))
+
+
+@given(
+    st.lists(st.tuples(_OUTCOME, _OUTCOME), min_size=1, max_size=5),
+    st.sampled_from(Policy),
+    st.sampled_from([0.5, 1, 1.4, 7 / 3]),
+)
+def test_never_lowering_keeps_the_share_whatever_a_regrade_finds(outcomes, policy, scale):
+    # No regrade is applied that would leave a graded file with a grader error.
+    outcomes = [(old, old if new == "grader_error" else new) for old, new in outcomes]
+    old, new = (attempts(*each) for each in zip(*outcomes, strict=True))
+    new = [each._replace(score=each.score and each.score * scale) for each in new]
+    terms = Terms(BRUSSELS, policy=policy)
+    before, after = stand(old, terms), stand(new, terms)
+    kept = never_lowered(before, after, scale).score or 0
+    assert (before.score or 0) * scale - ROUNDING <= kept <= 10 * scale + ROUNDING

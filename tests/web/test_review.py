@@ -156,3 +156,10 @@ def test_a_students_coursework_takes_as_many_queries_for_many_assignments(lite, 
         submit(lite.database, address, "ann", "a.py", (DOUBLE if week else WRONG).encode())
     lite.grade()
     assert load() == ([(0, 10, [1]), (0, 10, []), (10, 10, []), (10, 10, [])], for_one)
+
+
+def test_an_overrides_reason_is_in_the_grades_as_it_was_written(lite):
+    reason = "Sign lost; -0 for style"
+    lite["ta"].form(f"{lite.page_of('ann')}/override", score="9", reason=reason)
+    rows = csv.DictReader(lite["ta"].get(f"{WORK}/grades.csv").text.splitlines())
+    assert [row["override"] for row in rows] == [reason, ""]
