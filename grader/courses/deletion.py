@@ -7,8 +7,10 @@ from sqlalchemy.orm import Session
 
 from grader.courses import audit
 from grader.courses.assignments import Address, locked
+from grader.courses.clearing import clear_assignments
 from grader.courses.privacy import drop_orphans
 from grader.courses.recognising import lock_roster, moodle_kind
+from grader.store.database import Database
 from grader.store.models import (
     Alias,
     Assignment,
@@ -44,18 +46,24 @@ def belongings_of(session: Session, assignment: Assignment) -> Belongings:
     )
 
 
-def delete_assignment(session: Session, assignment: Assignment, actor_id: int | None) -> None:
-    """A file that was also submitted elsewhere stays there. The roster stays as it is."""
-    lock_roster(session, assignment.course_id)  # a launch binds its link under this lock
-    assignment = locked(session, assignment)
-    submissions = count(belongings_of(session, assignment).submissions, "submission")
-    what = f"Assignment deleted, with {submissions}: {assignment.title} ({assignment.slug})"
-    audit.record(session, assignment.course, actor_id, what)
-    _mark_links(session, assignment)
-    # These ids were issued for this assignment, and SQLite may give its number to the next one.
-    session.execute(delete(Alias).filter_by(kind=moodle_kind(assignment.id)))
-    session.execute(delete(Assignment).filter_by(id=assignment.id))
-    drop_orphans(session)
+def delete_assignment(database: Database, assignment: Assignment, actor_id: int | None) -> None:
+    """A file that was also submitted elsewhere stays there. The roster stays as it is.
+
+    If this is cut short, the assignment is left hidden, and deleting it again finishes it.
+    """
+    with database.reading() as session:
+        submissions = count(belongings_of(session, assignment).submissions, "submission")
+    clear_assignments(database, [assignment.id])
+    with database.writing() as session:
+        lock_roster(session, assignment.course_id)  # a launch binds its link under this lock
+        assignment = locked(session, assignment)
+        what = f"Assignment deleted, with {submissions}: {assignment.title} ({assignment.slug})"
+        audit.record(session, assignment.course, actor_id, what)
+        _mark_links(session, assignment)
+        # These ids were issued for this assignment, and SQLite may give its number to the next.
+        session.execute(delete(Alias).filter_by(kind=moodle_kind(assignment.id)))
+        session.execute(delete(Assignment).filter_by(id=assignment.id))
+        drop_orphans(session)
 
 
 def _mark_links(session: Session, assignment: Assignment) -> None:

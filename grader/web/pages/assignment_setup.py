@@ -145,12 +145,11 @@ def save_settings(visit: Instructor) -> str:
 @router.post(ASSIGNMENT + "/delete")
 @returning_to(settings)
 def delete_assignment(visit: Instructor) -> Response:
-    typed = visit.form.line("confirmation", required=False)
-    with visit.writing() as session:
+    slug = visit.assignment.slug
+    with visit.reading() as session:
+        typed = visit.form.line("confirmation", required=False)
         named = assignment_in(session, visit.course.id, typed)
-        if not named or named.id != visit.assignment.id:
-            raise InputError(
-                f"nothing was deleted: to confirm, type its short name, {visit.assignment.slug}"
-            )
-        deletion.delete_assignment(session, visit.assignment, visit.person_id)
+    if not named or named.slug != slug:
+        raise InputError(f"nothing was deleted: to confirm, type its short name, {slug}")
+    deletion.delete_assignment(visit.service.database, visit.assignment, visit.person_id)
     return redirect(visit, visit.url("course"), f"{visit.assignment.title} is deleted.")
