@@ -123,7 +123,7 @@ def use_or_upload(
 ) -> None:
     """For a new assignment. A version that is known to be sound does not wait for a worker."""
     version = exercise.version
-    if is_built_in(version) and session.get(ExerciseVersion, version):
+    if is_built_in(version) and session.get(ExerciseVersion, version) is not None:
         adopt(session, assignment, version)
         return
     finished = select(Check).filter_by(exercise_hash=version, state=JobState.DONE)
