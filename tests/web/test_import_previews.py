@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from sqlalchemy import update
 
 from grader.courses import pending_imports
-from grader.store.models import Credential, Enrolment, Submission
+from grader.store.models import Credential, Enrolment, Identity, Submission
 from grader.store.models.pending_imports import PendingImport, PendingImportPart
 from tests.support.samples import DOUBLE, zipped
 from tests.support.site import COURSE, WORK, WRONG, text_of
@@ -151,6 +151,13 @@ def test_the_address_of_someone_without_an_id_can_be_corrected(lite):
     assert "not an email address" in lite["prof"].form(path, status=422, email="jo", name="Jo Doe")
     page = lite["prof"].form(path, email="jo@example.org", name="Jo Doe")
     assert "jo@example.org" in page and "exmaple" not in page
+
+
+def test_editing_a_name_does_not_make_a_rosters_own_id_a_student_number(lite):
+    lite["prof"].form(f"{PEOPLE}/roster", {"roster": ("r.csv", "ID,Name\n7001,Jo Deo")})
+    path = f"{PEOPLE}/{max(lite.all(Enrolment.person_id))}/edit"
+    assert "Jo Doe is saved" in lite["prof"].form(path, student_id="7001", name="Jo Doe")
+    assert "7001" in lite.all(Enrolment.student) and "7001" not in lite.all(Identity.key)
 
 
 def test_a_reload_makes_no_second_sign_in_link(lite):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from fastapi import APIRouter, HTTPException, Response
 from sqlalchemy import select
@@ -181,7 +181,10 @@ def edit_person(visit: Instructor) -> Response:
 def save_person(visit: Instructor) -> Response:
     with visit.writing() as session:
         member = _on_roster(session, visit, visit.path_id("person"))
-        roster.edit(session, visit.course, member, _typed_entry(visit), visit.person_id)
+        entry = _typed_entry(visit)
+        if entry.student == member.student:  # it may be a name or a username, and no student number
+            entry = replace(entry, student="")
+        roster.edit(session, visit.course, member, entry, visit.person_id)
     return redirect(visit, visit.url("course_people"), f"{member.name} is saved.")
 
 
