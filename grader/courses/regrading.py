@@ -10,9 +10,10 @@ restart loses nothing, and the old round's verdicts are there to go back to.
 Asking for what is so already does nothing, so any request may be sent twice.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, delete, exists, func, insert, or_, select
+from sqlalchemy import ColumnElement, delete, exists, func, insert, literal, or_, select
 from sqlalchemy.orm import Session
 
 from grader.courses import audit, proofs, queueing
@@ -21,7 +22,7 @@ from grader.courses.queueing import Priority
 from grader.courses.scoring import floors_for
 from grader.courses.standings import Standings, max_score, read_ahead, standings
 from grader.errors import InputError, NotFoundError
-from grader.store.database import Database, now
+from grader.store.database import Database, among, now
 from grader.store.models import (
     Assignment,
     Enrolment,
@@ -242,13 +243,15 @@ def _grades_at_stake(session: Session, assignment: Assignment, target: int) -> i
 def _lay_floors(session: Session, assignment: Assignment, old: Standings, target: int) -> None:
     new = standings(session, assignment, round_id=target)
     scale = max_score(session, target) / (max_score(session, assignment.round_id) or 1)
-    floors = [
-        {"round_id": target, "submission_id": submission_id, "score": floor}
-        for person_id in old
-        for submission_id, floor in floors_for(old[person_id], new[person_id], scale).items()
-    ]
-    if floors:
-        session.connection().execute(insert(Floor), floors)
+    # A class has many attempts and few scores, so a statement for each score is much the quickest.
+    by_floor = defaultdict(list)
+    for person_id, before in old.items():
+        for submission_id, floor in floors_for(before, new[person_id], scale).items():
+            by_floor[floor].append(submission_id)
+    for floor, submission_ids in by_floor.items():
+        rows = select(literal(target), Submission.id, literal(floor))
+        rows = rows.where(among(Submission.id, submission_ids))
+        session.execute(insert(Floor).from_select(["round_id", "submission_id", "score"], rows))
 
 
 def prepare(database: Database, id_: int, assignment: Assignment | None = None) -> None:
