@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import Table, delete, exists, or_, select
 from sqlalchemy.orm import Session
 
-from grader.courses import clearing, identities
+from grader.courses import clearing, identities, pending_imports
 from grader.store.database import Database, among
 from grader.store.models import (
     Alias,
@@ -86,6 +86,7 @@ def _plain(table: Table, row: Mapping[Any, Any]) -> dict[str, Any]:
 
 def erase_person(session: Session, person_id: int) -> None:
     """A file that someone else submitted too is also theirs, and stays."""
+    pending_imports.discard_in_courses_of(session, person_id)
     files = session.scalars(select(Submission.source_hash).filter_by(person_id=person_id)).all()
     session.execute(delete(Person).filter_by(id=person_id))
     drop_orphans(session, files)

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 from functools import partial
 
+from grader.courses.pending_imports import discard_expired
 from grader.courses.regrading import advance_all
 from grader.errors import ServiceError
 from grader.jobs.checks import check_next
@@ -19,6 +20,7 @@ from grader.store.database import Database
 log = logging.getLogger(__name__)
 
 _PAUSE_SECONDS = 0.5
+_TIDY_SECONDS = 60
 
 
 def start_duties(
@@ -27,6 +29,7 @@ def start_duties(
     """Nobody waits for these at the end: what they leave undone falls due again."""
     repeat(partial(check_next, database, tier, settings.lease_seconds), _PAUSE_SECONDS, stopping)
     repeat(partial(advance_all, database), _PAUSE_SECONDS, stopping)
+    repeat(partial(discard_expired, database), _TIDY_SECONDS, stopping)
     caller = Caller(database)
     repeat(partial(read_next_roster, database, caller), 2 * _PAUSE_SECONDS, stopping)
     for duty in (partial(collect, database), partial(deliver_next, database, caller)):
