@@ -4,7 +4,7 @@
 2. Next comes the address, and last a name that only one student has. Neither wins against an id
    that contradicts it.
 3. An id that only a name has tied to a line is a guess. It is dropped as soon as a row shows it to
-   be someone else's.
+   be someone else's, or a namesake turns up and no row proves it.
 4. Where ids contradict each other, or two different rows lead to one line, nobody is chosen.
 
 Nothing is written here.
@@ -345,6 +345,11 @@ class Matcher:
             held = {(kind, key) for kind in contradicted for key in index.ids_of(line)[kind]}
             if held <= index.guesses:
                 yield from held
+        if self._has_namesake_in_batch(seen):
+            proved = {lead[1:] for lead in leads if lead.line in sure}
+            for line in sure | {lead.line for lead in leads}:
+                held = {(kind, key) for kind, keys in index.ids_of(line).items() for key in keys}
+                yield from held & index.guesses - proved
         # This row has the id that was guessed, and is someone else.
         for line, kind, key in leads:
             if (kind, key) in index.guesses and line not in sure:
