@@ -25,7 +25,8 @@ def moodle_kind(assignment_id: int) -> str:
 
 def tidy(text: str) -> str:
     """A Mac, for one, stores é in a file's name as e and ´."""
-    return unicodedata.normalize("NFC", " ".join(text.split()))
+    text = " ".join(text.split())
+    return text if text.isascii() else unicodedata.normalize("NFC", text)
 
 
 def student_key(student: str) -> str:

@@ -216,7 +216,7 @@ def _owners(
             if by is MatchedBy.NAME and line.student != bundle.label:
                 done.by_name.append((bundle.label, line))
     new = [place for place in range(len(part)) if place not in lines]
-    added = add_newcomers(register, [_newcomer(part[place].bundle) for place in new])
+    added = add_newcomers(register, [_newcomer(register, part[place].bundle) for place in new])
     register.load(among(Enrolment.person_id, added))
     for place, person_id in zip(new, added, strict=True):
         lines[place] = register.lines[person_id]
@@ -239,10 +239,10 @@ def _surest(seen: Sighting) -> list[Id]:
     return list(seen.keys.items())[:1]
 
 
-def _newcomer(bundle: Bundle) -> Newcomer:
+def _newcomer(register: Register, bundle: Bundle) -> Newcomer:
     if _is_named_by_id(bundle):
         return people.known_only_as(bundle.label)
-    return Newcomer(bundle.owner, bundle.label)
+    return Newcomer(bundle.owner, register.reserve_label(bundle.label))
 
 
 class _Shelf:

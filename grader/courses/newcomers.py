@@ -30,7 +30,7 @@ from grader.store.models import Alias, Enrolment, Identity, Person, Role, RoleSo
 @dataclass(frozen=True)
 class Newcomer:
     seen: Sighting
-    label: str  # what the roster shows as their id
+    label: str  # what the roster shows as their id, and for nobody else
     number: str = ""  # their student number, if it may hold in other courses too
     role: Role | None = None
     may_be_elsewhere: bool = True
@@ -51,9 +51,8 @@ def add_newcomers(register: Register, newcomers: Sequence[Newcomer]) -> list[int
     lines, aliases, identities = [], [], []
     for each, person_id in zip(newcomers, people, strict=True):
         place = {"course_id": register.course_id, "person_id": person_id}
-        label, email = register.free_label(each.label), each.seen.email
-        register.labels[label.lower()] = person_id
-        line = {"student": label, "name": each.seen.name or each.label}
+        email = each.seen.email
+        line = {"student": each.label, "name": each.seen.name or each.label}
         line["role"] = each.role or Role.STUDENT
         source = RoleSource.INSTRUCTOR if each.role else None
         address = None if email in register.by_email else email or None

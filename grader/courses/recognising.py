@@ -102,8 +102,11 @@ class Register(RosterIndex):
         numbers = delete(Identity).filter_by(person_id=line.person_id, kind=STUDENT_ID)
         self.session.execute(numbers.where(~elsewhere))
 
-    def free_label(self, label: str) -> str:
-        return next(each for each in numbered(label, "{} ({})") if each.lower() not in self.labels)
+    def reserve_label(self, label: str) -> str:
+        """For someone new. It gets a number if it is taken."""
+        free = next(each for each in numbered(label, "{} ({})") if each.lower() not in self.labels)
+        self.labels[free.lower()] = 0  # no person yet
+        return free
 
     def add(self, seen: Sighting, label: str, person_id: int | None = None) -> Enrolment:
         """`label` is what stands in their id's place, with a number if it is taken."""
@@ -113,7 +116,7 @@ class Register(RosterIndex):
             self.session.flush()
             person_id = person.id
         line = Enrolment(course_id=self.course_id, person_id=person_id, active=True)
-        line.role, line.student, line.name = Role.STUDENT, self.free_label(label), name
+        line.role, line.student, line.name = Role.STUDENT, self.reserve_label(label), name
         self.session.add(line)
         self.lines[person_id], self.labels[line.student.lower()] = line, person_id
         self.learn(line, seen)

@@ -147,12 +147,14 @@ class _Plan:
                 self._addressees[entry.email] = line
             if match.by is MatchedBy.NAME:
                 self.by_name.append((entry.description, line))
+            self.steps.append(Step(entry, line.person_id, match.by))
         else:
             if entry.email:
                 self._addressees[entry.email] = entry
             if not is_decided:
                 self._require_no_twin(entry)
-        self.steps.append(Step(entry, line.person_id if line else None, match.by))
+            label = self._register.reserve_label(entry.student or entry.email)
+            self.steps.append(Step(entry, None, match.by, label))
 
     def _require_free_address(self, entry: Entry, own: Sequence[Enrolment]) -> None:
         holder = self._addressees.get(entry.email)

@@ -58,6 +58,7 @@ class Step(NamedTuple):
     entry: Entry
     person_id: int | None  # None for someone new
     by: MatchedBy
+    label: str = ""  # for someone new
 
 
 class RosterChanges:
@@ -73,14 +74,14 @@ class RosterChanges:
             people=[step.person_id for step in steps if step.person_id],
         )
         changes, newcomers = Counter[Change](), list[Newcomer]()
-        for entry, person_id, by in steps:
+        for entry, person_id, by, label in steps:
             line = register.lines.get(person_id or 0)
             if not line and register.lines:  # a launch or another import may have added them since
                 line = _added_since(register, entry)
             if line:
                 changes[self._update(register, line, entry, by)] += 1
             else:
-                label = entry.student or entry.email
+                label = label or register.reserve_label(entry.student or entry.email)
                 newcomers.append(Newcomer(entry.sighting, label, entry.number, entry.role))
                 changes[Change.ADDED] += 1
         for newcomer, added in zip(newcomers, add_newcomers(register, newcomers), strict=True):
