@@ -1,5 +1,7 @@
 """A course from its first link to its grades, in Chromium against `grader serve`."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -145,6 +147,8 @@ def test_an_instructor_goes_from_upload_to_group_comment_and_override(grader, op
         follow(page, "People")
         page.get_by_label("CSV or xlsx").set_input_files(file("r.csv", ROSTER.encode("utf-16")))
         press(page, "Import")
+        audit(page)
+        page.get_by_role("button", name=re.compile(r"Import \d+ people")).click()
         students = [
             open_browser(link_for(page, name), java_script_enabled=False)
             for name in ("Student One", "Student Two")
