@@ -17,7 +17,7 @@ from pathlib import Path
 
 PAUSE_SECONDS = 0.01
 _QUIET_LOOKS = 2  # a server that works off a line of submissions is quiet between two of them
-_PATIENCE_SECONDS = 2  # on a database that is never quiet, long work must still come to an end
+_PATIENCE_SECONDS = 1  # on a database that is never quiet, long work must still come to an end
 
 
 @contextlib.contextmanager

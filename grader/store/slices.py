@@ -15,8 +15,8 @@ from grader.store.database import Database
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
-_SLICE_SECONDS = 0.2
-_FIRST_SIZE = 100
+_SLICE_SECONDS, _SMALL_SLICE_SECONDS = 0.4, 1
+_FIRST_SIZE, _SMALLEST_SIZE = 100, 25
 
 
 def write_in_slices(
@@ -27,7 +27,7 @@ def write_in_slices(
 ) -> list[Outcome]:
     """Calls `write` for successive parts of `items`, and gives what each call returned.
 
-    The parts are sized to take about a fifth of a second on this machine, as busy as it is.
+    The parts are sized to take well under a second on this machine, as busy as it is.
     """
     outcomes, done, size = [], 0, min(_FIRST_SIZE, largest)
     while done < len(items):
@@ -39,9 +39,13 @@ def write_in_slices(
             session.flush()
             seconds = time.monotonic() - started
         done += len(part)
-        if seconds > _SLICE_SECONDS:
-            # Not lower than a tenth of the first: the time may have gone into waiting for a lock.
-            size = min(size, max(_FIRST_SIZE // 10, size // 2))
-        elif seconds < _SLICE_SECONDS / 2:
-            size = min(largest, 2 * size)
+        size = min(largest, _next_size(size, seconds))
     return outcomes
+
+
+def _next_size(size: int, seconds: float) -> int:
+    if seconds < _SLICE_SECONDS / 2:
+        return 2 * size
+    # On a busy machine even a small part is slow, and making it smaller only makes more of them.
+    allowed = _SLICE_SECONDS if size > _FIRST_SIZE else _SMALL_SLICE_SECONDS
+    return max(_SMALLEST_SIZE, size // 2) if seconds > allowed else size

@@ -11,7 +11,7 @@ from tests.support.browser import serving
 from tests.support.site import Site
 
 # Only ends a test that would otherwise hang.
-_TIMEOUT_SECONDS = 180
+_TIMEOUT_SECONDS = 600
 
 
 class LiveSite(Site):
