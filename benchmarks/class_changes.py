@@ -17,12 +17,14 @@ import pages
 from sqlalchemy import text
 from sqlalchemy.orm import Session
 
-from grader.courses import adjusting, attempts, regrading
 from grader.courses.assignments import Address, find_assignment
-from grader.courses.standings import read_ahead, standings
+from grader.courses.settings import AssignmentSettings, configure, configure_course
 from grader.exercises.building import build_suite
 from grader.exercises.exercise import load_exercise, locate
+from grader.grades import attempts
+from grader.grades.standings import read_ahead, standings
 from grader.judging.judge import Judge
+from grader.regrading import lifecycle
 from grader.sandbox.launcher import Sandbox
 from grader.store.database import Database
 from grader.store.models import Assignment, Policy
@@ -71,30 +73,30 @@ def main(database: Database, size: int) -> None:
         read_ahead(database, assignment)
 
     def for_regrade(_: Assignment) -> None:
-        regrading.prepare(database, 1)
+        lifecycle.prepare(database, 1)
 
     print(f"{database.engine.name}; {size} students with {pages.ATTEMPTS} attempts each")
     unit = 0.0
     unit = measure("R: reading the class", standings)
-    terms = adjusting.Settings("Hidato", due_at=pages.DUE, late_penalty=5, policy=Policy.LATEST)
-    measure("settings", lambda s, a: adjusting.configure(s, a, terms, None), for_settings)
+    terms = AssignmentSettings("Hidato", due_at=pages.DUE, late_penalty=5, policy=Policy.LATEST)
+    measure("settings", lambda s, a: configure(s, a, terms, None), for_settings)
     zone = ZoneInfo("Europe/Brussels")
-    measure("time zone", lambda s, a: adjusting.configure_course(s, a.course, "C", zone, None))
-    measure("start", lambda s, a: regrading.start(s, a, None, None, with_jobs=False))
+    measure("time zone", lambda s, a: configure_course(s, a.course, "C", zone, None))
+    measure("start", lambda s, a: lifecycle.start(s, a, None, None, with_jobs=False))
     with database.reading() as session:
-        started = regrading.find(session, 1)
-    regrading.open_jobs(database, started)
+        started = lifecycle.find(session, 1)
+    lifecycle.open_jobs(database, started)
     with database.writing() as session:
-        old, new = find_assignment(session, address).round_id, regrading.find(session, 1).round_id
+        old, new = find_assignment(session, address).round_id, lifecycle.find(session, 1).round_id
         session.execute(text(_JUDGED_AGAIN), {"old": old, "new": new})
         session.execute(text("UPDATE jobs SET state = 'DONE'"))
         session.execute(text("ANALYZE"))
     measure(
         "apply, never lower",
-        lambda s, _: regrading.apply(s, regrading.find(s, 1), True, None),
+        lambda s, _: lifecycle.apply(s, lifecycle.find(s, 1), True, None),
         for_regrade,
     )
-    measure("undo", lambda s, _: regrading.undo(s, regrading.find(s, 1), None), for_regrade)
+    measure("undo", lambda s, _: lifecycle.undo(s, lifecycle.find(s, 1), None), for_regrade)
 
 
 if __name__ == "__main__":

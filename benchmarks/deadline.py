@@ -31,8 +31,9 @@ from rig import (
 from sqlalchemy import func, select
 from workload import workload
 
-from grader.courses import roster
 from grader.courses.assignments import Address, find_assignment
+from grader.people import roster
+from grader.people.roster_changes import Entry
 from grader.settings import read_settings
 from grader.store.database import Database
 
@@ -102,7 +103,7 @@ def burst(database: Database, service: Deployment, size: int) -> None:
 def enrol(database: Database, size: int) -> None:
     with database.writing() as session:
         course = find_assignment(session, Address(COURSE, ASSIGNMENT)).course
-        roster.enrol(session, course, [roster.Entry(f"s{n}") for n in range(size)], None)
+        roster.enrol(session, course, [Entry(f"s{n}") for n in range(size)], None)
 
 
 if __name__ == "__main__":

@@ -10,9 +10,9 @@ import sys
 import tempfile
 import time
 
-from grader.courses import roster
 from grader.courses.assignments import create_course
-from grader.platforms.rosters import read_roster
+from grader.exchange.rosters import read_roster
+from grader.people import roster
 from grader.store.database import Database
 
 SIZE = 19_999  # every release takes this many

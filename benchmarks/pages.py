@@ -20,7 +20,6 @@ import httpx
 from rig import serving, timed
 from sqlalchemy import event, insert, text
 
-from grader.courses import people, roster
 from grader.courses.assignments import Address, assign, find_assignment
 from grader.dispatch import Dispatcher
 from grader.exercises.building import build_suite
@@ -28,6 +27,8 @@ from grader.exercises.exercise import Exercise, load_exercise, locate
 from grader.exercises.suite import Suite
 from grader.judging.judge import Judge
 from grader.judging.verdict import JUDGE_VERSION, Line, Message, Verdict
+from grader.people import enrolments, roster
+from grader.people.roster_changes import Entry
 from grader.sandbox.launcher import Sandbox
 from grader.settings import Settings
 from grader.store.database import Database
@@ -50,8 +51,8 @@ def fill(database: Database, size: int, exercise: Exercise, suite: Suite, judged
     with database.writing() as session:
         assignment = find_assignment(session, address)
         assignment.due_at, assignment.late_penalty = DUE, 10
-        roster.enrol(session, assignment.course, [roster.Entry(f"s{n}") for n in range(size)], None)
-        owners = [each.person_id for each in people.students(session, assignment.course_id)]
+        roster.enrol(session, assignment.course, [Entry(f"s{n}") for n in range(size)], None)
+        owners = [each.person_id for each in enrolments.students(session, assignment.course_id)]
         # Half of the class never gets it right, so that there are mistakes to group.
         wrong = [each for each in judged if each[1].status != "correct"]
         rows = []

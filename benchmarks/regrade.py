@@ -30,8 +30,8 @@ from workload import workload
 from grader.courses.assignments import Address, find_assignment
 from grader.courses.importing import Bundle, Work, import_bundles
 from grader.courses.queueing import open_in
-from grader.courses.recognising import Sighting
 from grader.judging.verdict import JUDGE_VERSION, Status, Verdict
+from grader.people.identifiers import ExternalIdentity
 from grader.settings import read_settings
 from grader.store.database import Database
 from grader.store.models import Job, JobState, Regrade, StoredVerdict
@@ -42,7 +42,9 @@ STUDENTS = 500
 
 def first_round(database: Database, sources: list[str]) -> None:
     works = [Work("", "a.py", source.encode(), str(n)) for n, source in enumerate(sources)]
-    bundles = [Bundle(Sighting(name=f"s{n}"), f"s{n}", works[n::STUDENTS]) for n in range(STUDENTS)]
+    bundles = [
+        Bundle(ExternalIdentity(name=f"s{n}"), f"s{n}", works[n::STUDENTS]) for n in range(STUDENTS)
+    ]
     fixed = {"judge_version": JUDGE_VERSION, "status": Status.WRONG.value, "score": 0.0}
     fixed |= {"data": Verdict(Status.WRONG, 0, 10).to_data()}
     values = (literal(value, getattr(StoredVerdict, name).type) for name, value in fixed.items())

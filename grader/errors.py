@@ -19,3 +19,7 @@ class ServiceError(Exception):
 
 class BusyError(ServiceError):
     """Others kept the database occupied. Nothing was written, and trying again may succeed."""
+
+
+class OutOfTurnError(InputError):
+    """The regrade's state does not allow this."""

@@ -22,9 +22,8 @@ def code_of(tmp_path, monkeypatch):
     def load(exercise):
         for file, text in load_exercise(built_in()[exercise]).files.items():
             (tmp_path / file).write_text(text)
-            names.extend(
-                [file.removesuffix(".py")] * (file.endswith(".py") and "starter" not in file)
-            )
+            if file.endswith(".py") and "starter" not in file:
+                names.append(file.removesuffix(".py"))
         monkeypatch.syspath_prepend(tmp_path)
         monkeypatch.setattr(authoring, "REGISTRY", authoring.Registry())
         return SimpleNamespace(**{name: import_module(name) for name in names})

@@ -9,11 +9,14 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy.orm import Session
 
-from grader.courses import adjusting, people, roster, submitting, uploads
+from grader.courses import submitting, uploads
 from grader.courses.assignments import Address, assign, create_course, find_assignment, find_course
+from grader.courses.settings import AssignmentSettings, configure
 from grader.exercises.cache import cached_suite
 from grader.exercises.exercise import load_exercise, locate
 from grader.exercises.packing import pack_folder
+from grader.people import enrolments, roster
+from grader.people.roster_changes import Entry
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.protocol import Tier
 from grader.settings import read_settings
@@ -56,7 +59,7 @@ def histories(rng: random.Random) -> list[list[str]]:
 
 def hand_in(session: Session, assignment: Assignment, rng: random.Random) -> None:
     for member, attempts in zip(
-        people.students(session, assignment.course_id), histories(rng), strict=False
+        enrolments.students(session, assignment.course_id), histories(rng), strict=False
     ):
         moment = now(session) - timedelta(hours=rng.uniform(12, 120))
         for code in attempts:
@@ -73,11 +76,11 @@ def fill(database: Database, tier: Tier) -> None:
             return
         course = create_course(session, WEEK.course, "Programming 1 (demo)", ZONE.key)
         entries = [
-            roster.Entry(f"s{n:02}", f"Student {n:02}", f"s{n:02}@example.org")
+            Entry(f"s{n:02}", f"Student {n:02}", f"s{n:02}@example.org")
             for n in range(1, STUDENTS + 1)
         ]
         entries += [
-            roster.Entry(role, f"Demo {role}", f"{role}@example.org", role)
+            Entry(role, f"Demo {role}", f"{role}@example.org", role)
             for role in (Role.INSTRUCTOR, Role.ASSISTANT)
         ]
         roster.enrol(session, course, entries, None)
@@ -87,13 +90,13 @@ def fill(database: Database, tier: Tier) -> None:
         tonight = now(session).astimezone(ZONE).replace(hour=23, minute=59, second=0, microsecond=0)
         week, exam = (find_assignment(session, address) for address in (WEEK, EXAM))
         due, closes, exam_day = (tonight + timedelta(days) for days in (3, 6, 14))
-        terms = adjusting.Settings("Hidato", due_at=due, closes_at=closes, late_penalty=10)
-        adjusting.configure(session, week, terms, None)
+        terms = AssignmentSettings("Hidato", due_at=due, closes_at=closes, late_penalty=10)
+        configure(session, week, terms, None)
         opens, ends = exam_day.replace(hour=9, minute=0), exam_day.replace(hour=11, minute=0)
-        terms = adjusting.Settings(
+        terms = AssignmentSettings(
             "Practice exam", held=True, opens_at=opens, closes_at=ends, attempt_limit=3
         )
-        adjusting.configure(session, exam, terms, None)
+        configure(session, exam, terms, None)
         uploads.upload(session, week, pack_folder(locate("hidato")), None)
         hand_in(session, week, random.Random(4))
 

@@ -1,4 +1,4 @@
-"""The Celery app, its one task, and the duties that run beside it."""
+"""The Celery app, its one task, and the background work that runs beside it."""
 
 import gc
 import logging
@@ -11,7 +11,7 @@ from celery import signals
 
 from grader.dispatch import TASK, Dispatcher, celery_app
 from grader.errors import ServiceError
-from grader.jobs.duties import repeat, start_duties
+from grader.jobs.background import repeat, start_background
 from grader.jobs.slot import Slot
 from grader.jobs.sweeper import SWEEP_SECONDS, sweep
 from grader.logs import start_logging
@@ -65,11 +65,11 @@ def _share_memory(**_: object) -> None:
 
 
 @signals.worker_ready.connect
-def _start_duties(sender: Any, **_: object) -> None:
+def _start_background(sender: Any, **_: object) -> None:
     slots = sender.controller.concurrency
     database, dispatcher = Database(settings.database_url), Dispatcher(settings.broker_url)
     repeat(partial(sweep, database, dispatcher, slots), SWEEP_SECONDS, _stopping)
-    start_duties(database, Tier(settings.sandbox), settings, _stopping)
+    start_background(database, Tier(settings.sandbox), settings, _stopping)
 
 
 @signals.setup_logging.connect
@@ -78,7 +78,7 @@ def _keep_our_logging(**_: object) -> None:
 
 
 @signals.worker_shutting_down.connect
-def _stop_duties(**_: object) -> None:
+def _stop_background(**_: object) -> None:
     _stopping.set()
 
 

@@ -30,7 +30,7 @@ from grader.exercises.packing import load_samples
 from grader.exercises.suite import Suite
 from grader.judging.hints import always_raises, known_mistake
 from grader.judging.judge import Judge
-from grader.judging.panel import Panel
+from grader.judging.judge_pool import JudgePool
 from grader.judging.verdict import Status
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.meter import Budget
@@ -266,8 +266,8 @@ def _mutants(exercise: Exercise, suite: Suite, tier: Tier, jobs: int) -> Iterato
     listed = exercise.manifest.equivalent
     every = mutants(exercise.files["reference.py"], suite.functions)
     tried = every[:: len(every) // (_MAX_MUTANTS + 1) + 1]
-    with Sandbox(tier) as sandbox, Panel(sandbox, exercise, suite, jobs) as panel:
-        passing = panel.map(Judge.passes, (mutant.source.encode() for mutant in tried))
+    with Sandbox(tier) as sandbox, JudgePool(sandbox, exercise, suite, jobs) as judges:
+        passing = judges.map(Judge.passes, (mutant.source.encode() for mutant in tried))
         survivors = [mutant for mutant, passes in zip(tried, passing, strict=True) if passes]
     caught = {mutant.name for mutant in tried} - {mutant.name for mutant in survivors}
     for name in listed:

@@ -17,7 +17,7 @@ class UnknownTypeError(Exception):
     pass
 
 
-class Floor(NamedTuple):
+class LowerBounds(NamedTuple):
     """The least number and the least length to draw."""
 
     number: int
@@ -25,14 +25,21 @@ class Floor(NamedTuple):
 
 
 # From bold to careful: many a solution is not meant for negative numbers or an empty list.
-FLOORS = (Floor(-_SMALL, 0), Floor(-_SMALL, 1), Floor(0, 0), Floor(0, 1), Floor(1, 0), Floor(1, 1))
+FLOORS = (
+    LowerBounds(-_SMALL, 0),
+    LowerBounds(-_SMALL, 1),
+    LowerBounds(0, 0),
+    LowerBounds(0, 1),
+    LowerBounds(1, 0),
+    LowerBounds(1, 1),
+)
 
 
 @dataclass(frozen=True)
 class Generators:
     defined: dict[str, ast.stmt]  # for type aliases
     constants: list[object]  # from the solution and its examples: behaviour changes near these
-    floor: Floor
+    floor: LowerBounds
     signed: bool  # the solution or an example shows that a lone integer may be negative
     divides: bool  # divisors and digits only come into play with larger numbers
 
@@ -102,13 +109,15 @@ class Generators:
             return self.expression(parts[0], depth)
         if name in ("union", "optional"):
             options = [self.expression(part, depth) for part in parts]
-            return f"rng.choice([{', '.join(options + ['None'] * (name == 'optional'))}])"
+            if name == "optional":
+                options.append("None")
+            return f"rng.choice([{', '.join(options)}])"
         items = [self.expression(part, depth + 1) for part in parts if ast.unparse(part) != "..."]
         if not items:
             raise UnknownTypeError
         loop = f"for _ in range({self._length(depth)})"
         if name == "tuple" and len(items) == len(parts):
-            return f"({', '.join(items)}{',' * (len(items) == 1)})"
+            return f"({items[0]},)" if len(items) == 1 else f"({', '.join(items)})"
         if name in ("dict", "mapping") and len(items) == 2:
             return f"{{{items[0]}: {items[1]} {loop}}}"
         if name in ("tuple", "set", "frozenset"):
@@ -133,7 +142,7 @@ def type_like(values: list[object]) -> str:
             ]
             options.append(f"dict[{inner}, {type_like(entries) or 'int'}]")
         elif kind in (list, set, tuple):
-            options.append(f"{kind.__name__}[{inner}{', ...' * (kind is tuple)}]")
+            options.append(f"tuple[{inner}, ...]" if kind is tuple else f"{kind.__name__}[{inner}]")
         else:
             options.append("None" if alike[0] is None else kind.__name__)
     return " | ".join(options)

@@ -11,8 +11,8 @@ from grader.checking.generators import (
     DRAW_SPREAD,
     FLOORS,
     SPREAD,
-    Floor,
     Generators,
+    LowerBounds,
     UnknownTypeError,
     type_like,
 )
@@ -132,7 +132,7 @@ class _Solution:
         key = name if name.isascii() else f'"{name}"'
         return f"\n[functions.{key}]\n{''.join(lines)}"
 
-    def family(self, name: str, floor: Floor) -> tuple[str, list[str]]:
+    def family(self, name: str, floor: LowerBounds) -> tuple[str, list[str]]:
         """Its text for cases.py, and the parameters for which no value could be made up."""
         arguments, examples = self.functions[name].args, self._example_arguments(name)
         parameters = [*arguments.posonlyargs, *arguments.args]
@@ -148,7 +148,7 @@ class _Solution:
         generators = Generators(self._defined, self._constants(name), floor, signed, divides)
         draws = {}
         for index, parameter in enumerate(parameters):
-            variable = "some_" * (parameter.arg in _TAKEN) + parameter.arg
+            variable = f"some_{parameter.arg}" if parameter.arg in _TAKEN else parameter.arg
             seen = type_like(examples.get(index, []))
             vague = not parameter.annotation or ast.unparse(parameter.annotation) in _BARE
             annotation = ast.Constant(seen) if seen and vague else parameter.annotation

@@ -8,24 +8,24 @@ from rich.text import Text
 
 from grader.cli.options import ALL_WELL, NOT_ALL
 from grader.cli.output import out
-from grader.courses.administrators import Membership
-from grader.courses.parting import joined_in_error
 from grader.dispatch import Dispatcher
 from grader.errors import ServiceError
 from grader.exercises.exercise import built_in
 from grader.exercises.manifest import Limits
 from grader.jobs.leases import backlog
+from grader.people.administrators import Membership
+from grader.people.parting import joined_in_error
 from grader.sandbox.child import SandboxError
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.protocol import Tier
-from grader.sandbox.selftest import Finding, self_test
+from grader.sandbox.selftest import Probe, self_test
 from grader.settings import Settings, read_settings
 from grader.store import schema
 from grader.store.database import Database
 from grader.text import count, one_line
 
 # A finding was tested; a string only states what is set.
-Lines = Iterator[Finding | str]
+Lines = Iterator[Probe | str]
 
 
 def examine() -> int:
@@ -52,7 +52,7 @@ def _caught(lines: Lines) -> Lines:
     try:
         yield from lines
     except (SandboxError, ServiceError) as error:
-        yield Finding(str(error), False)
+        yield Probe(str(error), False)
 
 
 def _installation(_: Settings) -> Lines:
@@ -83,7 +83,7 @@ def _sandbox(settings: Settings) -> Lines:
 def _database(settings: Settings) -> Lines:
     with Database(settings.database_url) as database:
         waiting = count(backlog(database), "job")
-        yield Finding(f"{database.place} has schema {schema.HEAD}, and {waiting} to do", True)
+        yield Probe(f"{database.place} has schema {schema.HEAD}, and {waiting} to do", True)
         with database.reading() as session:
             joined = joined_in_error(session)
     if joined:  # no failure, since someone may have changed both their name and their address
@@ -107,4 +107,4 @@ def _queue(settings: Settings) -> Lines:
         return
     with Dispatcher(settings.broker_url) as dispatcher:
         dispatcher.check()
-        yield Finding(f"the broker at {dispatcher.place} answers", True)
+        yield Probe(f"the broker at {dispatcher.place} answers", True)

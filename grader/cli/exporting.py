@@ -7,9 +7,9 @@ from grader.cli.options import ALL_WELL, NOT_ALL
 from grader.cli.output import tell
 from grader.courses.assignments import find_assignment, parse_address
 from grader.errors import InputError
-from grader.platforms import gradebooks
-from grader.platforms.filling import fill_and_mend_roster
-from grader.platforms.gradebooks import Gradebook
+from grader.exchange import gradebooks
+from grader.exchange.filling import fill_and_mend_roster
+from grader.exchange.gradebooks import Gradebook
 from grader.settings import read_settings
 from grader.store.database import Database
 

@@ -14,7 +14,7 @@ from grader.text import count
 
 if TYPE_CHECKING:
     from grader.courses.importing import Work
-    from grader.platforms.class_archives import ClassArchive
+    from grader.exchange.class_archives import ClassArchive
 
 _SUFFIXES = (".py", ".ipynb")
 _NAMED = 5
@@ -59,8 +59,8 @@ class Files:
     def archive(
         self, path: str, exercise: Exercise, assignment_id: int = 0, student: str | None = None
     ) -> "ClassArchive | None":
-        from grader.platforms.class_archives import read_archive  # slow to import
-        from grader.platforms.unpacking import MAX_ARCHIVE_BYTES
+        from grader.exchange.class_archives import read_archive
+        from grader.exchange.unpacking import MAX_ARCHIVE_BYTES
 
         if path in self._unpacked_folders:
             return self._unpacked_folders[path]
@@ -108,7 +108,8 @@ class Files:
             names = ", ".join(others[:_NAMED]) + (", …" if len(others) > _NAMED else "")
             tell(f"Left out {count(len(others), 'file')}, being neither .py nor .ipynb: {names}")
         tops = [Path(file).relative_to(path).parts[:-1][:1] for file in wanted]
-        if all(tops) and len(set(tops)) == len(tops) > 1:
+        has_folder_each = all(tops) and len(set(tops)) == len(tops)
+        if has_folder_each and len(tops) > 1:
             self.folder_names |= {file: top[0] for file, top in zip(wanted, tops, strict=True)}
         return wanted
 

@@ -13,7 +13,7 @@ from grader.exercises.cache import cached_suite
 from grader.exercises.exercise import Exercise, load_exercise, locate
 from grader.feedback.gradescope import gradescope_json
 from grader.judging.judge import Judge
-from grader.judging.panel import Panel
+from grader.judging.judge_pool import JudgePool
 from grader.judging.verdict import Status, Verdict, grader_error
 from grader.language import Language
 from grader.sandbox.child import SandboxError
@@ -69,10 +69,10 @@ def _judge(
 
     size = min(jobs, len(files.paths))
     with (
-        Panel(sandbox, exercise, suite, size) as panel,
+        JudgePool(sandbox, exercise, suite, size) as judges,
         progress("Grading", len(files.paths)) as advance,
     ):
-        for path, verdict in zip(files.paths, panel.map(judge_file, files.paths), strict=True):
+        for path, verdict in zip(files.paths, judges.map(judge_file, files.paths), strict=True):
             advance()
             if verdict:
                 yield path, verdict

@@ -9,7 +9,7 @@ from pathlib import Path
 from grader.cli import machine
 from grader.cli.output import out, tell
 from grader.dispatch import Dispatcher
-from grader.jobs.duties import start_duties
+from grader.jobs.background import start_background
 from grader.jobs.pool import LocalPool
 from grader.logs import start_logging
 from grader.settings import read_settings
@@ -49,7 +49,7 @@ def work(concurrency: int | None) -> None:
                 contextlib.suppress(KeyboardInterrupt),
                 LocalPool(database, tier, slots, settings.lease_seconds),
             ):
-                start_duties(database, tier, settings, never := threading.Event())
+                start_background(database, tier, settings, never := threading.Event())
                 never.wait()
             return
     from worker.app import run

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from grader.courses.changes import Change, Direction, FunctionChange, Grade
-from grader.courses.preview import Preview
-from grader.courses.regrading import APPLIED, CANCELLED, PREVIEW, UNDONE
 from grader.feedback.catalogue import points
 from grader.feedback.summary import aligned
+from grader.grades.changes import Change, Direction, FunctionChange, Grade
+from grader.regrading.lifecycle import APPLIED, CANCELLED, PREVIEW, UNDONE
+from grader.regrading.preview import Preview
 from grader.text import count, one_line
 
 _STYLES = {Direction.UP: "green", Direction.DOWN: "red", Direction.SAME: ""}

@@ -6,15 +6,17 @@ from grader.cli.output import out, show_json, show_lines, tell
 from grader.cli.proving import prepare_exercise
 from grader.cli.regrade_report import report
 from grader.cli.waiting import Waiter
-from grader.courses import adjusting, regrading
+from grader.courses import adjusting
 from grader.courses.assignments import find_assignment, parse_address
 from grader.courses.local_exercises import admit
-from grader.courses.preview import preview, preview_json
 from grader.courses.queueing import failed_in, open_in
-from grader.courses.regrading import MOVING
 from grader.dispatch import Dispatcher
 from grader.errors import InputError
+from grader.exchange.regrade_json import preview_json
 from grader.language import Language
+from grader.regrading import lifecycle
+from grader.regrading.lifecycle import MOVING
+from grader.regrading.preview import preview
 from grader.settings import read_settings
 from grader.store.database import Database
 from grader.store.models import Assignment
@@ -35,8 +37,8 @@ class Regrader:
         local = prepare_exercise(name, self._settings, self._no_sandbox) if name else None
         with self._database.writing() as session:
             version = admit(session, assignment, local, accept_problems) if local else None
-            started = regrading.start(session, assignment, version, None, with_jobs=False)
-        regrading.open_jobs(self._database, started)
+            started = lifecycle.start(session, assignment, version, None, with_jobs=False)
+        lifecycle.open_jobs(self._database, started)
         self._announce(wait)
         self.show(started.id, wait)
 
@@ -44,27 +46,27 @@ class Regrader:
         if wait:
             self._wait(lambda: self._left(id_))
         with self._database.reading() as session:
-            seen = preview(session, regrading.find(session, id_))
+            seen = preview(session, lifecycle.find(session, id_))
         if self._as_json:
             show_json(preview_json(seen, Language.EN))
         else:
             show_lines(report(seen))
 
     def apply(self, id_: int, never_lower: bool) -> None:
-        regrading.prepare(self._database, id_)
+        lifecycle.prepare(self._database, id_)
         with self._database.writing() as session:
-            regrading.apply(session, regrading.find(session, id_), never_lower, None)
-        self._await_move(id_, regrading.APPLIED)
+            lifecycle.apply(session, lifecycle.find(session, id_), never_lower, None)
+        self._await_move(id_, lifecycle.APPLIED)
 
     def undo(self, id_: int) -> None:
-        regrading.prepare(self._database, id_)
+        lifecycle.prepare(self._database, id_)
         with self._database.writing() as session:
-            regrading.undo(session, regrading.find(session, id_), None)
-        self._await_move(id_, regrading.UNDONE)
+            lifecycle.undo(session, lifecycle.find(session, id_), None)
+        self._await_move(id_, lifecycle.UNDONE)
 
     def cancel(self, id_: int) -> None:
         with self._database.writing() as session:
-            regrading.cancel(session, regrading.find(session, id_), None)
+            lifecycle.cancel(session, lifecycle.find(session, id_), None)
         self.show(id_)
 
     def retry(self, address: str, wait: bool) -> bool:
@@ -95,21 +97,21 @@ class Regrader:
 
     def _await_move(self, id_: int, wanted: str) -> None:
         def left() -> int:
-            regrading.advance_all(self._database)
+            lifecycle.advance_all(self._database)
             with self._database.reading() as session:
-                moving = regrading.find(session, id_).state in MOVING
+                moving = lifecycle.find(session, id_).state in MOVING
             return max(1, self._left(id_)) if moving else 0
 
         self._announce(True)
         self._wait(left)
         with self._database.reading() as session:
-            if (regrade := regrading.find(session, id_)).state != wanted:
+            if (regrade := lifecycle.find(session, id_)).state != wanted:
                 raise InputError(regrade.refusal or f"regrade {id_} is {regrade.state}")
         self.show(id_)
 
     def _left(self, id_: int) -> int:
         with self._database.reading() as session:
-            regrade = regrading.find(session, id_)
+            regrade = lifecycle.find(session, id_)
             current = session.get_one(Assignment, regrade.assignment_id).round_id
             return open_in(session, current, regrade.round_id, regrade.replaced_round_id)
 

@@ -4,11 +4,13 @@ from rich.text import Text
 
 from grader.cli.output import out, show_json, show_lines, tell
 from grader.courses.assignments import parse_address
-from grader.courses.results import Result, result_json, results
-from grader.courses.scoring import Standing
+from grader.courses.class_results import results
+from grader.exchange.result_json import result_json
 from grader.feedback import summary
 from grader.feedback.catalogue import word
 from grader.feedback.terminal import Report, out_of
+from grader.grades.results import Result
+from grader.grades.scoring import Standing
 from grader.language import Language
 from grader.settings import read_settings
 from grader.store.database import Database
@@ -54,16 +56,18 @@ def _adjustments(standing: Standing) -> list[str]:
 
 
 def _one_student(result: Result, language: Language) -> list[Text]:
-    standing, most = result.standing, result.max_score
+    standing, full_marks = result.standing, result.max_score
     heading = word(f"label.attempts_{standing.terms.policy}", language, count=len(result.attempts))
     lines = [Text(heading, "bold")]
     for attempt in result.attempts:
         moment = f"{attempt.received_at.astimezone():%Y-%m-%d %H:%M:%S %Z}"
-        score = "queued" if attempt.queued else out_of(attempt.score, most)
+        score = "queued" if attempt.queued else out_of(attempt.score, full_marks)
         mark = "→" if attempt is result.counted and attempt.score is not None else " "
         lines.append(Text(f"  {mark} {moment}  {score:>6}  {attempt.filename}"))
     if adjustments := ", ".join(_adjustments(standing)):
-        lines.append(Text(f"The score is {out_of(standing.score, most)}: {adjustments}.", "bold"))
+        lines.append(
+            Text(f"The score is {out_of(standing.score, full_marks)}: {adjustments}.", "bold")
+        )
     if result.verdict:
         lines += [Text(), *Report(out, language).lines(result.student, result.verdict)]
     return lines

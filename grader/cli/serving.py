@@ -9,12 +9,12 @@ import threading
 
 from grader.cli import machine
 from grader.cli.output import out, tell
-from grader.courses import administrators, credentials
 from grader.dispatch import Dispatcher
 from grader.errors import InputError
-from grader.jobs.duties import start_duties
+from grader.jobs.background import start_background
 from grader.jobs.pool import LocalPool
 from grader.logs import start_logging
+from grader.people import administrators, credentials
 from grader.settings import read_settings
 from grader.store.database import Database
 from grader.text import count
@@ -45,7 +45,7 @@ def serve(host: str, port: int, concurrency: int | None, no_sandbox: bool) -> No
         if not settings.broker_url:
             tier, slots = machine.sound_tier(settings, no_sandbox), concurrency or machine.cores()
             stack.enter_context(LocalPool(database, tier, slots, settings.lease_seconds))
-            start_duties(database, tier, settings, stopping := threading.Event())
+            start_background(database, tier, settings, stopping := threading.Event())
             stack.callback(stopping.set)
             grading = f"{count(slots, 'slot')} in this process (sandbox: {tier})"
         tell(f"Serving {database.place} at {service.url}, graded by {grading}.")

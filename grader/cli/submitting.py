@@ -14,15 +14,15 @@ from grader.cli.waiting import Waiter
 from grader.courses import submitting
 from grader.courses.assignments import Address, find_assignment, parse_address
 from grader.courses.importing import import_archive
-from grader.courses.people import student_key
 from grader.courses.queueing import Priority
-from grader.courses.results import Outcome, outcomes
-from grader.courses.scoring import QUEUED
 from grader.courses.submitting import Receipt
 from grader.dispatch import Dispatcher
 from grader.errors import InputError
+from grader.exchange.class_archives import read_folder
 from grader.feedback.as_json import Json
-from grader.platforms.class_archives import read_folder
+from grader.grades.results import JobOutcome, outcomes
+from grader.grades.scoring import QUEUED
+from grader.people.identifiers import student_key
 from grader.settings import read_settings
 from grader.store.database import Database
 from grader.store.versions import exercise_of
@@ -179,7 +179,7 @@ def _confirm(sent: list[Sent], address: Address, aside: bool) -> None:
         out.print(text)
 
 
-def _take_ended(database: Database, waiting: deque[Sent]) -> Iterator[tuple[Sent, Outcome]]:
+def _take_ended(database: Database, waiting: deque[Sent]) -> Iterator[tuple[Sent, JobOutcome]]:
     """Takes them from the front of `waiting`, so that they are shown in the order of sending."""
     while waiting:
         first = list(islice(waiting, _LOOK_AHEAD))

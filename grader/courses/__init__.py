@@ -1,1 +1,1 @@
-"""What people do: enrol, assign, submit, score and review."""
+"""Assignments: their settings and exercises, and the work that comes in."""

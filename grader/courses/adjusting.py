@@ -1,144 +1,16 @@
-"""What staff change that can move a grade: terms, extensions and overrides. All leave a trail."""
+"""Extensions, overrides and retries. Each can move a grade, and goes into the audit trail."""
 
-import hashlib
-from dataclasses import dataclass, fields
-from datetime import datetime, timedelta
-from itertools import pairwise
-from zoneinfo import ZoneInfo
-
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import ColumnElement, delete, select, update
 from sqlalchemy.orm import Session
 
-from grader.courses import audit, proofs
-from grader.courses.assignments import assignments_of, locked
 from grader.courses.queueing import retry_failed
-from grader.courses.recognising import lock_roster
-from grader.courses.standings import max_score, standing_of
 from grader.errors import InputError
-from grader.store.models import (
-    Assignment,
-    Course,
-    Extension,
-    Override,
-    OwnDates,
-    Policy,
-    Regrade,
-    Submission,
-)
+from grader.grades import audit
+from grader.grades.standings import max_score, standing_of
+from grader.grades.watching import watching
+from grader.store.locks import locked
+from grader.store.models import Assignment, Extension, Override, Regrade
 from grader.text import count
-
-_DAY = timedelta(days=1)
-_MOVE_SCORES = {"due_at", "late_penalty", "policy"}
-
-
-@dataclass(frozen=True)
-class Settings:
-    title: str
-    published: bool = True
-    held: bool = False
-    opens_at: datetime | None = None
-    due_at: datetime | None = None
-    closes_at: datetime | None = None
-    late_penalty: float = 0
-    attempt_limit: int | None = None
-    policy: Policy = Policy.BEST
-
-
-def fingerprint(assignment: Assignment) -> str:
-    values = [getattr(assignment, field.name) for field in fields(Settings)]
-    return hashlib.sha256(repr(values).encode()).hexdigest()[:16]
-
-
-def configure(
-    session: Session, assignment: Assignment, new: Settings, actor_id: int | None, seen: str = ""
-) -> None:
-    """`seen` is the fingerprint of what was edited, so that an old tab cannot release an exam."""
-    assignment = locked(session, assignment)
-    moments = {"open": new.opens_at, "be due": new.due_at, "close": new.closes_at}
-    for (first, a), (then, b) in pairwise((k, v) for k, v in moments.items() if v):
-        if b < a:
-            raise InputError(f"it cannot {then} before it is to {first}")
-    if new.late_penalty and not (new.due_at or assignment.by_link):  # a link may bring one
-        raise InputError("a late penalty needs a due time")
-    if new.published and not assignment.published:
-        proofs.require_for_publishing(session, assignment)
-    values = {field.name: getattr(new, field.name) for field in fields(new)}
-    changed = {name: value for name, value in values.items() if value != getattr(assignment, name)}
-    if not changed:
-        return
-    if seen and seen != fingerprint(assignment):
-        raise InputError(
-            "nothing was saved, because these settings have changed since you opened this page: "
-            "open Settings again"
-        )
-    zone = ZoneInfo(assignment.course.time_zone)
-    what = "; ".join(_in_words(n, getattr(assignment, n), v, zone) for n, v in changed.items())
-    what = what[0].upper() + what[1:]
-    movable = None if changed.keys() & _MOVE_SCORES else ()
-    with audit.watching(session, assignment, actor_id, what, movable=movable):
-        for name, value in changed.items():
-            setattr(assignment, name, value)
-
-
-def _in_words(name: str, old: object, new: object, zone: ZoneInfo) -> str:
-    def shown(value: object) -> str:
-        if isinstance(value, datetime):
-            return f"{value.astimezone(zone):%Y-%m-%d %H:%M}"
-        if name == "late_penalty":
-            return f"{value:g}% a day"
-        return "none" if value is None else str(value)
-
-    if name == "published":
-        return "published" if new else "hidden from students"
-    if name == "held":
-        return "results held back" if new else "results released"
-    label = {"policy": "attempt that counts"}.get(name, name.removesuffix("_at").replace("_", " "))
-    return f"{label}: {shown(old)} → {shown(new)}"
-
-
-def configure_course(
-    session: Session, course: Course, title: str, zone: ZoneInfo, actor_id: int | None
-) -> None:
-    """Deadlines keep their moments. Where a day ends may move, and a grade with it."""
-    lock_roster(session, course.id)
-    course = session.get_one(Course, course.id)
-    if title != course.title:
-        audit.record(session, course, actor_id, f"Title: {course.title} → {title}")
-    course.title, old = title, course.time_zone
-    if zone.key == old:
-        return
-    what = f"Time zone: {old} → {zone.key}"
-    for assignment in assignments_of(session, course.id):
-        assignment, course.time_zone = locked(session, assignment), old
-        movable = _late_across_a_clock_change(session, assignment, ZoneInfo(old), zone)
-        with audit.watching(session, assignment, actor_id, what, movable=movable):
-            course.time_zone = zone.key
-    course.time_zone = zone.key
-
-
-def _late_across_a_clock_change(
-    session: Session, assignment: Assignment, old: ZoneInfo, new: ZoneInfo
-) -> set[int]:
-    """The only students whose penalty another time zone can change.
-
-    Days late are as long in both zones, until one of them sets its clocks.
-    """
-    sent = select(Submission.person_id).filter_by(assignment_id=assignment.id)
-    last = session.scalar(sent.with_only_columns(func.max(Submission.received_at)))
-    own_due = select(func.min(OwnDates.due_at)).filter_by(assignment_id=assignment.id)
-    due_times = list(filter(None, [assignment.due_at, session.scalar(own_due)]))
-    if not (assignment.late_penalty and due_times and last):
-        return set()
-
-    def offsets(moment: datetime) -> list[timedelta | None]:
-        return [moment.astimezone(zone).utcoffset() for zone in (old, new)]
-
-    day = min(due_times) - _DAY
-    while day <= last + _DAY:
-        if offsets(day) != offsets(day + _DAY):
-            return set(session.scalars(sent.where(Submission.received_at >= day - _DAY)))
-        day += _DAY
-    return set()
 
 
 def extend(
@@ -151,17 +23,19 @@ def extend(
     actor_id: int | None,
 ) -> None:
     """Replaces the student's extension, so that granting it twice grants it once."""
-    assignment, key = locked(session, assignment), _key(assignment, person_id)
+    assignment = locked(session, assignment)
     amounts = {"day": days, "hour": minutes // 60, "minute": minutes % 60, "attempt": attempts}
     what = ", ".join(count(amount, unit) for unit, amount in amounts.items() if amount) or "none"
-    with audit.watching(session, assignment, actor_id, f"Extension: {what}", person_id):
-        session.execute(delete(Extension).filter_by(**key))
+    with watching(session, assignment, actor_id, f"Extension: {what}", person_id):
+        session.execute(delete(Extension).where(_theirs(Extension, assignment, person_id)))
         if any(amounts.values()):
-            session.add(Extension(**key, days=days, minutes=minutes, attempts=attempts))
+            given = Extension(assignment_id=assignment.id, person_id=person_id)
+            given.days, given.minutes, given.attempts = days, minutes, attempts
+            session.add(given)
 
 
 def extension_of(session: Session, assignment: Assignment, person_id: int) -> Extension | None:
-    return session.scalar(select(Extension).filter_by(**_key(assignment, person_id)))
+    return session.scalar(select(Extension).where(_theirs(Extension, assignment, person_id)))
 
 
 def override(
@@ -173,17 +47,18 @@ def override(
     actor_id: int | None,
 ) -> None:
     """It keeps its share of full marks, and no penalty is taken off it. None lifts it."""
-    assignment, key = locked(session, assignment), _key(assignment, person_id)
-    most = max_score(session, assignment.round_id)
-    if score is not None and not 0 <= score <= most:
-        raise InputError(f"the score must be from 0 to {most:g}")
+    assignment = locked(session, assignment)
+    full_marks = max_score(session, assignment.round_id)
+    if score is not None and not 0 <= score <= full_marks:
+        raise InputError(f"the score must be from 0 to {full_marks:g}")
     what = "Override lifted" if score is None else f"Override: {reason}"
-    with audit.watching(session, assignment, actor_id, what, person_id):
+    with watching(session, assignment, actor_id, what, person_id):
         automatic = standing_of(session, assignment, person_id).automatic
-        session.execute(delete(Override).filter_by(**key))
+        session.execute(delete(Override).where(_theirs(Override, assignment, person_id)))
         if score is not None:
-            given = Override(**key, score=score, reason=reason, automatic=automatic)
-            given.out_of, given.round_id = most, assignment.round_id
+            given = Override(assignment_id=assignment.id, person_id=person_id)
+            given.score, given.reason, given.automatic = score, reason, automatic
+            given.out_of, given.round_id = full_marks, assignment.round_id
             session.add(given)
 
 
@@ -195,5 +70,7 @@ def retry(session: Session, assignment: Assignment, actor_id: int | None) -> int
     return number
 
 
-def _key(assignment: Assignment, person_id: int) -> dict[str, int]:
-    return {"assignment_id": assignment.id, "person_id": person_id}
+def _theirs(
+    table: type[Extension | Override], assignment: Assignment, person_id: int
+) -> ColumnElement[bool]:
+    return (table.assignment_id == assignment.id) & (table.person_id == person_id)

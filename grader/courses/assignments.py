@@ -7,15 +7,16 @@ from difflib import get_close_matches
 from enum import Enum, auto
 from typing import NamedTuple
 
-from sqlalchemy import Select, exists, func, or_, select
+from sqlalchemy import exists, func, or_, select
 from sqlalchemy.orm import Session
 
-from grader.courses.people import studies
 from grader.courses.queueing import Priority, open_missing
 from grader.errors import InputError, NotFoundError
 from grader.exercises.exercise import Exercise
 from grader.exercises.suite import Suite
+from grader.people.enrolments import studies
 from grader.store.database import Database, insert_if_new, now
+from grader.store.locks import locking
 from grader.store.models import Assignment, Course, Enrolment, Override, Role, Round, Submission
 from grader.store.versions import save_version
 from grader.text import one_line
@@ -133,22 +134,10 @@ def has_grades(session: Session, assignment: Assignment) -> bool:
     return bool(session.scalar(select(or_(*any_of))))
 
 
-def _locking(query: Select[Assignment]) -> Select[Assignment]:
-    fresh = query.execution_options(populate_existing=True)
-    return fresh.with_for_update(of=Assignment, key_share=True)
-
-
-def locked(session: Session, assignment: Assignment) -> Assignment:
-    """The assignment as it is now. Whoever submits, or changes what a grade rests on, locks it."""
-    if not (found := session.scalar(_locking(select(Assignment).filter_by(id=assignment.id)))):
-        raise NotFoundError("this assignment no longer exists")
-    return found
-
-
 def find_assignment(session: Session, address: Address, lock: bool = False) -> Assignment:
     query = select(Assignment).join(Course)
     query = query.where(Course.slug == address.course, Assignment.slug == address.assignment)
-    if assignment := session.scalar(_locking(query) if lock else query):
+    if assignment := session.scalar(locking(query) if lock else query):
         return assignment
     everything = select(Course.slug, Assignment.slug).join_from(Course, Assignment)
     known = [str(Address(*row)) for row in session.execute(everything)]

@@ -5,12 +5,13 @@ from typing import NamedTuple
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
-from grader.courses import audit
-from grader.courses.assignments import Address, locked
-from grader.courses.clearing import clear_assignments
-from grader.courses.privacy import drop_orphans
-from grader.courses.recognising import lock_roster, moodle_kind
+from grader.courses.assignments import Address
+from grader.grades import audit
+from grader.people.identifiers import moodle_kind
+from grader.people.privacy import drop_orphans
+from grader.store.clearing import clear_assignments
 from grader.store.database import Database
+from grader.store.locks import lock_roster, locked
 from grader.store.models import (
     Alias,
     Assignment,

@@ -10,28 +10,30 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from grader.courses import audit, people, queueing, reconciling
-from grader.courses.assignments import locked
-from grader.courses.identifiers import Sighting
-from grader.courses.matching import Decision, Match, MatchedBy, Matcher
-from grader.courses.newcomers import Newcomer, add_newcomers
-from grader.courses.recognising import Register, lock_roster
-from grader.courses.roster_index import Id
-from grader.courses.stirring import stir
+from grader.courses import queueing
 from grader.courses.submitting import Receipt, RefusedError
+from grader.grades import audit
+from grader.grades.score_changed import note_score_change
+from grader.people import enrolments, reconciling
+from grader.people.identifiers import ExternalIdentity
+from grader.people.matching import Decision, Match, MatchedBy, Matcher
+from grader.people.newcomers import Newcomer, add_newcomers
+from grader.people.register import Register
+from grader.people.roster_index import Id
 from grader.store.database import Database, among, insert_into, now
+from grader.store.locks import lock_roster, locked
 from grader.store.models import (
     Alias,
     Assignment,
     Base,
     Enrolment,
     IdempotencyKey,
+    ImportedAs,
     Job,
     JobState,
     Source,
     Submission,
 )
-from grader.store.models.courses import ImportedAs
 from grader.text import count, one_line
 
 Decisions = Mapping[int, Decision]  # by the bundle's index
@@ -54,7 +56,7 @@ class Work:
 class Bundle:
     """One student's attempts, the oldest first."""
 
-    owner: Sighting
+    owner: ExternalIdentity
     label: str
     attempts: Sequence[Work]
 
@@ -62,7 +64,7 @@ class Bundle:
 @dataclass
 class Imported:
     stored: list[tuple[Enrolment, Work, Receipt]] = field(default_factory=list)
-    newcomers: list[tuple[Enrolment, Sighting]] = field(default_factory=list)
+    newcomers: list[tuple[Enrolment, ExternalIdentity]] = field(default_factory=list)
     by_name: list[tuple[str, Enrolment]] = field(default_factory=list)
     left_out: list[tuple[str, str]] = field(default_factory=list)  # label and reason
     remarks: list[str] = field(default_factory=list)  # on lines that were merged or parted
@@ -193,7 +195,7 @@ def _store(session: Session, assignment: Assignment, part: list[_Placed], done: 
         receipt = Receipt(submission.id, job_id, submission.received_at, repeated, queued)
         done.stored.append((owner, work, receipt))
     if not all(repeated for *_, repeated in placed):
-        stir(session, None, id=assignment.id)
+        note_score_change(session, None, id=assignment.id)
 
 
 def _record(session: Session, assignment: Assignment, actor_id: int | None, done: Imported) -> None:
@@ -204,15 +206,15 @@ def _record(session: Session, assignment: Assignment, actor_id: int | None, done
 def _owners(
     session: Session, course_id: int, part: list[_Placed], done: Imported
 ) -> list[Enrolment]:
-    sightings = [each.bundle.owner for each in part]
+    identities = [each.bundle.owner for each in part]
     known = [each.person_id for each in part if each.person_id]
-    register = Register.around(session, course_id, *sightings, people=known)
+    register = Register.around_all(session, course_id, identities, people=known)
     lines = {}
     for place, (bundle, person_id, by, _) in enumerate(part):
         # Someone new may have come since, as by a second click on the same button.
         if line := register.lines.get(person_id or 0) or _added_since(register, bundle):
             register.learn(line, bundle.owner, is_guess=by is MatchedBy.NAME)
-            lines[place] = people.reinstate(line) if by is MatchedBy.CHOICE else line
+            lines[place] = enrolments.reinstate(line) if by is MatchedBy.CHOICE else line
             if by is MatchedBy.NAME and line.student != bundle.label:
                 done.by_name.append((bundle.label, line))
     new = [place for place in range(len(part)) if place not in lines]
@@ -220,7 +222,7 @@ def _owners(
     register.load(among(Enrolment.person_id, added))
     for place, person_id in zip(new, added, strict=True):
         lines[place] = register.lines[person_id]
-        done.newcomers.append((lines[place], sightings[place]))
+        done.newcomers.append((lines[place], identities[place]))
     return [lines[place] for place in range(len(part))]
 
 
@@ -235,13 +237,13 @@ def _added_since(register: Register, bundle: Bundle) -> Enrolment | None:
     return next(filter(None, (register.holder(*id_) for id_ in _surest(bundle.owner))), None)
 
 
-def _surest(seen: Sighting) -> list[Id]:
+def _surest(seen: ExternalIdentity) -> list[Id]:
     return list(seen.keys.items())[:1]
 
 
 def _newcomer(register: Register, bundle: Bundle) -> Newcomer:
     if _is_named_by_id(bundle):
-        return people.known_only_as(bundle.label)
+        return enrolments.known_only_as(bundle.label)
     return Newcomer(bundle.owner, register.reserve_label(bundle.label))
 
 
@@ -265,11 +267,11 @@ class _Shelf:
             (stored[id_].person_id, key.partition(" ")[2]): stored[id_] for key, id_ in rows
         }
         self._sources: dict[str, Work] = {}
-        self._new: list[tuple[Submission, Sighting]] = []
+        self._new: list[tuple[Submission, ExternalIdentity]] = []
         self._keys: dict[str, Submission] = {}
 
     def place(
-        self, owner: Enrolment, seen: Sighting, work: Work, digest: str
+        self, owner: Enrolment, seen: ExternalIdentity, work: Work, digest: str
     ) -> tuple[Submission, bool]:
         """Its submission, and whether that was there before."""
         person_id = owner.person_id

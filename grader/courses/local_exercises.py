@@ -13,13 +13,13 @@ from grader.courses.assignments import (
     Assigned,
     adopt_or_refuse,
     find_or_create,
-    locked,
     version_in_use,
 )
 from grader.courses.proofs import CheckOutcome, UnprovedError
 from grader.exercises.exercise import Exercise
 from grader.exercises.suite import Suite
 from grader.store.database import Database
+from grader.store.locks import locked
 from grader.store.models import Assignment, Check, JobState
 from grader.store.versions import save_version
 

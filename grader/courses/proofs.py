@@ -14,9 +14,9 @@ from sqlalchemy.orm import Session
 
 from grader.checking import findings
 from grader.checking.built_ins import is_built_in
-from grader.courses import audit
 from grader.courses.assignments import has_grades, version_in_use
 from grader.errors import InputError
+from grader.grades import audit
 from grader.store.database import now
 from grader.store.models import Assignment, Check, JobState, Regrade, Round
 from grader.text import count

@@ -47,10 +47,11 @@ def _rounds_to_come(session: Session, assignment: Assignment) -> list[tuple[int,
 
 def _open_job(session: Session, round_id: int, source_hash: str, priority: Priority) -> Job:
     """A job that has failed is tried afresh."""
-    key, moment = {"round_id": round_id, "source_hash": source_hash}, now(session)
-    job = session.scalar(select(Job).filter_by(**key).with_for_update())
+    moment = now(session)
+    existing = select(Job).where(Job.round_id == round_id, Job.source_hash == source_hash)
+    job = session.scalar(existing.with_for_update())
     if not job:
-        job = Job(**key, priority=priority.value)
+        job = Job(round_id=round_id, source_hash=source_hash, priority=priority.value)
         session.add(job)
     if job.state in (None, JobState.FAILED):
         job.state, job.tries, job.error = JobState.OPEN, 0, None

@@ -8,20 +8,21 @@ from datetime import datetime, timedelta
 from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
-from grader.courses.assignments import Address, find_assignment, locked
-from grader.courses.people import find_or_enrol
+from grader.courses.assignments import Address, find_assignment
 from grader.courses.queueing import Priority, open_jobs
-from grader.courses.recognising import LTI
-from grader.courses.scoring import Standing
-from grader.courses.standings import standing_of
-from grader.courses.stirring import stir
 from grader.courses.unchanged import is_same_text, is_starter
-from grader.courses.visibility import has_opened
 from grader.errors import InputError
 from grader.feedback.catalogue import word
+from grader.grades.score_changed import note_score_change
+from grader.grades.scoring import Standing
+from grader.grades.standings import standing_of
+from grader.grades.visibility import has_opened
 from grader.judging.source import MAX_FILE_BYTES
 from grader.language import Language
+from grader.people.enrolments import find_or_enrol
+from grader.people.identifiers import LTI
 from grader.store.database import Database, among, insert_if_new, now
+from grader.store.locks import locked
 from grader.store.models import (
     Alias,
     Assignment,
@@ -199,7 +200,7 @@ def _receipt(
 ) -> Receipt:
     job = open_jobs(session, assignment, submission.source_hash, priority)
     if not (queued := job.state is JobState.OPEN):
-        stir(session, submission.person_id, id=assignment.id)
+        note_score_change(session, submission.person_id, id=assignment.id)
     return Receipt(submission.id, job.id, submission.received_at, repeated, queued)
 
 

@@ -12,15 +12,16 @@ from sqlalchemy.orm import Session
 from grader.checking import findings
 from grader.checking.built_ins import is_built_in
 from grader.checking.findings import Finding
-from grader.courses import audit, proofs
-from grader.courses.assignments import Assigned, adopt, locked, version_in_use
+from grader.courses import proofs
+from grader.courses.assignments import Assigned, adopt, version_in_use
 from grader.courses.proofs import CheckOutcome, UnprovedError
-from grader.courses.regrading import OutOfTurnError
-from grader.errors import InputError, NotFoundError
+from grader.errors import InputError, NotFoundError, OutOfTurnError
 from grader.exercises.exercise import Exercise
 from grader.exercises.packing import pack
 from grader.exercises.suite import Suite
+from grader.grades import audit
 from grader.store.database import now
+from grader.store.locks import locked
 from grader.store.models import Assignment, Check, ExerciseVersion, JobState
 from grader.store.versions import save_version
 

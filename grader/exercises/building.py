@@ -12,7 +12,7 @@ from grader.exercises.exercise import Exercise
 from grader.exercises.host import STOP_WORDS, Generated, Host, explain
 from grader.exercises.inside.shrinking import complexity
 from grader.exercises.manifest import FunctionRules, Limits
-from grader.exercises.suite import Batch, Case, Family, FunctionSuite, Mistake, Suite
+from grader.exercises.suite import Batch, BuiltFamily, BuiltMistake, Case, FunctionSuite, Suite
 from grader.sandbox.child import pack
 from grader.sandbox.journal import Events, Run
 from grader.sandbox.launcher import Sandbox
@@ -72,9 +72,9 @@ def _build(
         own = set(found)
         members = tuple(n for n, case in enumerate(batches[hidden].cases) if case.arguments in own)
         constant = _is_constant(host, name, batches[hidden].pick(*members), "checker" in hooks)
-        families.append(Family(printable(title, 200), hidden, weight, members, constant))
+        families.append(BuiltFamily(printable(title, 200), hidden, weight, members, constant))
     known = [
-        Mistake(
+        BuiltMistake(
             printable(id_, 80),
             {printable(language): printable(text) for language, text in hint.items()},
             _differences(host.call(name, batches[False].packed, mistake=path), batches[False]),

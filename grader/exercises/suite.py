@@ -45,7 +45,7 @@ class Batch:
 
 
 @dataclass(frozen=True)
-class Family:
+class BuiltFamily:
     name: str
     hidden: bool
     weight: float
@@ -54,7 +54,7 @@ class Family:
 
 
 @dataclass(frozen=True)
-class Mistake:
+class BuiltMistake:
     id: str
     hint: dict[str, str]  # by language
     answers: dict[int, str]  # to the visible cases, where they differ from the reference's
@@ -66,8 +66,8 @@ class FunctionSuite:
     parameters: tuple[str, ...]
     visible: Batch  # each simplest first, and then some of those again
     hidden: Batch
-    families: tuple[Family, ...]
-    mistakes: tuple[Mistake, ...]
+    families: tuple[BuiltFamily, ...]
+    mistakes: tuple[BuiltMistake, ...]
     hooks: tuple[str, ...]  # which of valid, shrinker, checker and picture the author wrote
     # What `times_reference` comes to. These hold where they exceed the exercise's own limits.
     call_seconds: float = 0

@@ -9,15 +9,15 @@ from grader.checking import findings
 from grader.checking.check import prove
 from grader.checking.findings import Finding
 from grader.courses import uploads
-from grader.courses.assignments import locked
 from grader.errors import ExerciseError, ServiceError
 from grader.exercises.building import build_suite
 from grader.exercises.packing import unpack
 from grader.jobs import leases
-from grader.jobs.leases import Lease
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.protocol import Tier
 from grader.store.database import Database
+from grader.store.leases import Lease, keeping
+from grader.store.locks import locked
 from grader.store.models import Assignment, Check, JobState
 
 log = logging.getLogger(__name__)
@@ -31,7 +31,7 @@ def check_next(database: Database, tier: Tier, lease_seconds: float) -> None:
             return
         held, archive = Lease.of(check), check.archive
     try:
-        with leases.keeping(database, held, lease_seconds):
+        with keeping(database, held, lease_seconds):
             found = _check(database, held, archive, tier)
     except ServiceError:
         raise

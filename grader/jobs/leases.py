@@ -13,14 +13,11 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from grader.courses.queueing import Priority
-from grader.courses.stirring import stir_for_verdict
+from grader.grades.score_changed import note_new_verdict
 from grader.judging.verdict import JUDGE_VERSION, Status, Verdict
 from grader.store import notices, schema, tallies
 from grader.store.database import Database, now
-from grader.store.leases import Lease as Lease
-from grader.store.leases import as_holder as as_holder
-from grader.store.leases import first_unclaimed, grant, is_due
-from grader.store.leases import keeping as keeping
+from grader.store.leases import Lease, first_unclaimed, grant, is_due, release
 from grader.store.models import Job, JobState, Leased, Round, Source, StoredVerdict, Submission
 from grader.text import one_line
 
@@ -96,7 +93,7 @@ def claim(database: Database, lease_seconds: float) -> Claim | None:
 def finish(database: Database, held: Claim, verdict: Verdict) -> bool:
     """False, with nothing written, if the lease has passed to another worker."""
     with database.writing() as session:
-        if not as_holder(session, held, state=JobState.DONE, lease=None, error=None):
+        if not release(session, held, JobState.DONE):
             return False
         stored = StoredVerdict(
             round_id=held.round_id,
@@ -108,7 +105,7 @@ def finish(database: Database, held: Claim, verdict: Verdict) -> bool:
             created_at=now(session),
         )
         session.add(stored)
-        stir_for_verdict(session, held.round_id, held.source_hash)
+        note_new_verdict(session, held.round_id, held.source_hash)
         counts: dict[str, float] = {f"verdicts.{verdict.status}": 1}
         if since := held.waited_for_since:
             counts |= tallies.latency((stored.created_at - since).total_seconds())
@@ -122,7 +119,7 @@ def fail(database: Database, held: Lease, trouble: Trouble, reason: str) -> None
     state = JobState.FAILED if final else JobState.OPEN
     with database.writing() as session:
         again = now(session) + timedelta(seconds=_RETRY_SECONDS * held.tries)
-        if as_holder(session, held, state=state, lease=None, due_at=again, error=one_line(reason)):
+        if release(session, held, state, one_line(reason), due_at=again):
             tallies.add(session, _failure(trouble, final and held.table is Job))
 
 

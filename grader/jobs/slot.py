@@ -14,6 +14,7 @@ from grader.sandbox.child import SandboxError
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.protocol import Tier
 from grader.store.database import Database
+from grader.store.leases import keeping
 from grader.store.versions import load_version
 
 log = logging.getLogger(__name__)
@@ -47,7 +48,7 @@ class Slot:
         started, starts = time.monotonic(), self._sandbox.starts
         about = {"job": held.job_id, "try": held.tries, "submissions": held.submissions}
         try:
-            with leases.keeping(self._database, held, self._lease_seconds):
+            with keeping(self._database, held, self._lease_seconds):
                 urgent = held.waited_for_since is not None
                 verdict = self._judge(held.exercise_hash).judge(held.content, urgent)
             stored = self._store(held, verdict)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from grader.judging.program import Program
-from grader.judging.source import Source
+from grader.judging.program import StudentFile
+from grader.judging.source import SourceCode
 from grader.judging.standard_library import explain_library_error
 from grader.judging.verdict import Message
 
@@ -13,14 +13,14 @@ _MAX_INSPECTED = 300  # characters of a line
 _JUPYTER_NAMES = ("display", "get_ipython")
 
 
-def explain_missing_function(program: Program, aliases: Sequence[str]) -> Message | None:
+def explain_missing_function(program: StudentFile, aliases: Sequence[str]) -> Message | None:
     for alias in aliases:
         if cause := _unread_definition(program, alias):
             return cause
     return None
 
 
-def explain_error(program: Program, error: str) -> Message | None:
+def explain_error(program: StudentFile, error: str) -> Message | None:
     """`error` is what a call raised, as `Type: message`."""
     undefined = re.match(r"NameError: name '(\w+)' is not defined", error)
     if not undefined:
@@ -36,7 +36,7 @@ def explain_error(program: Program, error: str) -> Message | None:
     return _unread_definition(program, name)
 
 
-def _unread_definition(program: Program, name: str) -> Message | None:
+def _unread_definition(program: StudentFile, name: str) -> Message | None:
     source = program.source
     if name in program.outline.defs:  # Python did read one, so the cause lies elsewhere
         return None
@@ -50,7 +50,7 @@ def _unread_definition(program: Program, name: str) -> Message | None:
     return None
 
 
-def _line_in_main_block(source: Source, name: str) -> int:
+def _line_in_main_block(source: SourceCode, name: str) -> int:
     """Where `name` is assigned or imported under `if __name__ == "__main__":`."""
     binding = rf"\s+(?:(?:\w+, *)*{name}(?:, *\w+)* *=[^=]|(?:from \S+ )?import .*\b{name}\b)"
     is_inside = False
@@ -62,7 +62,7 @@ def _line_in_main_block(source: Source, name: str) -> int:
     return 0
 
 
-def _line_below_cell_command(source: Source, name: str) -> int:
+def _line_below_cell_command(source: SourceCode, name: str) -> int:
     """Colab exports a cell that starts with `%%time` as comments, and nbconvert as a string."""
     is_below = False
     for number, line in enumerate(source.lines, 1):

@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import Any
 
 from grader.exercises.suite import Batch, Case
-from grader.judging.attempt import Subject
+from grader.judging.function_run import Subject
 from grader.judging.marking import Fault, Marks, read_answer
 from grader.sandbox.journal import Cause, Events, Stop
 from grader.sandbox.meter import Budget

@@ -5,11 +5,11 @@ from typing import Any
 
 from grader.exercises.display import show, show_call
 from grader.exercises.picture import Picture
-from grader.judging.attempt import Attempt, Subject
 from grader.judging.comparing import output_lines
 from grader.judging.counterexample import Failure
 from grader.judging.differences import Contrast, contrast, shared_length
 from grader.judging.draws import WrongDraw
+from grader.judging.function_run import Subject
 from grader.judging.marking import Fault, Marks, read_answer
 from grader.judging.program import asked_for_input, without_addresses
 from grader.judging.verdict import Counterexample, FunctionStatus, Line, Message
@@ -139,17 +139,17 @@ def _shown_output(failure: Failure) -> str:
 
 
 def conduct_notes(
-    subject: Subject, attempt: Attempt, assisted: Attempt | None
+    subject: Subject, marks: Marks, was_stopped: bool = False, assisted: Marks | None = None
 ) -> Iterator[Message]:
     """Remarks on what costs no marks, where the function does it itself and not a wrong helper."""
-    rules, marks = subject.task.rules, attempt.visible
+    rules = subject.task.rules
     # Where a call was stopped, printing may be just what cost the marks.
-    if rules.printing == "note" and not attempt.was_stopped:
+    if rules.printing == "note" and not was_stopped:
         line = _own_printing_line(subject, marks)
         if line is not None:
             yield Message("printed", line=subject.program.source.line(line))
     if rules.changing_arguments == "note":
-        runs = [each.visible.run for each in (attempt, assisted) if each]
+        runs = [each.run for each in (marks, assisted) if each]
         if all(any(events.changed for events in run.events.values()) for run in runs):
             yield Message("changed")
 

@@ -6,12 +6,12 @@ from typing import TypeVar
 
 from grader.errors import ExerciseError
 from grader.judging import counterexample, describing, hints
-from grader.judging.attempt import Attempt, Subject
 from grader.judging.counterexample import Failure
 from grader.judging.draws import wrong_draw
+from grader.judging.function_run import FunctionRun, Subject
 from grader.judging.marking import Fault, Marks
 from grader.judging.partial_credit import partial_score, with_remaining_families
-from grader.judging.program import Program
+from grader.judging.program import StudentFile
 from grader.judging.task import Task
 from grader.judging.verdict import FunctionStatus, FunctionVerdict, Message
 from grader.sandbox.values import encode
@@ -27,7 +27,7 @@ class FunctionJudge:
     """
 
     def __init__(
-        self, task: Task, program: Program, earlier: dict[str, FunctionVerdict], strict: bool
+        self, task: Task, program: StudentFile, earlier: dict[str, FunctionVerdict], strict: bool
     ) -> None:
         self._task = task
         self._program = program
@@ -84,7 +84,7 @@ class FunctionJudge:
         return self._failed(subject, attempt, assistant, assisted, failure)
 
     def _confirmed(
-        self, subject: Subject, attempt: Attempt, assisted: Attempt | None
+        self, subject: Subject, attempt: FunctionRun, assisted: FunctionRun | None
     ) -> Failure | None:
         if not attempt.visible.faults:
             return None
@@ -92,7 +92,7 @@ class FunctionJudge:
         return counterexample.confirm(subject, attempt.visible, index)
 
     def _verdict(
-        self, subject: Subject, attempt: Attempt, status: FunctionStatus, score: float
+        self, subject: Subject, attempt: FunctionRun, status: FunctionStatus, score: float
     ) -> FunctionVerdict:
         return replace(
             unjudged(self._task),
@@ -103,7 +103,9 @@ class FunctionJudge:
             hidden_passed=attempt.hidden.passed,
         )
 
-    def _passed(self, subject: Subject, attempt: Attempt, passing: Attempt) -> FunctionVerdict:
+    def _passed(
+        self, subject: Subject, attempt: FunctionRun, passing: FunctionRun
+    ) -> FunctionVerdict:
         """`passing` is `attempt` itself, or the attempt with stand-ins."""
         rules = self._task.rules
         verdict = self._verdict(subject, passing, FunctionStatus.CORRECT, rules.points)
@@ -128,9 +130,9 @@ class FunctionJudge:
     def _failed(
         self,
         subject: Subject,
-        attempt: Attempt,
+        attempt: FunctionRun,
         assistant: Subject | None,
-        assisted: Attempt | None,
+        assisted: FunctionRun | None,
         failure: Failure | None,
     ) -> FunctionVerdict:
         task, marks = self._task, attempt.visible
@@ -176,7 +178,7 @@ class FunctionJudge:
         )
 
     def _further_notes(
-        self, subject: Subject, marks: Marks, assisted: Attempt | None, shown: Failure
+        self, subject: Subject, marks: Marks, assisted: FunctionRun | None, shown: Failure
     ) -> Iterator[Message]:
         """What the failure that is shown leaves unsaid."""
         yield from describing.output_notes(shown)
@@ -203,7 +205,7 @@ class FunctionJudge:
             return None
 
     def _new(
-        self, subject: Subject, attempt: Attempt, assisted: Attempt | None
+        self, subject: Subject, attempt: FunctionRun, assisted: FunctionRun | None
     ) -> tuple[Message, ...]:
         """Notes on conduct, less what a helper has been told already."""
         told = [note for helper in self._task.helpers for note in self._earlier[helper].notes]
@@ -213,7 +215,9 @@ class FunctionJudge:
             if (hint := self._earlier[helper].hint)
             and hint.id in ("printed_not_returned", "changed_argument")
         ]
-        notes = describing.conduct_notes(subject, attempt, assisted)
+        notes = describing.conduct_notes(
+            subject, attempt.visible, attempt.was_stopped, assisted.visible if assisted else None
+        )
         return tuple(note for note in notes if note not in told)
 
     def _names(self, helpers: Sequence[str]) -> str:

@@ -7,12 +7,12 @@ from difflib import get_close_matches
 from grader.authoring import STOPPED
 from grader.exercises.building import without_detail
 from grader.exercises.display import show, type_name
-from grader.judging.attempt import Subject
 from grader.judging.comparing import only_kinds_differ, same
 from grader.judging.counterexample import Failure, failure_at
+from grader.judging.function_run import Subject
 from grader.judging.marking import Fault, Marks, read_answer
 from grader.judging.none_hints import none_hint
-from grader.judging.program import Program, asked_for_input, missing_module
+from grader.judging.program import StudentFile, asked_for_input, missing_module
 from grader.judging.task import Task
 from grader.judging.verdict import Message
 from grader.sandbox.journal import Activity, Cause, Stop
@@ -158,7 +158,7 @@ def _returned_the_output(failure: Failure) -> bool:
     )
 
 
-def _undefined(program: Program, name: str) -> Message:
+def _undefined(program: StudentFile, name: str) -> Message:
     for note in program.failures:
         if note.line and re.search(rf"\b{name}\b", note.line.code):
             if note.id == "top_level_module":
@@ -205,7 +205,7 @@ def _general(subject: Subject, failure: Failure, marks: Marks) -> Message | None
     return none_hint(subject) if got is None else Message("wrong_type", types)
 
 
-def _stop_hint(stop: Stop, program: Program) -> Message | None:
+def _stop_hint(stop: Stop, program: StudentFile) -> Message | None:
     if stop.cause is Cause.CRASH and re.search(
         r"(?m)^[^#\n]*setrecursionlimit\(", program.source.text
     ):
@@ -215,7 +215,7 @@ def _stop_hint(stop: Stop, program: Program) -> Message | None:
     return Message(_BY_CAUSE[stop.cause]) if stop.cause in _BY_CAUSE else None
 
 
-def missing_hint(task: Task, program: Program) -> Message | None:
+def missing_hint(task: Task, program: StudentFile) -> Message | None:
     aliases, outline = task.manifest.aliases(task.name), program.outline
     for alias in aliases:
         if definition := outline.defs.get(alias):
@@ -238,7 +238,7 @@ def missing_hint(task: Task, program: Program) -> Message | None:
     return None
 
 
-def _out_of_reach(program: Program, name: str) -> Message:
+def _out_of_reach(program: StudentFile, name: str) -> Message:
     line, outer = program.outline.defs[name]
     id_ = "defined_in_block" if outer == "if" else "defined_inside"
     return Message(id_, {"name": name, "outer": outer}, program.source.line(line))

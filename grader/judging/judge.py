@@ -8,9 +8,9 @@ from grader.exercises.exercise import Exercise
 from grader.exercises.host import Host
 from grader.exercises.suite import Suite
 from grader.judging.absence import explain_error, explain_missing_function
-from grader.judging.attempt import Subject
 from grader.judging.function import FunctionJudge, unjudged
-from grader.judging.program import Program
+from grader.judging.function_run import Subject
+from grader.judging.program import StudentFile
 from grader.judging.source import UnreadableError, read_source
 from grader.judging.task import Task
 from grader.judging.verdict import (
@@ -66,10 +66,10 @@ class Judge:
                 for name, task in self.tasks.items()
             )
 
-    def _load(self, data: bytes, urgent: bool = True) -> Program:
+    def _load(self, data: bytes, urgent: bool = True) -> StudentFile:
         limits, first = self._manifest.limits, next(iter(self.tasks.values()))
         source = read_source(data, limits.source_kib)
-        return Program(self.sandbox, source, limits, first.forbidden, urgent)
+        return StudentFile(self.sandbox, source, limits, first.forbidden, urgent)
 
     def _judge(self, data: bytes, urgent: bool) -> Verdict:
         manifest = self._manifest
@@ -103,7 +103,7 @@ class Judge:
         functions = tuple(unjudged(self.tasks[name]) for name in manifest.functions)
         return Verdict(Status.SYNTAX_ERROR, 0, manifest.max_score, functions, notes, PYTHON_VERSION)
 
-    def _fatal_cell(self, program: Program) -> Message | None:
+    def _fatal_cell(self, program: StudentFile) -> Message | None:
         """Where skipping leaves nothing to grade, a notebook is a file with a syntax error."""
         if not program.skipped:
             return None
@@ -116,7 +116,7 @@ class Judge:
                     return cause
         return None
 
-    def _loading_hint(self, function: FunctionVerdict, program: Program) -> Message | None:
+    def _loading_hint(self, function: FunctionVerdict, program: StudentFile) -> Message | None:
         """A cause that lies in how the file was loaded says more than a general hint."""
         if function.status is FunctionStatus.MISSING:
             return explain_missing_function(program, self._manifest.aliases(function.name))
@@ -126,7 +126,7 @@ class Judge:
             return explain_error(program, function.counterexample.got)
         return None
 
-    def _likely_name(self, function: str, program: Program) -> str:
+    def _likely_name(self, function: str, program: StudentFile) -> str:
         """A missing function's name in the language of the student's other functions."""
         for name, rules in self._manifest.functions.items():
             for language, alias in rules.names.items():

@@ -3,7 +3,7 @@
 from functools import cache
 from importlib.resources import files
 
-from grader.judging.attempt import Subject
+from grader.judging.function_run import Subject
 from grader.judging.marking import read_answer
 from grader.judging.verdict import Message
 from grader.sandbox.child import pack

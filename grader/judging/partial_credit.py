@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from grader.judging.attempt import Attempt, Subject
+from grader.judging.function_run import FunctionRun, Subject
 from grader.judging.marking import Marks
 from grader.judging.task import Task
 from grader.sandbox.journal import Cause
 from grader.sandbox.meter import Budget
 
 
-def partial_score(task: Task, attempt: Attempt) -> float:
+def partial_score(task: Task, attempt: FunctionRun) -> float:
     """The share of the families passed in full, less those that a constant answer would pass."""
     if not task.rules.partial_credit:
         return 0
@@ -22,14 +22,14 @@ def partial_score(task: Task, attempt: Attempt) -> float:
     return round(task.rules.points * earned / sum(f.weight for f in task.suite.families), 4)
 
 
-def with_remaining_families(subject: Subject, attempt: Attempt) -> Attempt:
+def with_remaining_families(subject: Subject, attempt: FunctionRun) -> FunctionRun:
     """Runs each family that a stop cut short before it had failed, in a child of its own.
 
     Each gets an equal part of the function's time, so that together they take no more than that.
     """
     if not subject.task.rules.partial_credit:
         return attempt
-    return Attempt(
+    return FunctionRun(
         _resume(subject, attempt.visible, hidden=False),
         _resume(subject, attempt.hidden, hidden=True),
     )

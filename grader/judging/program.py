@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from grader.exercises.display import show
 from grader.exercises.manifest import Limits
 from grader.judging.marking import read_answer
-from grader.judging.source import Source, UnreadableError
+from grader.judging.source import SourceCode, UnreadableError
 from grader.judging.standard_library import explain_library_error
 from grader.judging.syntax import explain_syntax_error
 from grader.judging.verdict import PYTHON_VERSION, Message
@@ -68,11 +68,11 @@ def _compiled(run: Run) -> bool:
     return run.answers[0] == "null" or isinstance(read_answer(run.answers[0]), list)
 
 
-class Program:
+class StudentFile:
     def __init__(
         self,
         sandbox: Sandbox,
-        source: Source,
+        source: SourceCode,
         limits: Limits,
         forbidden: tuple[str, ...],
         urgent: bool,

@@ -33,7 +33,7 @@ class UnreadableError(Exception):
 
 
 @dataclass(frozen=True)
-class Source:
+class SourceCode:
     text: str
     cells: tuple[int, ...] = ()  # in a notebook, the line of each cell's heading
     jupyter: bool = False  # a notebook, or a notebook saved as a `.py` file
@@ -66,8 +66,17 @@ class Source:
         pattern = rf"\s*(def|class)\s+{word}\b|{word}\s*=" if name else r"\s*def\b"
         return any(re.match(pattern, line) for line in self.lines[self.cells[cell - 1] : end])
 
+    def without_scratch(self, cell: int) -> "SourceCode | None":
+        """With this cell left blank, unless it defines a function. Kept for released programs."""
+        start, end = (*self.cells, len(self.lines))[cell - 1 : cell + 1]
+        code = self.lines[start : end - 1]
+        if not any(code) or self.cell_defines(cell):
+            return None
+        lines = [*self.lines[:start], *[""] * len(code), *self.lines[end - 1 :]]
+        return SourceCode("\n".join(lines), self.cells, self.jupyter)
 
-def read_source(data: bytes, limit_kib: int) -> Source:
+
+def read_source(data: bytes, limit_kib: int) -> SourceCode:
     too_large = UnreadableError(Message("too_large", {"limit": str(limit_kib)}))
     for signature, kind in _SIGNATURES.items():
         if data.startswith(signature):
@@ -82,15 +91,15 @@ def read_source(data: bytes, limit_kib: int) -> Source:
     limit = limit_kib * 1024
     if is_notebook(text):
         try:
-            source = Source(*join_cells(text, limit), jupyter=True)
+            source = SourceCode(*join_cells(text, limit), jupyter=True)
         except NotebookTooLargeError:
             raise too_large from None
         except ValueError:
             raise UnreadableError(Message("broken_notebook")) from None
     elif len(text) <= limit and is_export(text):
-        source = Source(without_commands(text, is_export=True), jupyter=True)
+        source = SourceCode(without_commands(text, is_export=True), jupyter=True)
     else:
-        source = Source(text)
+        source = SourceCode(text)
     if len(source.text.encode(errors="replace")) > limit:
         raise too_large
     return source

@@ -4,7 +4,7 @@ import re
 import sys
 
 from grader.judging.commands import is_command
-from grader.judging.source import Source
+from grader.judging.source import SourceCode
 from grader.judging.verdict import PYTHON_VERSION, Message
 from grader.text import printable
 
@@ -23,7 +23,9 @@ _NEWER_SYNTAX = {
 _MAX_INSPECTED = 300  # characters of a line: some of those patterns backtrack
 
 
-def explain_syntax_error(source: Source, kind: str, words: str, line: int, column: int) -> Message:
+def explain_syntax_error(
+    source: SourceCode, kind: str, words: str, line: int, column: int
+) -> Message:
     place = source.line(line, column=column)
     code = source.lines[line - 1].lstrip() if place else ""
     found = re.match(r"invalid (?:non-printable )?character.*U\+([0-9A-F]{4})\b", words)
@@ -65,7 +67,7 @@ def _version_needed(code: str, words: str) -> tuple[int, int]:
     return 3, 0
 
 
-def _mixes_tabs(source: Source, line: int) -> bool:
+def _mixes_tabs(source: SourceCode, line: int) -> bool:
     """Whether this line and the code just above it are indented with different characters."""
     nearby = [text for text in source.lines[max(0, line - 20) : line] if text.strip()][-2:]
     indents = "".join(text[: len(text) - len(text.lstrip())] for text in nearby)

@@ -10,7 +10,6 @@ import tempfile
 from pathlib import Path
 from typing import Self
 
-import grader
 from grader.sandbox import protocol
 from grader.sandbox.child import Child, SandboxError
 from grader.sandbox.protocol import Tier
@@ -50,7 +49,7 @@ class Sandbox:
         self._started = False
         self._control, theirs = socket.socketpair()
         self._control.settimeout(_ANSWER_SECONDS)
-        package_root = str(Path(grader.__file__).parent.parent)
+        package_root = str(Path(__file__).parents[2])
         with theirs:
             arguments = (str(theirs.fileno()), package_root)
             self.template = subprocess.Popen(

@@ -46,12 +46,12 @@ _DENIED = {
 }
 
 
-class Finding(NamedTuple):
+class Probe(NamedTuple):
     claim: str
     holds: bool
 
 
-def self_test(sandbox: Sandbox) -> list[Finding]:
+def self_test(sandbox: Sandbox) -> list[Probe]:
     with tempfile.TemporaryDirectory() as folder:
         canary = Path(folder, "canary")
         canary.write_text("canary")
@@ -63,18 +63,18 @@ def self_test(sandbox: Sandbox) -> list[Finding]:
                 run = child.call(probe, [case], Budget(seconds, 5))
             return run.stop.cause if run.stop else decode(run.answers[0])
 
-        findings = [Finding("ordinary imports and time.sleep work", attempt("ordinary") is None)]
+        findings = [Probe("ordinary imports and time.sleep work", attempt("ordinary") is None)]
         if sandbox.tier is Tier.LANDLOCK:
             claim = "the rest of Python's library can be imported"
-            findings.append(Finding(claim, attempt("rare_module") is None))
+            findings.append(Probe(claim, attempt("rare_module") is None))
         for probe, claim in _DENIED.items():
             answer = attempt(probe)
             refused = isinstance(answer, Raised) and answer.is_a("PermissionError")
-            findings.append(Finding(claim, refused))
+            findings.append(Probe(claim, refused))
         return [
             *findings,
-            Finding("the memory limit holds", attempt("memory") is Cause.MEMORY),
-            Finding("an endless loop is stopped", attempt("loop", 0.01) is Cause.CPU),
+            Probe("the memory limit holds", attempt("memory") is Cause.MEMORY),
+            Probe("an endless loop is stopped", attempt("loop", 0.01) is Cause.CPU),
         ]
 
 

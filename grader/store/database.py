@@ -29,7 +29,7 @@ from sqlalchemy.types import UserDefinedType
 
 from grader.errors import BusyError, InputError, ServiceError
 from grader.store import failures, giving_way, schema
-from grader.store.failures import Cause
+from grader.store.failures import FailureCause
 from grader.store.models import Base
 
 _BUSY_SECONDS = 30
@@ -119,13 +119,13 @@ class Database:
             raise self._too_busy() from error
         except exc.DBAPIError as error:
             match failures.cause_of(error):
-                case Cause.BUG:
+                case FailureCause.BUG:
                     raise failures.as_bug(error) from None
-                case Cause.BUSY:
+                case FailureCause.BUSY:
                     raise self._too_busy() from error
-                case Cause.NO_ROOM:
+                case FailureCause.NO_ROOM:
                     self.ran_out_of_room = True
-                case Cause.UNUSABLE:
+                case FailureCause.UNUSABLE:
                     self.engine.dispose()
             raise self._unusable(error) from error
 

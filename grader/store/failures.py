@@ -12,7 +12,7 @@ class SqlBugError(Exception):
     """Our SQL is wrong, or broke a constraint. It holds the statement, and none of its values."""
 
 
-class Cause(Enum):
+class FailureCause(Enum):
     BUG = auto()
     BUSY = auto()  # the same transaction may succeed when it is tried again
     NO_ROOM = auto()
@@ -20,37 +20,37 @@ class Cause(Enum):
 
 
 _SQLITE = {
-    sqlite3.SQLITE_ERROR: Cause.BUG,
-    sqlite3.SQLITE_CONSTRAINT: Cause.BUG,
-    sqlite3.SQLITE_MISMATCH: Cause.BUG,
-    sqlite3.SQLITE_TOOBIG: Cause.BUG,
-    sqlite3.SQLITE_BUSY: Cause.BUSY,
-    sqlite3.SQLITE_FULL: Cause.NO_ROOM,
-    sqlite3.SQLITE_IOERR: Cause.NO_ROOM,  # as a quota is reported
+    sqlite3.SQLITE_ERROR: FailureCause.BUG,
+    sqlite3.SQLITE_CONSTRAINT: FailureCause.BUG,
+    sqlite3.SQLITE_MISMATCH: FailureCause.BUG,
+    sqlite3.SQLITE_TOOBIG: FailureCause.BUG,
+    sqlite3.SQLITE_BUSY: FailureCause.BUSY,
+    sqlite3.SQLITE_FULL: FailureCause.NO_ROOM,
+    sqlite3.SQLITE_IOERR: FailureCause.NO_ROOM,  # as a quota is reported
 }
 # By SQLSTATE, or else by its class: the first two characters.
 _POSTGRESQL = {
-    "0A": Cause.BUG,  # not supported
-    "21": Cause.BUG,  # more rows than one
-    "22": Cause.BUG,  # a value that does not fit
-    "23": Cause.BUG,  # a constraint
-    "25P02": Cause.BUG,  # going on after an error
-    "40": Cause.BUSY,  # a deadlock
-    "42": Cause.BUG,  # syntax, or an unknown name
-    "42501": Cause.UNUSABLE,  # no permission
-    "53100": Cause.NO_ROOM,
-    "54": Cause.BUG,  # past a limit of PostgreSQL's
-    "55P03": Cause.BUSY,  # an operator's lock_timeout
+    "0A": FailureCause.BUG,  # not supported
+    "21": FailureCause.BUG,  # more rows than one
+    "22": FailureCause.BUG,  # a value that does not fit
+    "23": FailureCause.BUG,  # a constraint
+    "25P02": FailureCause.BUG,  # going on after an error
+    "40": FailureCause.BUSY,  # a deadlock
+    "42": FailureCause.BUG,  # syntax, or an unknown name
+    "42501": FailureCause.UNUSABLE,  # no permission
+    "53100": FailureCause.NO_ROOM,
+    "54": FailureCause.BUG,  # past a limit of PostgreSQL's
+    "55P03": FailureCause.BUSY,  # an operator's lock_timeout
 }
 
 
-def cause_of(error: exc.DBAPIError) -> Cause:
+def cause_of(error: exc.DBAPIError) -> FailureCause:
     if code := getattr(error.orig, "sqlite_errorcode", None):
-        return _SQLITE.get(code & 0xFF, Cause.UNUSABLE)  # the higher bits only give detail
+        return _SQLITE.get(code & 0xFF, FailureCause.UNUSABLE)  # the higher bits only give detail
     if state := getattr(error.orig, "sqlstate", None):
-        return _POSTGRESQL.get(state) or _POSTGRESQL.get(state[:2], Cause.UNUSABLE)
+        return _POSTGRESQL.get(state) or _POSTGRESQL.get(state[:2], FailureCause.UNUSABLE)
     refused_by_the_driver = isinstance(error, exc.ProgrammingError | exc.DataError)
-    return Cause.BUG if refused_by_the_driver else Cause.UNUSABLE
+    return FailureCause.BUG if refused_by_the_driver else FailureCause.UNUSABLE
 
 
 def reason_of(error: exc.DBAPIError) -> str:

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import TypeVar, TypeVarTuple
 
-from sqlalchemy import ColumnElement, Select, and_, select, update
+from sqlalchemy import ColumnElement, Select, Update, and_, select, update
 from sqlalchemy.orm import Session
 
 from grader.errors import ServiceError
@@ -62,8 +62,21 @@ def still_held(session: Session, work: _Work) -> _Work | None:
     return session.scalar(own.with_for_update())
 
 
-def as_holder(session: Session, held: Lease, **values: object) -> bool:
-    change = update(held.table).filter_by(id=held.job_id, lease=held.lease).values(**values)
+def _as_holder(held: Lease) -> Update:
+    return update(held.table).where(held.table.id == held.job_id, held.table.lease == held.lease)
+
+
+def release(
+    session: Session,
+    held: Lease,
+    state: JobState,
+    error: str | None = None,
+    due_at: datetime | None = None,
+) -> bool:
+    """False, with nothing written, if the lease has passed to another worker."""
+    change = _as_holder(held).values(state=state, lease=None, error=error)
+    if due_at:
+        change = change.values(due_at=due_at)
     return session.connection().execute(change).rowcount == 1
 
 
@@ -75,7 +88,8 @@ def keeping(database: Database, held: Lease, lease_seconds: float) -> Iterator[N
     def keep() -> None:
         while not done.wait(lease_seconds / 3):
             with contextlib.suppress(ServiceError), database.writing() as session:
-                as_holder(session, held, due_at=now(session) + timedelta(seconds=lease_seconds))
+                end = now(session) + timedelta(seconds=lease_seconds)
+                session.connection().execute(_as_holder(held).values(due_at=end))
 
     threading.Thread(target=keep, daemon=True).start()
     try:

@@ -15,10 +15,10 @@ from sqlalchemy.orm import Session
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 
-from grader.courses import credentials, people
 from grader.courses.assignments import assignment_in, find_course
-from grader.courses.credentials import SignedIn
 from grader.language import Language
+from grader.people import credentials, enrolments
+from grader.people.credentials import SignedIn
 from grader.store.models import Assignment, Course, Enrolment, Role
 from grader.web.forms import Form, parse_id
 from grader.web.service import service_of
@@ -162,7 +162,7 @@ def _enter_course(session: Session, visit: Visit, needed: Role) -> None:
     path = visit.request.path_params
     if not (course := find_course(session, path["course"])):
         raise HTTPException(404)
-    member = people.member(session, course.id, visit.person_id)
+    member = enrolments.member(session, course.id, visit.person_id)
     visit.member = member if member and visit.who.reaches(member) else None
     if visit.who.is_admin:
         visit.role = Role.INSTRUCTOR

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from sqlalchemy.orm import Session
 
-from grader.courses.scoring import Attempt
-from grader.courses.standings import verdicts
 from grader.courses.submitting import content_of
-from grader.judging.source import Source
+from grader.grades.scoring import Attempt
+from grader.grades.standings import verdicts
+from grader.judging.source import SourceCode
 from grader.language import Language
 from grader.web import listings
 
@@ -17,7 +17,7 @@ _FILES_TRIED = 10  # each may have 8 MiB
 
 class BoxCode(NamedTuple):
     attempt: Attempt
-    source: Source
+    source: SourceCode
     skipped_cells: frozenset[int]
 
     def text(self, language: Language) -> str:

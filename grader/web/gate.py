@@ -14,7 +14,7 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from grader.platforms.unpacking import MAX_ARCHIVE_BYTES
+from grader.exchange.unpacking import MAX_ARCHIVE_BYTES
 from grader.web.access import LAUNCH_COOKIE, secret_of
 from grader.web.bodies import Body
 from grader.web.lines import Lines

@@ -9,14 +9,14 @@ from typing import Any
 from fastapi import Response
 from sqlalchemy.orm import Session
 
-from grader.courses import pending_imports, people
 from grader.courses.importing import Bundle
-from grader.courses.matching import Decision, Match, MatchedBy
-from grader.courses.roster import Entry
 from grader.errors import InputError
-from grader.platforms.columns import FIELDS
-from grader.platforms.rosters import RosterChoices, RosterReading
-from grader.store.models.pending_imports import PendingImport
+from grader.exchange.columns import FIELDS
+from grader.exchange.rosters import RosterChoices, RosterReading
+from grader.people import enrolments, pending_imports
+from grader.people.matching import Decision, Match, MatchedBy
+from grader.people.roster_changes import Entry
+from grader.store.models import PendingImport
 from grader.web import paging
 from grader.web.access import Visit
 from grader.web.forms import Form, parse_id
@@ -129,9 +129,9 @@ def _decision(session: Session, visit: Visit) -> Decision | None:
     if form.flag("leave_out") or form.flag("new"):
         return Decision(leave_out=form.flag("leave_out"))
     if form.flag("person"):
-        member = people.member(session, course_id, form.id("person"))
+        member = enrolments.member(session, course_id, form.id("person"))
     else:
-        member = people.find_member(session, course_id, form.line("id_or_address"))
+        member = enrolments.find_member(session, course_id, form.line("id_or_address"))
     if not member:
         raise InputError("nobody on this roster has that id or address")
     return Decision(member.person_id)

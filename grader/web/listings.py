@@ -13,7 +13,7 @@ from pygments.token import Comment, Keyword, Name, Number, Operator, String
 
 from grader.exercises.manifest import MAX_SOURCE_KIB
 from grader.feedback.catalogue import word
-from grader.judging.source import Source, UnreadableError, read_source
+from grader.judging.source import SourceCode, UnreadableError, read_source
 from grader.judging.verdict import Verdict
 from grader.language import Language
 from grader.text import printable
@@ -34,7 +34,7 @@ _CLASSES = (
 _lexer = PythonLexer(stripnl=False)
 
 
-def source_of(content: bytes) -> Source | None:
+def source_of(content: bytes) -> SourceCode | None:
     """What the judge ran, or None for a file that is no code."""
     try:
         return read_source(content, MAX_SOURCE_KIB)
@@ -42,7 +42,7 @@ def source_of(content: bytes) -> Source | None:
         return None
 
 
-def titled_lines(source: Source, language: Language) -> list[str]:
+def titled_lines(source: SourceCode, language: Language) -> list[str]:
     """With the heading of each of a notebook's cells as a comment in the reader's language."""
     lines = list(source.lines)
     for cell, heading in enumerate(source.cells, 1):

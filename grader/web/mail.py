@@ -10,9 +10,9 @@ from email.utils import formatdate, make_msgid
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from grader.courses import credentials
 from grader.feedback.catalogue import word
 from grader.language import Language
+from grader.people import credentials
 from grader.web.service import Service
 
 log = logging.getLogger(__name__)

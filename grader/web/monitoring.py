@@ -14,7 +14,7 @@ from sqlalchemy.orm import Session
 from grader.errors import ServiceError
 from grader.jobs import leases
 from grader.judging.verdict import Status
-from grader.platforms.lti import outbox
+from grader.lti import outbox
 from grader.store import room, schema, tallies
 from grader.store.failures import SqlBugError
 from grader.web.service import service_of

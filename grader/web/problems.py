@@ -9,9 +9,8 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from grader.courses.regrading import OutOfTurnError
 from grader.courses.submitting import RefusedError
-from grader.errors import ExerciseError, InputError, NotFoundError, ServiceError
+from grader.errors import ExerciseError, InputError, NotFoundError, OutOfTurnError, ServiceError
 from grader.feedback.catalogue import entries, word
 from grader.language import Language
 from grader.text import one_line

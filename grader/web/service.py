@@ -8,7 +8,7 @@ from fastapi import Request
 
 from grader.courses.submitting import Receipt
 from grader.dispatch import Dispatcher
-from grader.platforms.lti.calling import Caller
+from grader.lti.client import PlatformClient
 from grader.settings import Settings
 from grader.store.database import Database
 from grader.web.waiting import WaitingRoom
@@ -29,8 +29,8 @@ class Service:
         return self.settings.public_url.rstrip("/") or self.own_url
 
     @cached_property
-    def caller(self) -> Caller:
-        return Caller(self.database)
+    def caller(self) -> PlatformClient:
+        return PlatformClient(self.database)
 
     @cached_property
     def waiting_room(self) -> WaitingRoom:

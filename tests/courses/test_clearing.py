@@ -2,7 +2,7 @@
 
 from grader.courses import submitting
 from grader.courses.assignments import find_assignment, parse_address
-from grader.courses.clearing import clear_assignments
+from grader.store.clearing import clear_assignments
 from grader.store.models import Assignment, Job, Source, StoredVerdict, Submission
 from tests.support.samples import DOUBLE
 from tests.support.site import ADDRESS, WRONG

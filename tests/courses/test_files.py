@@ -9,9 +9,9 @@ import pytest
 
 from grader.archives import Room, read_zip
 from grader.errors import InputError
+from grader.exchange.rosters import RosterChoices, preview_roster, read_roster
+from grader.exchange.sheets import as_text, write_csv
 from grader.exercises.packing import unpack
-from grader.platforms.rosters import RosterChoices, preview_roster, read_roster
-from grader.platforms.sheets import as_text, write_csv
 from tests.support.samples import doubling, zipped
 
 CLEAN = "student id,name,email,role\n0042,Zoë Test,zoe@example.org,student\ns7,Sam Test,,TA\n"

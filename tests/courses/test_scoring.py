@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.courses.scoring import ROUNDING, Attempt, never_lowered, stand
-from grader.courses.terms import Terms
+from grader.grades.scoring import ROUNDING, Attempt, never_lowered, stand
+from grader.grades.terms import Terms
 from grader.store.models import Extension, Override, Policy
 
 BRUSSELS = ZoneInfo("Europe/Brussels")

@@ -5,9 +5,9 @@ import base64
 import pytest
 
 from grader.courses.assignments import assign, find_assignment, parse_address, version_in_use
-from grader.courses.regrading import advance_all
 from grader.courses.uploads import built, latest_check
 from grader.exercises.building import build_suite
+from grader.regrading.lifecycle import advance_all
 from grader.store.database import Database
 from grader.store.models import AuditEntry, Check, Regrade
 from tests.released.opening import ReleasedSite, restore

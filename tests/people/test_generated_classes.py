@@ -15,18 +15,20 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from sqlalchemy import select, update
 
-from grader.courses import importing, reconciling, roster, submitting
+from grader.courses import importing, submitting
 from grader.courses.assignments import Address, assign, find_assignment
-from grader.courses.identifiers import CANVAS, LTI, STUDENT_ID, Sighting
 from grader.errors import InputError
-from grader.platforms.class_archives import read_archive
-from grader.platforms.filling import fill
-from grader.platforms.lti import members
-from grader.platforms.rosters import read_roster
+from grader.exchange.class_archives import read_archive
+from grader.exchange.filling import fill
+from grader.exchange.rosters import read_roster
+from grader.lti import members
+from grader.people import reconciling, roster
+from grader.people.identifiers import CANVAS, LTI, STUDENT_ID, ExternalIdentity
 from grader.store.database import Database, now
 from grader.store.models import (
     Alias,
     Enrolment,
+    ImportedAs,
     Job,
     JobState,
     Platform,
@@ -35,7 +37,6 @@ from grader.store.models import (
     StoredVerdict,
     Submission,
 )
-from grader.store.models.courses import ImportedAs
 from tests.support.samples import DOUBLE, zipped
 from tests.support.site import EXERCISE
 
@@ -114,7 +115,7 @@ class Term:
     def launch(self):
         each = self.draw(st.sampled_from(self.students))
         ids = {LTI: f"sub{each.score}", CANVAS: each.canvas, STUDENT_ID: self.maybe(each.number)}
-        seen = Sighting(ids, each.platform_name, self.maybe(each.email))
+        seen = ExternalIdentity(ids, each.platform_name, self.maybe(each.email))
         with self.database.writing() as session:
             register = reconciling.register_for_launch(session, self.course, seen)
             line = members.admit(session, register, PLATFORM, self.course, seen, Role.STUDENT)

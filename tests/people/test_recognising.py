@@ -5,12 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import select
 
-from grader.courses import people, roster
 from grader.courses.assignments import assign, find_course, parse_address
-from grader.courses.matching import Decision
 from grader.courses.submitting import submit
 from grader.errors import InputError
-from grader.platforms.filling import fill
+from grader.exchange.filling import fill
+from grader.people import enrolments, roster
+from grader.people.matching import Decision
+from grader.people.roster_changes import Entry
 from grader.store.models import Assignment, Enrolment, Person
 from tests.support.samples import DOUBLE, zipped
 from tests.support.site import ADDRESS, COURSE, EXERCISE, WORK, WRONG
@@ -147,9 +148,9 @@ def test_a_file_with_only_a_name_that_two_have_is_left_out(lite):
 def test_an_instructors_word_on_a_row_holds(lite):
     upload(lite, {"doejo_4801_901_a.py": DOUBLE, "roekim_4802_902_a.py": WRONG})
     entries = [
-        roster.Entry("2026001", "Joanna Doe-Poe"),
-        roster.Entry("2026002", "Kim Roe"),
-        roster.Entry("2026003", "Al Poe"),
+        Entry("2026001", "Joanna Doe-Poe"),
+        Entry("2026002", "Kim Roe"),
+        Entry("2026003", "Al Poe"),
     ]
     decisions = {0: Decision(lite.id("doejo_4801")), 1: Decision(), 2: Decision(leave_out=True)}
     with lite.database.reading() as session:
@@ -164,10 +165,10 @@ def test_a_corrected_number_is_free_for_its_owner(lite):
     jo = lite.id("2026001")
     with lite.database.writing() as session:
         course = find_course(session, "cs")
-        line = people.member(session, course.id, jo)
+        line = enrolments.member(session, course.id, jo)
         with pytest.raises(InputError, match="that of Ann"):
-            roster.edit(session, course, line, roster.Entry("ann"), None)
-        roster.edit(session, course, line, roster.Entry("2026002"), None)
+            roster.edit(session, course, line, Entry("ann"), None)
+        roster.edit(session, course, line, Entry("2026002"), None)
     enrol(lite, "student number,name\n2026001,Kim Roe")
     assert lite.id("2026002") == jo != lite.id("2026001")
 

@@ -1,4 +1,4 @@
-"""Lists what a program can call: `python -m tests.released.interface`, in a release's environment.
+"""Lists what a program can call: run this with a release's own Python.
 
 Each line is a public name, with its arguments if it has any. Code in a folder named `inside` is
 left out, because it runs only in the sandbox.
@@ -27,7 +27,7 @@ def defined_in(body):
 
 
 def arguments_of(thing):
-    """`name` is needed, `name=` has a default, and `*name` can only be given by name."""
+    """`name` is needed, `name=` has a default, `*name` is by name only, and `**` is any."""
     if not (inspect.isfunction(thing) or inspect.ismethod(thing) or inspect.isclass(thing)):
         return []
     try:
@@ -36,7 +36,9 @@ def arguments_of(thing):
         return []
     found = []
     for each in parameters:
-        if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD):
+        if each.kind is each.VAR_KEYWORD:
+            found.append("**")
+        elif each.kind is not each.VAR_POSITIONAL:
             by_name = "*" if each.kind is each.KEYWORD_ONLY else ""
             default = "" if each.default is each.empty else "="
             found.append(by_name + each.name + default)
@@ -51,8 +53,10 @@ def lines():
             thing = getattr(module, name)
             yield " ".join([f"{module.__name__}:{name}", *arguments_of(thing)])
             members = defined_in(node.body) if isinstance(node, ast.ClassDef) else []
-            for member, _ in members:
-                if not member.startswith("_") and hasattr(thing, member):
+            for member, definition in members:
+                # A record's fields are among its arguments.
+                is_field = isinstance(definition, ast.AnnAssign)
+                if not member.startswith("_") and not is_field:
                     arguments = arguments_of(getattr(thing, member))
                     yield " ".join([f"{module.__name__}:{name}.{member}", *arguments])
 

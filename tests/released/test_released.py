@@ -7,9 +7,9 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import MetaData, create_engine, make_url, select, text, update
 
-from grader.courses import credentials
 from grader.courses.assignments import parse_address
-from grader.courses.results import results
+from grader.courses.class_results import results
+from grader.people import credentials
 from grader.store.database import Database, now
 from grader.store.models import Credential, Enrolment, Regrade, Role, Submission
 from tests.released.opening import ReleasedSite, restore

@@ -21,7 +21,6 @@ import httpx
 from sqlalchemy import func, select
 
 from benchmarks.workload import workload
-from grader.courses import administrators, credentials
 from grader.courses.assignments import find_course
 from grader.errors import ServiceError
 from grader.exercises.exercise import Exercise, load_exercise, locate
@@ -29,6 +28,7 @@ from grader.feedback.as_json import verdict_json
 from grader.jobs import leases
 from grader.judging.verdict import Verdict
 from grader.language import Language
+from grader.people import administrators, credentials
 from grader.store.database import Database
 from grader.store.models import Job, JobState, StoredVerdict, Submission
 from tests.support import servers

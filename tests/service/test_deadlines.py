@@ -8,8 +8,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from sqlalchemy import func, select
 
-from grader.courses import roster
 from grader.courses.assignments import find_assignment, find_course
+from grader.people import roster
+from grader.people.roster_changes import Entry
 from grader.store.models import Enrolment, Submission
 from tests.support.live import live_site
 from tests.support.samples import DOUBLE, zipped
@@ -30,7 +31,7 @@ def live(grader, database, database_url, doubling_suite):
 def enrol(site, size):
     names = [f"s{number}" for number in range(size)]
     with site.database.writing() as session:
-        roster.enrol(session, find_course(session, "cs"), list(map(roster.Entry, names)), None)
+        roster.enrol(session, find_course(session, "cs"), list(map(Entry, names)), None)
     return names
 
 

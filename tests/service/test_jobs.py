@@ -6,8 +6,8 @@ import pytest
 from sqlalchemy import func, select, update
 
 from grader.courses.assignments import Assigned, assign, parse_address
+from grader.courses.class_results import results
 from grader.courses.queueing import Priority
-from grader.courses.results import results
 from grader.courses.submitting import submit
 from grader.errors import InputError
 from grader.exercises.building import build_suite

@@ -9,7 +9,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import func, select
 
-from grader.courses import administrators, credentials
+from grader.people import administrators, credentials
 from grader.store.database import Database
 from grader.store.models import Base, StoredVerdict
 from tests.support.browser import serving

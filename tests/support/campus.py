@@ -6,9 +6,9 @@ import httpx
 import pytest
 from sqlalchemy import update
 
-from grader.platforms.lti.members import read_next_roster
-from grader.platforms.lti.outbox import deliver_next
-from grader.platforms.lti.scores import collect
+from grader.lti.members import read_next_roster
+from grader.lti.outbox import deliver_next
+from grader.lti.scores import collect
 from grader.store.database import Database, now
 from grader.store.models import Delivery, Regrade
 from tests.support.platform import Platform

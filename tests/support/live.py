@@ -5,8 +5,8 @@ import re
 
 import httpx
 
-from grader.courses import credentials
 from grader.courses.assignments import find_course
+from grader.people import credentials
 from tests.support.browser import serving
 from tests.support.site import Site
 

@@ -7,14 +7,16 @@ import pytest
 from fastapi.testclient import TestClient
 from sqlalchemy import select, update
 
-from grader.courses import administrators, credentials, people, roster, submitting
+from grader.courses import submitting
 from grader.courses.assignments import assign, find_assignment, find_course, parse_address
-from grader.courses.regrading import advance_all
-from grader.courses.results import results
+from grader.courses.class_results import results
 from grader.dispatch import Dispatcher
 from grader.exercises.building import build_suite
 from grader.jobs import checks, leases
 from grader.jobs.slot import Slot
+from grader.people import administrators, credentials, enrolments, roster
+from grader.people.roster_changes import Entry
+from grader.regrading.lifecycle import advance_all
 from grader.sandbox.protocol import Tier
 from grader.settings import Settings
 from grader.store.database import Database, now
@@ -71,7 +73,7 @@ class Site:
         for slug, members in ROSTERS.items():
             assign(database, parse_address(f"{slug}/double"), EXERCISE, suite)
             entries = [
-                roster.Entry(name, name.title(), f"{name}@example.org", Role(role))
+                Entry(name, name.title(), f"{name}@example.org", Role(role))
                 for name, role in members.items()
             ]
             with database.writing() as session:
@@ -129,7 +131,7 @@ class Site:
     def hand_in_at(self, name, code, moment):
         with self.database.writing() as session:
             assignment = find_assignment(session, ADDRESS)
-            member = people.find_member(session, assignment.course_id, name)
+            member = enrolments.find_member(session, assignment.course_id, name)
             submitting.hand_in(session, assignment, member, "a.py", code.encode(), moment)
         self.grade()
 

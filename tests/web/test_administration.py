@@ -5,8 +5,8 @@ import re
 import pytest
 from sqlalchemy import select
 
-from grader.courses import administrators, parting
 from grader.errors import InputError
+from grader.people import administrators, parting
 from grader.store.database import Database
 from grader.store.models import Credential, Enrolment, Submission
 from tests.released.opening import ReleasedSite, restore

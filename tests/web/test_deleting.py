@@ -4,20 +4,12 @@ import pytest
 from sqlalchemy import select
 
 from grader.courses.assignments import parse_address
-from grader.courses.recognising import moodle_kind
-from grader.courses.results import results
+from grader.courses.class_results import results
 from grader.courses.submitting import submit
 from grader.jobs import checks
+from grader.people.identifiers import moodle_kind
 from grader.store.database import Database
-from grader.store.models import (
-    Alias,
-    Assignment,
-    Check,
-    ExerciseVersion,
-    Round,
-    Source,
-    Submission,
-)
+from grader.store.models import Alias, Assignment, Check, ExerciseVersion, Round, Source, Submission
 from tests.released.opening import ReleasedSite, restore
 from tests.support.campus import COURSE as LINKED_COURSE
 from tests.support.campus import WORK as LINKED_WORK

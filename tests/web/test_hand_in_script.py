@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from playwright.sync_api import expect
 
-from grader.courses import credentials
+from grader.people import credentials
 from grader.store.models import Submission
 from grader.web.pages import work
 from tests.support.browser import audit, listening

@@ -6,9 +6,15 @@ from datetime import UTC, datetime
 
 from sqlalchemy import update
 
-from grader.courses import pending_imports
-from grader.store.models import Credential, Enrolment, Identity, Submission
-from grader.store.models.pending_imports import PendingImport, PendingImportPart
+from grader.people import pending_imports
+from grader.store.models import (
+    Credential,
+    Enrolment,
+    Identity,
+    PendingImport,
+    PendingImportPart,
+    Submission,
+)
 from tests.support.samples import DOUBLE, zipped
 from tests.support.site import COURSE, WORK, WRONG, text_of
 

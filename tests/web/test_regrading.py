@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 
 import pytest
 
-from grader.courses.regrading import advance_all
 from grader.courses.submitting import submit
 from grader.exercises.exercise import Exercise
 from grader.jobs import leases
 from grader.jobs.pool import LocalPool
+from grader.regrading.lifecycle import advance_all
 from grader.sandbox.protocol import Tier
 from grader.store.database import Database
 from grader.store.models import Job, StoredVerdict

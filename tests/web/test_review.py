@@ -9,8 +9,8 @@ import pytest
 from sqlalchemy import event
 
 from grader.courses.assignments import assign, assignments_of, find_course, parse_address
-from grader.courses.coursework import coursework_of
 from grader.courses.submitting import submit
+from grader.review.coursework import coursework_of
 from grader.store.models import Comment
 from tests.support.regrades import Regrade, group_form
 from tests.support.samples import DOUBLE, NO_NEGATIVES, one_function, signed

@@ -4,9 +4,10 @@ import contextlib
 
 from sqlalchemy import event
 
-from grader.courses import privacy, unread
 from grader.courses.assignments import assign, find_course, parse_address
-from grader.store.models.reading import ReadComment
+from grader.people import privacy
+from grader.store.models import ReadComment
+from grader.store.read_marks import move_read_marks
 from tests.support.samples import DOUBLE
 from tests.support.site import API, COURSE, EXERCISE, WORK, WRONG
 
@@ -60,10 +61,10 @@ def test_what_was_read_is_exported_moved_and_erased_with_its_reader(site):
     ann, bob = site.id("ann"), site.id("bob")
     with site.database.writing() as session:
         assert len(privacy.export_person(session, ann)["read_comments"]) == 1
-        unread.move_read_marks(session, find_course(session, "other").id, ann, bob)
+        move_read_marks(session, find_course(session, "other").id, ann, bob)
     assert site.all(ReadComment.person_id) == [ann]
     with site.database.writing() as session:
-        unread.move_read_marks(session, find_course(session, "cs").id, ann, bob)
+        move_read_marks(session, find_course(session, "cs").id, ann, bob)
     assert site.all(ReadComment.person_id) == [bob]
     with site.database.writing() as session:
         privacy.erase_person(session, bob)

@@ -15,11 +15,7 @@ from inspect import CO_COROUTINE
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
-from grader.sandbox.inside.annotating import (
-    InnerAnnotations,
-    failed_annotation,
-    inner_statements,
-)
+from grader.sandbox.inside.annotating import InnerAnnotations, failed_annotation, inner_statements
 from grader.sandbox.inside.compiling import LAZY_ANNOTATIONS, Compiler, identity_tests
 from grader.sandbox.inside.forbidding import Forbidden
 from grader.sandbox.inside.jupyter import provide_names
@@ -36,7 +32,7 @@ _MAX_PROBLEMS = 200
 Problem = tuple[str, str, int, int]  # type, message, line, column
 
 
-class Program(NamedTuple):
+class CompiledFile(NamedTuple):
     statements: list[tuple[ast.stmt, CodeType]]
     additions: dict[str, Any]  # names that the rewritten statements rely on
     compiler: Compiler
@@ -50,7 +46,7 @@ def compile_program(
     journal: Journal,
     cells: Sequence[int] = (),
     jupyter: bool = False,
-) -> Program | None:
+) -> CompiledFile | None:
     """`cells` are the lines of a notebook's headings; `jupyter` holds for its exports too."""
     compiler = Compiler(source, is_notebook=bool(cells))
     if jupyter:
@@ -78,7 +74,7 @@ def compile_program(
         return None
     additions["__doc__"] = ast.get_docstring(tree, clean=False)
     journal.answer(encode(problems[:_MAX_PROBLEMS] or None))
-    return Program(statements, additions, compiler, identities, annotations)
+    return CompiledFile(statements, additions, compiler, identities, annotations)
 
 
 def _parse_cells(
@@ -120,7 +116,7 @@ def _steps(tree: ast.Module) -> Iterator[ast.stmt]:
 
 
 def run_program(
-    program: Program,
+    program: CompiledFile,
     skip: set[int],
     only_definitions: bool,
     namespace: dict[str, Any],
@@ -177,7 +173,7 @@ def _only_defines(statement: ast.stmt) -> bool:
     return isinstance(statement, _DEFINITIONS)
 
 
-def _outline(program: Program, namespace: dict[str, Any]) -> list[tuple[str, str, int, str]]:
+def _outline(program: CompiledFile, namespace: dict[str, Any]) -> list[tuple[str, str, int, str]]:
     """`(name, kind, line, detail)` for each global, each `def`, and what deserves a remark."""
     entries = []
     for name, value in list(namespace.items())[:_MAX_NAMES]:

@@ -14,6 +14,7 @@ from grader.store.models.courses import (
     Course,
     Enrolment,
     Extension,
+    ImportedAs,
     Policy,
     Role,
     RoleSource,
@@ -30,6 +31,7 @@ from grader.store.models.grading import (
     Submission,
     Tally,
 )
+from grader.store.models.pending_imports import PendingImport, PendingImportPart
 from grader.store.models.people import Credential, CredentialKind, Identity, Person
 from grader.store.models.platforms import (
     Context,
@@ -38,11 +40,11 @@ from grader.store.models.platforms import (
     Nonce,
     OwnDates,
     Platform,
+    ScoreChange,
     SigningKey,
-    Stir,
 )
 from grader.store.models.reading import ReadComment
-from grader.store.models.regrading import Floor, Regrade, RegradeState
+from grader.store.models.regrading import KeptScore, Regrade, RegradeState
 from grader.store.models.review import AuditEntry, Comment, Override
 
 __all__ = [
@@ -61,16 +63,19 @@ __all__ = [
     "Enrolment",
     "ExerciseVersion",
     "Extension",
-    "Floor",
     "IdempotencyKey",
     "Identity",
+    "ImportedAs",
     "Job",
     "JobState",
+    "KeptScore",
     "Leased",
     "Link",
     "Nonce",
     "Override",
     "OwnDates",
+    "PendingImport",
+    "PendingImportPart",
     "Person",
     "Platform",
     "Policy",
@@ -80,9 +85,9 @@ __all__ = [
     "Role",
     "RoleSource",
     "Round",
+    "ScoreChange",
     "SigningKey",
     "Source",
-    "Stir",
     "StoredVerdict",
     "Submission",
     "Tally",

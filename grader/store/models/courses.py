@@ -62,7 +62,7 @@ class Alias(Numbered):
     person_id: Mapped[int] = part_of("people")
     kind: Mapped[str]
     key: Mapped[str]
-    # Only a name has tied it to this person, so `grader.courses.guesses` may take it back.
+    # Only a name has tied it to this person, so `grader.people.guesses` may take it back.
     is_guess: Mapped[bool] = mapped_column(default=False, server_default=false())
 
 

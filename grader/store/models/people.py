@@ -40,7 +40,7 @@ class CredentialKind(StrEnum):
 
 
 class Credential(Numbered):
-    """`grader.courses.credentials` explains how far each reaches."""
+    """`grader.people.credentials` explains how far each reaches."""
 
     __tablename__ = "credentials"
 

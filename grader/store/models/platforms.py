@@ -87,7 +87,7 @@ class OwnDates(Numbered):
     closes_at: Mapped[datetime | None]
 
 
-class Stir(Numbered):
+class ScoreChange(Numbered):
     """This score may have moved. Without a person: any score of the assignment."""
 
     __tablename__ = "stirs"
@@ -97,7 +97,7 @@ class Stir(Numbered):
 
 
 class Delivery(Leased):
-    """The latest score for one cell of a gradebook. `grader.platforms.lti.outbox` has its life."""
+    """The latest score for one cell of a gradebook. `grader.lti.outbox` has its life."""
 
     __tablename__ = "deliveries"
     __table_args__ = (UniqueConstraint("link_id", "person_id"), Index(None, "state", "due_at"))

@@ -19,7 +19,7 @@ class RegradeState(StrEnum):
 
 
 class Regrade(Numbered):
-    """`grader.courses.regrading` has its life story."""
+    """`grader.regrading.lifecycle` has its life story."""
 
     __tablename__ = "regrades"
 
@@ -35,7 +35,7 @@ class Regrade(Numbered):
     decided_at: Mapped[datetime]
 
 
-class Floor(Numbered):
+class KeptScore(Numbered):
     """In this round, this submission scores no less. Lateness is reckoned on top, as ever."""
 
     __tablename__ = "floors"

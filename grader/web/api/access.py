@@ -5,9 +5,9 @@ from typing import Annotated, NamedTuple
 from fastapi import APIRouter, Depends, HTTPException, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from grader.courses import credentials
 from grader.courses.assignments import assignment_in, find_course
 from grader.errors import NotFoundError
+from grader.people import credentials
 from grader.store import models
 from grader.web.api.shapes import errors
 from grader.web.service import Service, service_of

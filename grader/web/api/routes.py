@@ -12,23 +12,33 @@ from fastapi import Header, Path, Query, Request, Response
 from sqlalchemy.orm import Session
 from starlette.concurrency import run_in_threadpool
 
-from grader.courses import people, submitting
-from grader.courses.assignments import assignments_of, locked
-from grader.courses.results import Result as StoredResult
-from grader.courses.results import result_json, results_of, verdict_of
-from grader.courses.scoring import days_late
-from grader.courses.standings import max_score, max_scores, standing_of, verdicts
-from grader.courses.terms import Terms
-from grader.courses.visibility import has_opened, visible_standing
+from grader.courses import submitting
+from grader.courses.assignments import assignments_of
 from grader.errors import NotFoundError
+from grader.exchange.result_json import result_json
 from grader.feedback.as_json import Json, verdict_json
 from grader.feedback.catalogue import points
+from grader.grades.results import Result as StoredResult
+from grader.grades.results import results_of, verdict_of
+from grader.grades.scoring import days_late
+from grader.grades.standings import max_score, max_scores, standing_of, verdicts
+from grader.grades.terms import Terms
+from grader.grades.visibility import has_opened, visible_standing
 from grader.language import Language
+from grader.people import enrolments
 from grader.store import models
 from grader.store.database import now
+from grader.store.locks import locked
 from grader.store.versions import exercises_of
 from grader.web.api.access import Assignment, Shared, Token, new_router
-from grader.web.api.shapes import Assignments, NewSubmission, Result, Results, Submission, errors
+from grader.web.api.shapes import (
+    Assignments,
+    NewSubmission,
+    ResultJson,
+    Results,
+    SubmissionJson,
+    errors,
+)
 from grader.web.forms import MAX_ID
 from grader.web.intake import take_in
 from grader.web.service import service_of
@@ -62,9 +72,9 @@ def list_assignments(service: Shared, token: Token, lang: Language = Language.EN
 
 @router.post(
     "/{assignment}/submissions",
-    response_model=Submission,
+    response_model=SubmissionJson,
     status_code=201,
-    responses={200: {"model": Submission}} | errors(409, 413, 429),
+    responses={200: {"model": SubmissionJson}} | errors(409, 413, 429),
 )
 async def submit(
     request: Request,
@@ -84,7 +94,7 @@ async def submit(
     service = service_of(request)
 
     def store(session: Session, moment: datetime) -> submitting.Receipt:
-        member = people.find_or_enrol(session, locked(session, to).course_id, new.student)
+        member = enrolments.find_or_enrol(session, locked(session, to).course_id, new.student)
         return submitting.hand_in(
             session, to, member, new.filename, new.content, moment, idempotency_key
         )
@@ -95,7 +105,7 @@ async def submit(
     return await get_submission(service, to, receipt.submission_id, wait, lang, include_held)
 
 
-@router.get("/{assignment}/submissions/{submission}", response_model=Submission)
+@router.get("/{assignment}/submissions/{submission}", response_model=SubmissionJson)
 async def get_submission(
     service: Shared,
     of: Assignment,
@@ -117,22 +127,22 @@ def _submission(
     session: Session, assignment: models.Assignment, id_: int, lang: Language, include_held: bool
 ) -> Json:
     stored = session.get(models.Submission, id_)
-    member = stored and people.member(session, assignment.course_id, stored.person_id)
+    member = stored and enrolments.member(session, assignment.course_id, stored.person_id)
     if not stored or not member or stored.assignment_id != assignment.id:
         raise NotFoundError("this assignment has no such submission")
     whole = standing_of(session, assignment, stored.person_id)
     standing = visible_standing(assignment, whole, for_staff=include_held).standing
     attempt = next(each for each in standing.attempts if each.submission_id == id_)
-    most = max_score(session, assignment.round_id)
+    full_marks = max_score(session, assignment.round_id)
     judged = _NOTHING | {"status": attempt.status}
-    if verdict := verdict_of(attempt, verdicts(session, [attempt]), most):
+    if verdict := verdict_of(attempt, verdicts(session, [attempt]), full_marks):
         judged = verdict_json(verdict, lang) | {"score": attempt.score and points(attempt.score)}
     return judged | {
         "id": id_,
         "student": member.student,
         "file": attempt.filename,
         "received_at": attempt.received_at,
-        "max_score": points(most),
+        "max_score": points(full_marks),
         "days_late": days_late(attempt, standing.terms),
         "attempts_left": standing.attempts_left,
     }
@@ -151,8 +161,8 @@ def list_results(
     """One for each student on the roster, in the order in which they joined."""
     with service.database.reading() as session:
         if student is None:
-            members = people.students_after(session, of.course_id, int(cursor), limit + 1)
-        elif member := people.find_member(session, of.course_id, student):
+            members = enrolments.students_after(session, of.course_id, int(cursor), limit + 1)
+        elif member := enrolments.find_member(session, of.course_id, student):
             members = [member]
         else:
             raise NotFoundError("this course has no such student")
@@ -165,8 +175,8 @@ def list_results(
 
 def _result(
     assignment: models.Assignment, result: StoredResult, lang: Language, include_held: bool
-) -> Result:
+) -> ResultJson:
     visible = visible_standing(assignment, result.standing, for_staff=include_held)
     verdict = result.verdict if visible.standing.counted else None
     data = result_json(replace(result, standing=visible.standing, verdict=verdict), lang)
-    return Result.model_validate(data | {"status": visible.status})
+    return ResultJson.model_validate(data | {"status": visible.status})

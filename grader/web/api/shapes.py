@@ -19,16 +19,23 @@ def _strict(text: str) -> str:
     return "".join(text.split())
 
 
-class Problem(BaseModel):
+class _Shape(BaseModel):
+    def __init_subclass__(cls) -> None:
+        """The suffix tells a shape from a table in our code. Clients know the name without it."""
+        super().__init_subclass__()
+        cls.__name__ = cls.__qualname__ = cls.__name__.removesuffix("Json")
+
+
+class Problem(_Shape):
     code: str = Field(description="For programs, such as `closed` or `no_attempts_left`.")
     message: str
 
 
-class Error(BaseModel):
+class Error(_Shape):
     error: Problem
 
 
-class NewSubmission(BaseModel):
+class NewSubmission(_Shape):
     """It has either `source` or `content_base64`."""
 
     model_config = ConfigDict(extra="forbid")
@@ -53,14 +60,14 @@ class NewSubmission(BaseModel):
         return file_of(self.source)
 
 
-class Remark(BaseModel):
+class Remark(_Shape):
     model_config = ConfigDict(extra="allow")
 
     id: str
     text: str
 
 
-class Counterexample(BaseModel):
+class CounterexampleJson(_Shape):
     model_config = ConfigDict(extra="allow")
 
     call: str
@@ -68,7 +75,7 @@ class Counterexample(BaseModel):
     got: str
 
 
-class Function(BaseModel):
+class Function(_Shape):
     name: str
     status: Literal["correct", "follow_through", "wrong", "error", "timeout", "memory", "missing"]
     score: int | float
@@ -79,12 +86,12 @@ class Function(BaseModel):
     hidden_total: int
     not_run: int = Field(0, description="Cases that were left out after one was stopped.")
     problem: Remark | None
-    counterexample: Counterexample | None
+    counterexample: CounterexampleJson | None
     hint: Remark | None
     notes: list[Remark]
 
 
-class _Judged(BaseModel):
+class _Judged(_Shape):
     student: str
     status: Status
     score: int | float | None
@@ -95,7 +102,7 @@ class _Judged(BaseModel):
     python: str | None = Field(None, description="The version that graded it, if that is known.")
 
 
-class Submission(_Judged):
+class SubmissionJson(_Judged):
     """Its `score` is the verdict's, before any late penalty."""
 
     id: int
@@ -104,7 +111,7 @@ class Submission(_Judged):
     attempts_left: int | None
 
 
-class Result(_Judged):
+class ResultJson(_Judged):
     """Its `score` is the one that counts, after any late penalty or override."""
 
     name: str
@@ -116,12 +123,12 @@ class Result(_Judged):
     attempts: int
 
 
-class Results(BaseModel):
-    results: list[Result]
+class Results(_Shape):
+    results: list[ResultJson]
     next_cursor: str | None = Field(description="Null on the last page.")
 
 
-class Assignment(BaseModel):
+class AssignmentJson(_Shape):
     name: str
     title: str
     max_score: int | float
@@ -137,56 +144,56 @@ class Assignment(BaseModel):
     starter: str | None
 
 
-class Assignments(BaseModel):
-    assignments: list[Assignment]
+class Assignments(_Shape):
+    assignments: list[AssignmentJson]
 
 
-class NewCheck(BaseModel):
+class NewCheck(_Shape):
     zip_base64: Annotated[str, AfterValidator(_strict)] = Field(description="An exercise's folder.")
 
 
-class Finding(BaseModel):
+class FindingJson(_Shape):
     outcome: Literal["passed", "advice", "failed"]
     text: str
     diff: list[str]
 
 
-class Check(BaseModel):
+class CheckJson(_Shape):
     id: int
     status: Literal["queued", "passed", "failed"]
     error: str | None
-    findings: list[Finding]
+    findings: list[FindingJson]
     accepted: bool = Field(False, description="An instructor lets it be used with its problems.")
 
 
-class NewRegrade(BaseModel):
+class NewRegrade(_Shape):
     model_config = ConfigDict(extra="forbid")
 
     check: int | None = Field(None, ge=1, lt=2**31, description="Default: the exercise in use.")
 
 
-class Applying(BaseModel):
+class Applying(_Shape):
     model_config = ConfigDict(extra="forbid")  # a misspelt wish must not lower grades
 
     never_lower: bool = False
 
 
-class FunctionChange(BaseModel):
+class FunctionChangeJson(_Shape):
     name: str
     before: str | None
     after: str | None
     gain: int | float
-    counterexample: Counterexample | None
+    counterexample: CounterexampleJson | None
     max_score_before: int | float | None = None
     max_score_after: int | float | None = None
 
 
-class Change(BaseModel):
+class ChangeJson(_Shape):
     student: str
     before: int | float | None
     after: int | float | None
     other_attempt: bool = Field(description="Another attempt counts than before.")
-    functions: list[FunctionChange]
+    functions: list[FunctionChangeJson]
     direction: Literal["up", "down", "same"] = Field(
         "same", description="Of the share of full marks."
     )
@@ -198,37 +205,37 @@ class Change(BaseModel):
     remarks: list[str] = Field([], description="Causes other than a function's result.")
 
 
-class StatusCount(BaseModel):
+class StatusCount(_Shape):
     before: Status
     after: Status
     students: int
 
 
-class GraderError(BaseModel):
+class GraderError(_Shape):
     student: str
     submission: int
     error: str | None
 
 
-class GraderErrors(BaseModel):
+class GraderErrors(_Shape):
     errors: list[GraderError]
 
 
-class Retried(BaseModel):
+class Retried(_Shape):
     retried: int
 
 
-class ListedRegrade(BaseModel):
+class ListedRegrade(_Shape):
     id: int
     state: Literal["preview", "applying", "applied", "undoing", "undone", "cancelled"]
     never_lower: bool
 
 
-class Regrades(BaseModel):
+class Regrades(_Shape):
     regrades: list[ListedRegrade] = Field(description="The newest first.")
 
 
-class Regrade(GraderErrors, ListedRegrade):
+class RegradeJson(GraderErrors, ListedRegrade):
     refusal: str | None = Field(description="Why it went back from `applying` to `preview`.")
     warning: str | None = Field(description="If the exercise has not passed its check.")
     done: int
@@ -237,8 +244,10 @@ class Regrade(GraderErrors, ListedRegrade):
     waiting: int = Field(description="Students who cannot be compared yet.")
     max_score_before: int | float
     max_score_after: int | float
-    changes: list[Change] = Field(description="Students whose score or share of full marks moves.")
-    shielded: list[Change] = Field(description="Unchanged because overridden or not lowered.")
+    changes: list[ChangeJson] = Field(
+        description="Students whose score or share of full marks moves."
+    )
+    shielded: list[ChangeJson] = Field(description="Unchanged because overridden or not lowered.")
     above_full_marks: list[str] = Field(
         description="Students whose override was given with more points than the new ones. "
         "It keeps its share."

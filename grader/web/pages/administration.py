@@ -6,10 +6,11 @@ from collections.abc import Container
 from fastapi import APIRouter, HTTPException, Response
 from sqlalchemy.orm import Session
 
-from grader.courses import administrators, credentials, parting, privacy, roster
 from grader.courses.assignments import create_course, find_course, parse_slug
-from grader.courses.people import email_key
 from grader.errors import InputError
+from grader.people import administrators, credentials, parting, privacy, roster
+from grader.people.identifiers import email_key
+from grader.people.roster_changes import Entry
 from grader.store.models import Person, Role
 from grader.text import clean
 from grader.web.access import Administrator, Visit
@@ -52,7 +53,7 @@ def new_course(visit: Administrator) -> Response:
     with visit.writing() as session:
         course = create_course(session, slug, title, zone.key)
         if email:
-            first = roster.Entry(email=email_key(email), role=Role.INSTRUCTOR)
+            first = Entry(email=email_key(email), role=Role.INSTRUCTOR)
             roster.enrol(session, course, [first], visit.person_id)
     notice = "The course is created. Add its people, and give them sign-in links."
     return redirect(visit, visit.url("course_people", course=slug), notice)

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Response
 
 from grader.checking import findings
 from grader.checking.built_ins import is_built_in
-from grader.courses import adjusting, deletion, proofs, uploads
+from grader.courses import deletion, proofs, uploads
 from grader.courses.assignments import (
     assignment_in,
     create_draft,
@@ -14,10 +14,11 @@ from grader.courses.assignments import (
     parse_slug,
     slug_from,
 )
-from grader.courses.standings import read_ahead
+from grader.courses.settings import AssignmentSettings, configure, fingerprint
 from grader.errors import InputError
 from grader.exercises.exercise import Exercise, built_in, load_exercise
 from grader.exercises.packing import pack, pack_folder, unpack
+from grader.grades.standings import read_ahead
 from grader.store.models import Policy
 from grader.store.versions import exercise_of
 from grader.text import one_line
@@ -117,7 +118,7 @@ def settings(visit: Instructor) -> Response:
     times = {name: at and f"{at.astimezone(zone):%Y-%m-%dT%H:%M}" for name, at in moments.items()}
     with visit.reading() as session:
         belongings = deletion.belongings_of(session, assignment)
-    seen = adjusting.fingerprint(assignment)
+    seen = fingerprint(assignment)
     return page(visit, "settings", times=times, seen=seen, belongings=belongings)
 
 
@@ -125,7 +126,7 @@ def settings(visit: Instructor) -> Response:
 @returning_to(settings)
 def save_settings(visit: Instructor) -> str:
     form, zone = visit.form, ZoneInfo(visit.course.time_zone)
-    new = adjusting.Settings(
+    new = AssignmentSettings(
         title=form.line("title"),
         published=form.flag("published"),
         held=form.flag("held"),
@@ -138,7 +139,7 @@ def save_settings(visit: Instructor) -> str:
     )
     read_ahead(visit.service.database, visit.assignment)
     with visit.writing() as session:
-        adjusting.configure(session, visit.assignment, new, visit.person_id, form.raw("seen"))
+        configure(session, visit.assignment, new, visit.person_id, form.raw("seen"))
     return "Saved." if new.published else "Saved. Students cannot see it until it is published."
 
 

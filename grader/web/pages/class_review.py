@@ -10,14 +10,16 @@ from markupsafe import Markup
 from sqlalchemy.orm import Session
 
 from grader.archives import write_zip
-from grader.courses import comments, people
-from grader.courses.behaviour import groups
-from grader.courses.overview import STUCK_AFTER, is_stuck, overview
-from grader.courses.results import Result, results_of
 from grader.courses.submitting import contents_of
-from grader.platforms.downloads import assignment_grades, code_files
-from grader.platforms.lti import outbox
-from grader.platforms.sheets import write_csv
+from grader.exchange.downloads import assignment_grades, code_files
+from grader.exchange.sheets import write_csv
+from grader.grades.results import Result, results_of
+from grader.lti import outbox
+from grader.people import enrolments
+from grader.people.identifiers import folded
+from grader.review import comments
+from grader.review.groups import groups
+from grader.review.overview import STUCK_AFTER, is_stuck, overview
 from grader.store.models import Round
 from grader.store.versions import exercise_of
 from grader.text import count
@@ -29,7 +31,7 @@ from grader.web.rendering import download, page, redirect, returning_to
 router = APIRouter(prefix=ASSIGNMENT)
 
 _ORDERS: dict[str, Callable[[Result], Any]] = {
-    "name": lambda result: people.folded(result.member.name),
+    "name": lambda result: folded(result.member.name),
     "id": lambda result: result.student.lower(),
     "score": lambda result: (result.standing.score is not None, result.standing.score),
     "attempts": lambda result: result.standing.used,
@@ -52,7 +54,7 @@ _SAMPLES = 3
 def _class(session: Session, visit: Visit) -> tuple[list[Result], list[str]]:
     """Every student's result, and the names of the functions."""
     exercise = exercise_of(session, visit.assignment.round_id)
-    results = results_of(session, visit.assignment, people.students(session, visit.course.id))
+    results = results_of(session, visit.assignment, enrolments.students(session, visit.course.id))
     return results, list(exercise.manifest.functions) if exercise else []
 
 
@@ -61,12 +63,12 @@ def class_overview(visit: Staff) -> Response:
     with visit.reading() as session:
         results, functions = _class(session, visit)
         refused = outbox.census(session, assignment_id=visit.assignment.id)["refused"]
-    most = results[0].max_score if results else 0
+    full_marks = results[0].max_score if results else 0
     return page(
         visit,
         "overview",
-        facts=overview(results, functions, most),
-        most=most,
+        facts=overview(results, functions, full_marks),
+        full_marks=full_marks,
         after=STUCK_AFTER,
         refused=refused,
     )
@@ -81,7 +83,7 @@ def student_table(visit: Staff) -> Response:
         results = [
             r for g in groups(results) if (g.function, g.key) == wanted for r, _ in g.members
         ]
-    found = set(people.matching([result.member for result in results], visit.query("q")))
+    found = set(enrolments.matching([result.member for result in results], visit.query("q")))
     _, wanted_if = _FILTERS.get(visit.query("show"), _FILTERS[""])
     results = [result for result in results if result.member in found and wanted_if(result)]
     order = visit.query("sort") if visit.query("sort").removeprefix("-") in _ORDERS else "name"

@@ -2,13 +2,15 @@
 
 from fastapi import APIRouter, Response
 
-from grader.courses import adjusting, audit, credentials
-from grader.courses.administrators import all_courses, memberships
 from grader.courses.assignments import assignments_of, submitters
-from grader.courses.people import count_students
-from grader.courses.terms import Terms
-from grader.platforms.downloads import course_grades
-from grader.platforms.sheets import write_csv
+from grader.courses.settings import configure_course
+from grader.exchange.downloads import course_grades
+from grader.exchange.sheets import write_csv
+from grader.grades import audit
+from grader.grades.terms import Terms
+from grader.people import credentials
+from grader.people.administrators import all_courses, memberships
+from grader.people.enrolments import count_students
 from grader.store.database import now
 from grader.store.models import Role
 from grader.web import paging
@@ -78,7 +80,7 @@ def course_settings(visit: Instructor) -> Response:
 def save_course(visit: Instructor) -> str:
     title, zone = visit.form.line("title"), visit.form.zone("time_zone")
     with visit.writing() as session:
-        adjusting.configure_course(session, visit.course, title, zone, visit.person_id)
+        configure_course(session, visit.course, title, zone, visit.person_id)
     return "Saved."
 
 

@@ -6,14 +6,16 @@ from collections.abc import Mapping
 
 from fastapi import APIRouter, HTTPException, Response
 
-from grader.courses import audit, importing, pending_imports
-from grader.courses.matching import Decision
+from grader.courses import importing
 from grader.errors import InputError
-from grader.platforms import gradebooks
-from grader.platforms.class_archives import ClassArchive, read_archive
-from grader.platforms.filling import fill, fill_and_mend_roster
-from grader.platforms.gradebooks import Export, Gradebook
-from grader.platforms.lti import outbox
+from grader.exchange import gradebooks
+from grader.exchange.class_archives import ClassArchive, read_archive
+from grader.exchange.filling import fill, fill_and_mend_roster
+from grader.exchange.gradebooks import Export, Gradebook
+from grader.grades import audit
+from grader.lti import outbox
+from grader.people import pending_imports
+from grader.people.matching import Decision
 from grader.store.models import Role
 from grader.store.versions import exercise_of
 from grader.text import count, one_line

@@ -5,16 +5,16 @@ from urllib.parse import urlsplit
 
 from fastapi import APIRouter, Response
 
-from grader.courses import credentials
 from grader.errors import InputError
 from grader.feedback.catalogue import word
-from grader.platforms.lti import handshake
-from grader.platforms.lti.arriving import arrive
-from grader.platforms.lti.choosing import Ticket
-from grader.platforms.lti.handshake import LaunchError, State
-from grader.platforms.lti.keys import Keyring
-from grader.platforms.lti.links import choice_of, was_deleted
-from grader.platforms.lti.messages import Launch
+from grader.lti import handshake
+from grader.lti.deep_linking import Ticket
+from grader.lti.handshake import LaunchError, State
+from grader.lti.keys import Keyring
+from grader.lti.launch import arrive
+from grader.lti.links import choice_of, was_deleted
+from grader.lti.messages import Launch
+from grader.people import credentials
 from grader.store.models import Platform, Role
 from grader.text import one_line
 from grader.web.access import LAUNCH_COOKIE, Anyone, FromPlatform, Visit, set_cookie

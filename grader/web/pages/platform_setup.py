@@ -2,9 +2,9 @@
 
 from fastapi import APIRouter, HTTPException, Response
 
-from grader.platforms.lti import keys, registering, removal
-from grader.platforms.lti.keys import Keyring
-from grader.platforms.lti.messages import VARIABLES
+from grader.lti import keys, registering, removal
+from grader.lti.keys import Keyring
+from grader.lti.messages import VARIABLES
 from grader.store.models import Platform
 from grader.web.access import Administrator, Anyone
 from grader.web.new_secrets import NewSecret, page_with_secret, redirect_with_secret
@@ -51,14 +51,26 @@ def rotate_keys(visit: Administrator) -> str:
 def save_platform(visit: Administrator) -> str:
     """Number 0 is a new one."""
     form, id_ = visit.form, visit.path_id("platform")
-    required = ("name", "issuer", "client_id", "login_url", "token_url", "keys_url")
-    values = {name: form.line(name, 2000) for name in required}
+    name, issuer, client_id = (form.line(each, 2000) for each in ("name", "issuer", "client_id"))
+    login_url, token_url, keys_url = (
+        form.line(each, 2000) for each in ("login_url", "token_url", "keys_url")
+    )
     deployments = form.line("deployments", 100_000, False).replace(",", " ").split()
     with visit.writing() as session:
         if not (platform := session.get(Platform, id_) if id_ else Platform()):
             raise HTTPException(404)
-        audience = form.line("audience", 2000, False)
-        registering.save(session, platform, **values, audience=audience, deployments=deployments)
+        registering.save(
+            session,
+            platform,
+            name=name,
+            issuer=issuer,
+            client_id=client_id,
+            login_url=login_url,
+            token_url=token_url,
+            keys_url=keys_url,
+            audience=form.line("audience", 2000, False),
+            deployments=deployments,
+        )
     return "Saved." if deployments else "Saved. It can launch once it has a deployment id."
 
 

@@ -2,9 +2,10 @@
 
 from fastapi import APIRouter, Response
 
-from grader.courses import adjusting, regrading, uploads
-from grader.courses.preview import preview
+from grader.courses import adjusting, uploads
 from grader.courses.queueing import failed_in
+from grader.regrading import lifecycle
+from grader.regrading.preview import preview
 from grader.store.versions import exercise_of
 from grader.text import count
 from grader.web import paging
@@ -31,7 +32,7 @@ def regrades(visit: Staff) -> Response:
             exercise=exercise,
             upload=check if unused else None,
             warning=version and uploads.doubt_about(session, assignment, version),
-            regrades=regrading.regrades_of(session, assignment),
+            regrades=lifecycle.regrades_of(session, assignment),
             errors=paging.page_of(visit, failed_in(session, assignment, assignment.round_id)),
         )
 
@@ -42,10 +43,10 @@ def start_regrade(visit: Instructor) -> Response:
     with visit.writing() as session:
         check_id = visit.form.id("check") if visit.form.flag("check") else None
         version = uploads.version_of(session, visit.assignment, check_id) if check_id else None
-        started = regrading.start(
+        started = lifecycle.start(
             session, visit.assignment, version, visit.person_id, with_jobs=False
         )
-    regrading.open_jobs(visit.service.database, started)
+    lifecycle.open_jobs(visit.service.database, started)
     visit.service.dispatcher.announce_soon()
     return redirect(visit, visit.url("regrade", regrade=started.id))
 
@@ -62,7 +63,7 @@ def retry(visit: Staff) -> str:
 @router.get("/regrades/{regrade}")
 def regrade(visit: Staff) -> Response:
     with visit.reading() as session:
-        seen = preview(session, regrading.find(session, visit.path_id("regrade"), visit.assignment))
+        seen = preview(session, lifecycle.find(session, visit.path_id("regrade"), visit.assignment))
     statuses = sorted({status for pair in seen.statuses for status in pair})
     changes = paging.page_of(visit, seen.changes + seen.shielded)
     return page(visit, "regrade", seen=seen, changes=changes, statuses=statuses)
@@ -71,15 +72,15 @@ def regrade(visit: Staff) -> Response:
 @router.post("/regrades/{regrade}")
 @returning_to(regrade)
 def decide_regrade(visit: Instructor) -> str:
-    regrading.prepare(visit.service.database, visit.path_id("regrade"), visit.assignment)
+    lifecycle.prepare(visit.service.database, visit.path_id("regrade"), visit.assignment)
     with visit.writing() as session:
-        found = regrading.find(session, visit.path_id("regrade"), visit.assignment)
+        found = lifecycle.find(session, visit.path_id("regrade"), visit.assignment)
         match visit.form.raw("decision"):
             case "apply":
-                regrading.apply(session, found, visit.form.flag("never_lower"), visit.person_id)
+                lifecycle.apply(session, found, visit.form.flag("never_lower"), visit.person_id)
             case "undo":
-                regrading.undo(session, found, visit.person_id)
+                lifecycle.undo(session, found, visit.person_id)
             case "cancel":
-                regrading.cancel(session, found, visit.person_id)
+                lifecycle.cancel(session, found, visit.person_id)
     visit.service.dispatcher.announce_soon()
     return ""

@@ -9,15 +9,18 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 from starlette.background import BackgroundTask
 
-from grader.courses import audit, credentials, merging, pending_imports, people, roster
-from grader.courses.matching import Decision, Matcher
-from grader.courses.recognising import Register, lock_roster
 from grader.errors import InputError
+from grader.exchange.columns import FIELDS
+from grader.exchange.rosters import RosterChoices, entry_from, preview_roster, read_roster
+from grader.exchange.sheets import write_csv
+from grader.grades import audit
 from grader.language import Language
-from grader.platforms.columns import FIELDS
-from grader.platforms.lti.members import request_roster
-from grader.platforms.rosters import RosterChoices, entry_from, preview_roster, read_roster
-from grader.platforms.sheets import write_csv
+from grader.lti.members import request_roster
+from grader.people import credentials, enrolments, merging, pending_imports, roster
+from grader.people.matching import Decision, Matcher
+from grader.people.register import Register
+from grader.people.roster_changes import Entry, RosterChange
+from grader.store.locks import lock_roster
 from grader.store.models import Context, Enrolment, Role
 from grader.text import ENCODINGS, count
 from grader.web import import_previews, mail, paging
@@ -31,7 +34,9 @@ router = APIRouter(prefix=COURSE + "/people")
 
 def _people(visit: Visit, heading: str = "", report: Sequence[str] = ()) -> Response:
     with visit.reading() as session:
-        members = people.matching(people.members(session, visit.course.id), visit.query("q"))
+        members = enrolments.matching(
+            enrolments.members(session, visit.course.id), visit.query("q")
+        )
         alike = (
             Register(session, visit.course.id).lookalikes() if visit.role is Role.INSTRUCTOR else []
         )
@@ -54,7 +59,7 @@ def course_people(visit: Staff) -> Response:
     return _people(visit)
 
 
-def _summary(changes: Counter[roster.Change]) -> str:
+def _summary(changes: Counter[RosterChange]) -> str:
     counts = (f"{count(n, 'person', 'people')} {what}" for what, n in changes.items() if n)
     return (", ".join(counts) or "Nobody was added or changed") + "."
 
@@ -103,8 +108,8 @@ def roster_preview(visit: Instructor) -> Response:
             matches = roster.preview(session, visit.course, reading.entries, decisions)
         except InputError as error:  # the rows are still shown, so that the culprit can be changed
             reading.problem = str(error)
-            sightings = (entry.sighting for entry in reading.entries)
-            matcher = Matcher(Register(session, visit.course.id), sightings, is_roster=True)
+            identities = (entry.identity for entry in reading.entries)
+            matcher = Matcher(Register(session, visit.course.id), identities, is_roster=True)
             matches = matcher.match_all(decisions)
     return page(
         visit,
@@ -147,7 +152,7 @@ def cancel_roster(visit: Instructor) -> str:
     return import_previews.cancel(visit)
 
 
-def _typed_entry(visit: Visit) -> roster.Entry:
+def _typed_entry(visit: Visit) -> Entry:
     names = ("student_id", "name", "email", "role")
     return entry_from(
         {name.replace("_", " "): visit.form.line(name, required=False) for name in names}
@@ -163,7 +168,7 @@ def add_person(visit: Instructor) -> str:
 
 
 def _on_roster(session: Session, visit: Visit, person_id: int) -> Enrolment:
-    member = people.member(session, visit.course.id, person_id)
+    member = enrolments.member(session, visit.course.id, person_id)
     if not member or not member.active:
         raise HTTPException(404)
     return member
@@ -211,7 +216,7 @@ def merge_people(visit: Instructor) -> str:
 
 
 def _named(session: Session, visit: Visit, field: str) -> Enrolment:
-    if not (found := people.find_member(session, visit.course.id, visit.form.line(field))):
+    if not (found := enrolments.find_member(session, visit.course.id, visit.form.line(field))):
         raise InputError(f"nobody on this roster has the id or address {visit.form.line(field)}")
     return found
 
@@ -247,7 +252,7 @@ def issue_links(visit: Staff) -> Response:
     if by_mail and not visit.service.settings.smtp_url:
         raise InputError("this server sends no mail")
     with visit.writing() as session:
-        students = people.students(session, visit.course.id)
+        students = enrolments.students(session, visit.course.id)
         links = [
             (member, credentials.issue_link(session, member.person_id, visit.course.id))
             for member in students

@@ -5,11 +5,11 @@ import re
 from fastapi import APIRouter, Response
 from starlette.background import BackgroundTask
 
-from grader.courses import credentials
-from grader.courses.people import email_key
 from grader.errors import InputError
 from grader.feedback.catalogue import word
 from grader.language import Language
+from grader.people import credentials
+from grader.people.identifiers import email_key
 from grader.store.models import Person
 from grader.web import mail
 from grader.web.access import (

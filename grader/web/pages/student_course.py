@@ -5,9 +5,9 @@ from typing import NamedTuple
 from fastapi import Response
 
 from grader.courses.assignments import assignments_of
-from grader.courses.coursework import coursework_of
-from grader.courses.unread import unread_by_submission
-from grader.courses.visibility import VisibleStanding, visible_standing
+from grader.grades.visibility import VisibleStanding, visible_standing
+from grader.review.coursework import coursework_of
+from grader.review.unread import unread_by_submission
 from grader.store.database import now
 from grader.store.models import Assignment
 from grader.web.access import Visit

@@ -3,11 +3,14 @@
 from fastapi import APIRouter, HTTPException, Response
 from sqlalchemy.orm import Session
 
-from grader.courses import adjusting, audit, comments, people
-from grader.courses.assignments import locked
-from grader.courses.standings import max_score, standing_of
+from grader.courses import adjusting
 from grader.courses.submitting import content_of
 from grader.errors import InputError
+from grader.grades import audit
+from grader.grades.standings import max_score, standing_of
+from grader.people import enrolments
+from grader.review import comments
+from grader.store.locks import locked
 from grader.store.models import Enrolment
 from grader.web import listings
 from grader.web.access import Instructor, Staff, Visit
@@ -22,7 +25,7 @@ _TRAIL = 200
 
 
 def _subject(session: Session, visit: Visit) -> Enrolment:
-    if not (member := people.member(session, visit.course.id, visit.path_id("person"))):
+    if not (member := enrolments.member(session, visit.course.id, visit.path_id("person"))):
         raise HTTPException(404)
     return member
 
@@ -95,10 +98,12 @@ def override(visit: Staff) -> str:
     form, score, reason = visit.form, None, ""
     with visit.writing() as session:
         if not form.flag("lift"):
-            most = max_score(session, locked(session, visit.assignment).round_id)
-            if form.raw("full_marks") not in ("", str(most)):
-                raise InputError(f"full marks have changed to {most:g}: check the score again")
-            if (score := form.number("score", 0, most)) is None:
+            full_marks = max_score(session, locked(session, visit.assignment).round_id)
+            if form.raw("full_marks") not in ("", str(full_marks)):
+                raise InputError(
+                    f"full marks have changed to {full_marks:g}: check the score again"
+                )
+            if (score := form.number("score", 0, full_marks)) is None:
                 raise InputError("fill in the score")
             reason = form.line("reason", 1000)
         person_id = _subject(session, visit).person_id
@@ -111,7 +116,7 @@ def override(visit: Staff) -> str:
 def extend(visit: Instructor) -> str:
     limits = {"days": 365, "hours": 1000, "minutes": 10_000, "attempts": 1000}
     days, hours, minutes, attempts = (
-        visit.form.whole(f"extra_{name}", 0, most) or 0 for name, most in limits.items()
+        visit.form.whole(f"extra_{name}", 0, limit) or 0 for name, limit in limits.items()
     )
     with visit.writing() as session:
         person_id, minutes = _subject(session, visit).person_id, 60 * hours + minutes

@@ -9,23 +9,26 @@ from sqlalchemy.orm import Session
 from starlette.background import BackgroundTask
 from starlette.concurrency import run_in_threadpool
 
-from grader.courses import audit, submitting, unread
-from grader.courses.administrators import join_as_instructor
-from grader.courses.comments import comments_in
-from grader.courses.results import verdict_of
-from grader.courses.scoring import Attempt, Standing, days_late, earned
-from grader.courses.standings import max_score, standing_of, verdicts
+from grader.courses import submitting
 from grader.courses.submitting import RefusedError, content_of
-from grader.courses.terms import Terms
-from grader.courses.visibility import visible_standing
 from grader.errors import ServiceError
 from grader.exercises.exercise import Exercise
 from grader.feedback.catalogue import word
+from grader.grades import audit
+from grader.grades.results import verdict_of
+from grader.grades.scoring import Attempt, Standing, days_late, earned
+from grader.grades.standings import max_score, standing_of, verdicts
+from grader.grades.terms import Terms
+from grader.grades.visibility import visible_standing
 from grader.judging.source import MAX_FILE_BYTES, file_of
 from grader.judging.verdict import PYTHON_VERSION
 from grader.language import Language
+from grader.people.administrators import join_as_instructor
+from grader.review import unread
+from grader.review.comments import comments_in
 from grader.store.database import now
 from grader.store.models import Submission
+from grader.store.read_marks import mark_read
 from grader.store.versions import exercise_of
 from grader.web import code_box, listings
 from grader.web.access import Member, Visit
@@ -48,7 +51,7 @@ def attempt_values(
     language: Language = Language.EN,
 ) -> dict[str, Any]:
     """What the templates of attempts and feedback need. What is held back never reaches them."""
-    assignment, most = visit.assignment, max_score(session, visit.assignment.round_id)
+    assignment, full_marks = visit.assignment, max_score(session, visit.assignment.round_id)
     visible = visible_standing(assignment, standing, for_staff=visit.is_staff)
     comments = {} if visible.held else comments_in(session, [(assignment, standing)])
     standing, held = visible.standing, visible.held
@@ -69,12 +72,18 @@ def attempt_values(
         }
         for number, attempt in enumerate(standing.attempts, 1)
     ]
-    values = {"attempts": rows, "most": most, "held": held, "standing": standing, "shown": None}
+    values = {
+        "attempts": rows,
+        "full_marks": full_marks,
+        "held": held,
+        "standing": standing,
+        "shown": None,
+    }
     if not shown:
         return values | {"code": None}
     position = ids.index(shown.submission_id)
     shown = standing.attempts[position]
-    verdict = verdict_of(shown, verdicts(session, [shown]), most)
+    verdict = verdict_of(shown, verdicts(session, [shown]), full_marks)
     code = listings.code_of(content_of(session, shown.submission_id), language)
     return values | {
         "shown": rows[position],
@@ -164,7 +173,7 @@ def _box_text(visit: Visit, in_box: code_box.BoxCode | None, exercise: Exercise 
 def _mark_read(visit: Visit, comment_ids: set[int]) -> None:
     """After the response, which must not wait for a writer. At worst they stay unread."""
     with contextlib.suppress(ServiceError), visit.writing() as session:
-        unread.mark_read(session, visit.person_id, comment_ids)
+        mark_read(session, visit.person_id, comment_ids)
 
 
 @router.get("")
@@ -176,8 +185,8 @@ def work(visit: Member) -> Response:
 async def attempt(visit: Member) -> Response:
     submission_id = visit.path_id("submission")
     if visit.query("wait"):
-        own = {"id": submission_id, "person_id": visit.person_id}
-        await visit.service.waiting_room.until_judged(_WAIT_SECONDS, **own)
+        room = visit.service.waiting_room
+        await room.until_judged(_WAIT_SECONDS, id=submission_id, person_id=visit.person_id)
     return await run_in_threadpool(_work, visit, submission_id)
 
 
@@ -194,7 +203,9 @@ def attempt_file(visit: Member) -> Response:
 
 @router.post("")
 async def hand_in(visit: Member) -> Response:
-    file = visit.form.files.get("file") or await run_in_threadpool(_typed_file, visit)
+    file: tuple[str, bytes] | Response | None = visit.form.files.get("file")
+    if file is None:
+        file = await run_in_threadpool(_typed_file, visit)
     if isinstance(file, Response):
         return file
     filename, content = file

@@ -1,0 +1,240 @@
+"""Sorts a "download all" archive into students and attempts, and says what it leaves out.
+
+`unpacking` gives the files. `platform_archives` or else `plain_archives` says whose each one is.
+Here, each student's files become attempts.
+"""
+
+import functools
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from pathlib import Path
+
+from grader.courses.importing import Bundle, Imported, Work
+from grader.errors import InputError
+from grader.exchange.layouts import MOODLE, Tag, is_moodle_group
+from grader.exchange.plain_archives import by_plain_names, is_one_program, is_program_name
+from grader.exchange.platform_archives import (
+    ELSEWHERE,
+    Attribution,
+    Fit,
+    Tagged,
+    by_dodona_index,
+    by_platform_names,
+)
+from grader.exchange.unpacking import EMPTY, File, unpack_archive, unpack_folder
+from grader.exercises.exercise import Exercise
+from grader.people.identifiers import USERNAME, ExternalIdentity, moodle_kind
+from grader.store.models import Enrolment
+from grader.text import clean, count, one_line
+
+_MAX_LIST_CHARS = 20_000
+
+
+@dataclass
+class ClassArchive:
+    layout: str = "plain"
+    bundles: list[Bundle] = field(default_factory=list)
+    skipped: list[tuple[str, str]] = field(default_factory=list)  # path and reason
+    remarks: list[str] = field(default_factory=list)
+
+    def report(self, done: Imported | None = None) -> Iterator[str]:
+        attempts = [work for bundle in self.bundles for work in bundle.attempts]
+        size = f"{count(len(attempts), 'file')} of {count(len(self.bundles), 'student')}"
+        if late := sum(work.late for work in attempts):
+            size += f", {late:,} marked late"
+        yield f"Read as a {self.layout} archive: {size}."
+        yield from self.remarks
+        if done:
+            yield from _matching_report(done)
+        for path, reason in self.skipped:
+            yield f"Skipped {path}: {reason}."
+
+
+def _matching_report(done: Imported) -> Iterator[str]:
+    yield from map(one_line, done.remarks)
+    if done.by_name:
+        pairs = (f"{label} → {line.student}" for label, line in done.by_name)
+        yield one_line(f"Matched by name: {', '.join(pairs)}.", _MAX_LIST_CHARS)
+    if done.newcomers:
+        names = one_line(", ".join(_known_as(*each) for each in done.newcomers), _MAX_LIST_CHARS)
+        yield f"These matched nobody, and are now on the roster: {names}."
+    for label, reason in done.left_out:
+        yield one_line(f"Left out {label}: {reason}.")
+
+
+def _known_as(line: Enrolment, seen: ExternalIdentity) -> str:
+    """With the number by which the platform tells namesakes apart."""
+    keys = [key for key in seen.keys.values() if key not in line.student.lower()]
+    return line.student + "".join(f" [{key}]" for key in keys)
+
+
+class _PackedWork(Work):
+    """Its content stays in the archive, and is expanded for each use."""
+
+    _file: File
+
+    def __init__(self, file: File, filename: str, tag: Tag, turn: int) -> None:
+        # Past the frozen dataclass's own constructor, which would set `content`.
+        vars(self).update(_file=file, path=file.path, filename=filename, turn=turn)
+        vars(self).update(attempt=f"{tag.attempt} {tag.order}", moment=tag.moment, late=tag.late)
+
+    @property
+    def content(self) -> bytes:
+        return self._file.content
+
+
+def read_archive(
+    data: bytes, exercise: Exercise, assignment_id: int = 0, student: str | None = None
+) -> ClassArchive:
+    """With `student`, the zip is that one student's own."""
+    files, fit = unpack_archive(data), _fit(exercise)
+    if student:
+        whose = Attribution("plain", [(file, Tag("", "", student, student)) for file in files])
+    else:
+        whose = _attribute(files, exercise, fit, assignment_id)
+    return _bundled(whose, fit, assignment_id)
+
+
+def read_folder(
+    folder: Path, paths: Sequence[Path], exercise: Exercise, assignment_id: int = 0
+) -> ClassArchive | None:
+    """As its zip would be read. None where each file's own name is the best word on whose it is."""
+    files, fit = unpack_folder(folder, paths), _fit(exercise)
+    whose = _attribute(files, exercise, fit, assignment_id)
+    if whose.layout == "plain" and not _needs_sorting(whose, exercise):
+        return None
+    return _bundled(whose, fit, assignment_id)
+
+
+def _attribute(
+    files: Sequence[File], exercise: Exercise, fit: Fit, assignment_id: int
+) -> Attribution:
+    if found := by_platform_names(files) or by_dodona_index(files, fit):
+        return found
+    code = [file for file in files if file.is_code]
+    is_unnamed = len(code) > 1 and all(len(file.parts) == 1 for file in code)
+    if assignment_id and is_unnamed and is_one_program(code, exercise):
+        raise InputError(
+            f"{code[0].path} and {code[1].path} look like one student's files, and nothing says "
+            "whose: put them in a folder with that student's id, or use --student"
+        )
+    return by_plain_names(files, exercise, fit)
+
+
+def _needs_sorting(whose: Attribution, exercise: Exercise) -> bool:
+    """True for ann/main.py with ann/util.py, and not for monday/ann.py with monday/bob.py."""
+    code = [(file, tag) for file, tag in whose.tagged if file.is_code]
+    has_zips = any(part.lower().endswith(".zip") for file, _ in code for part in file.parts)
+    if has_zips or any(reason == ELSEWHERE for _, reason in whose.skipped):
+        return True
+    if not code or any(file.stem == tag.label for file, tag in code):
+        return False
+    if len(code) == 1:
+        return is_program_name(code[0][0].stem, exercise)
+    if len({file.parts[0] for file, _ in code}) == len(code):  # a folder each, with one file in it
+        return False
+    names_of_people = Counter(
+        tag.label for file, tag in code if not (tag.order or is_program_name(file.stem, exercise))
+    )
+    return all(number == 1 for number in names_of_people.values())
+
+
+def _bundled(whose: Attribution, fit: Fit, assignment_id: int) -> ClassArchive:
+    found = ClassArchive(whose.layout, skipped=list(whose.skipped))
+    owners: defaultdict[tuple[str, str], Tagged] = defaultdict(list)
+    for file, tag in whose.tagged:
+        if file.problem:
+            found.skipped.append((file.path, file.problem))
+        else:
+            owners[tag.kind, (tag.key or tag.label).lower()].append((file, tag))
+    # Dodona writes an empty file for an exercise that someone did not do.
+    emptied = {tag.label for file, tag in whose.tagged if file.problem == EMPTY}
+    groups = []
+    for own in owners.values():
+        _, tag = own[0]
+        if tag.label in emptied and not any(fit(file) for file, _ in own):
+            found.skipped += [(file.path, ELSEWHERE) for file, _ in own]
+            continue
+        label = one_line(clean(tag.label), 150)
+        attempts = _attempts(_best_fitting(own, fit, found), found)
+        found.bundles.append(Bundle(_sighting(tag, assignment_id), label, attempts))
+        if tag.kind == MOODLE and is_moodle_group(tag.name, tag.key):
+            groups.append(label)
+    if not found.bundles:
+        first = "".join(f" ({path}: {reason})" for path, reason in found.skipped[:1])
+        raise InputError(f"this zip holds no .py or .ipynb file to grade{first}")
+    if groups:
+        found.remarks.append(
+            f"These look like groups: {one_line(', '.join(groups), _MAX_LIST_CHARS)}. Each is one "
+            "student here. Fill in Moodle's grading worksheet to give its score to its members."
+        )
+    return found
+
+
+def _sighting(tag: Tag, assignment_id: int) -> ExternalIdentity:
+    kind = moodle_kind(assignment_id) if tag.kind == MOODLE else tag.kind
+    ids = {kind: one_line(tag.key)}
+    if tag.username:
+        ids[USERNAME] = one_line(clean(tag.username), 150)
+    return ExternalIdentity(ids, one_line(clean(tag.name), 150), tag.email)
+
+
+def _fit(exercise: Exercise) -> Fit:
+    manifest = exercise.manifest
+    known = {
+        alias.encode(): name for name in manifest.functions for alias in manifest.aliases(name)
+    }
+
+    @functools.cache
+    def fit(file: File) -> int:
+        if file.problem:
+            return 0
+        content = file.content.replace(b"\0", b"")  # as in UTF-16
+        defined = re.findall(rb"def +([\w\x80-\xff]+)", content)
+        return len({known[name] for name in defined if name in known})
+
+    return fit
+
+
+def _best_fitting(own: Tagged, fit: Fit, found: ClassArchive) -> Tagged:
+    """Of files that were sent together, those that define the most functions, the oldest first."""
+
+    def age(pair: tuple[File, Tag]) -> tuple[float, int]:
+        _, tag = pair
+        return tag.moment.timestamp() if tag.moment else 0, tag.order
+
+    own = sorted(own, key=age)
+    best = max((file for file, _ in own), key=fit)
+    # An attempt that defines nothing is a helper, unless the student has nothing else.
+    needed = Counter({tag.attempt: min(fit(best), 1) for _, tag in own})
+    for file, tag in own:
+        needed[tag.attempt] = max(needed[tag.attempt], fit(file))
+    kept = []
+    for file, tag in own:
+        if fit(file) >= needed[tag.attempt]:
+            kept.append((file, tag))
+        else:
+            reason = f"{best.path} defines more of the exercise's functions"
+            found.skipped.append((file.path, reason))
+    return kept
+
+
+def _attempts(own: Tagged, found: ClassArchive) -> list[Work]:
+    attempts: list[Work] = []
+    names_in_turn, turn = set[str](), 0
+    for file, tag in own:
+        is_tagged = bool(tag.filename) and file.parts[-1].endswith(tag.filename)
+        filename = tag.filename if is_tagged else file.parts[-1]
+        # Canvas calls a file that is sent again main-1.py, and Dodona numbers its attempts.
+        name = re.sub(r"-?\d*\.\w+$", "", filename)
+        if tag.order and name in names_in_turn:
+            names_in_turn, turn = set(), turn + 1
+        names_in_turn.add(name)
+        attempts.append(_PackedWork(file, filename, tag, turn))
+    for one, other in pairwise(attempts):
+        if (one.moment, one.turn) == (other.moment, other.turn):
+            found.remarks.append(f"{one.path} and {other.path} came together: the better counts.")
+    return attempts

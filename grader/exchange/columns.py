@@ -1,0 +1,195 @@
+"""Which columns of a sheet say whom each row is about, by their headings."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from grader.people.identifiers import CANVAS, STUDENT_ID, USERNAME, tidy
+from grader.text import clean, one_line
+
+Rows = Sequence[Sequence[str]]
+
+# What a column can hold, and what an instructor is shown for that.
+FIELDS = {
+    "student id": "Student id",
+    "username": "Username",
+    "email": "Email",
+    "name": "Full name",
+    "first name": "First name",
+    "infix": "Infix (van, de)",
+    "last name": "Last name",
+    "role": "Role",
+}
+_BARE_IDS = "id userid"
+_USERNAMES = (
+    "username gebruikersnaam login loginid sisloginid netid anmeldename benutzername "
+    "nomdutilisateur nombredeusuario"
+)
+# For each field, its headings as `letters` spells them. A line wins over the lines below it.
+_HEADINGS = {
+    "student id": (
+        "studentid studentnumber studentno studentnr studentnummer studentennummer stamnummer "
+        "matriculationnumber studentcode studentidnumber matrikelnummer matrikelnr numeroetudiant "
+        "numerodetudiant",
+        "sisuserid orgdefinedid idnumber idnummer sid numerodidentification numerodeid",
+        _BARE_IDS,
+        _USERNAMES,
+    ),
+    "username": (_USERNAMES,),
+    "email": (
+        "email emailaddress emailadres mail mailadres studentemail emailadresse courriel "
+        "adressedecourriel adresseemail correoelectronico direcciondecorreo",
+        "universityemail schoolemail campusemail institutionalemail primaryemail",
+    ),
+    "name": (
+        "fullname studentname volledigenaam vollstandigername nomcomplet nombrecompleto",
+        "name naam nom",
+        "student",
+    ),
+    "first name": ("firstname givenname forename voornaam vorname prenom", "roepnaam first nombre"),
+    "infix": ("tussenvoegsel tussenvoegsels voorvoegsel voorvoegsels",),
+    "last name": (
+        "lastname surname familyname achternaam familienaam nachname nomdefamille apellidos",
+        "last",
+    ),
+    "role": ("role roles rol rolle",),
+}
+_ID_FIELDS = ("student id", "username")
+_FORM_HEADINGS = {"starttime", "completiontime", "begintijd", "tijdvanvoltooien"}
+CANVAS_ASSIGNMENT = re.compile(r"(?P<title>.+) \(\d+\)")
+# 1001.0, 1,001 and 2.026.001. With one point, as in 1.001, it may be an id of two parts.
+_DRESSED_NUMBER = re.compile(
+    r"(?P<whole>\d+|[1-9]\d{0,2}(?:(?:[,'’ ]\d{3})+|(?:\.\d{3}){2,}))(?:[.,]00?)?"
+)
+PARTICIPANT_WORDS = ("particip", "partecip", "deelnemer", "teilnehmer")
+# Rows of Canvas's gradebook that are nobody.
+_NOBODY = ("pointspossible", "studenttest", "teststudent")
+
+
+def letters(text: str) -> str:
+    """What the spellings of one heading share: "Student #" and "student_number" give the same."""
+    plain = unicodedata.normalize("NFKD", text[:200]).lower()
+    return re.sub(r"[^a-z0-9]", "", re.sub(r"(?<=student) ?#", "number", plain))
+
+
+def cell_at(row: Sequence[str], place: int) -> str:
+    return tidy(clean(row[place])) if place < len(row) else ""
+
+
+def plain_id(text: str) -> str:
+    """Without what programs put around an id, and without the dress of a number: 1001.0 is 1001."""
+    # Brightspace writes #0042, and others '0042 or ="0042", so that spreadsheets keep the zeros.
+    if guarded := re.fullmatch(r"""[#'](.*)|="(.*)\"""", text):
+        text = guarded[1] or guarded[2] or ""
+    if number := _DRESSED_NUMBER.fullmatch(text):
+        return re.sub(r"\D", "", number["whole"])
+    return text
+
+
+def whole_name(cells: Mapping[str, str]) -> str:
+    first, last = cells.get("first name", ""), cells.get("last name") or cells.get("name", "")
+    # Beside "Voornaam", "Naam" is the last name, unless it holds the first name too.
+    if first and not cells.get("last name") and f" {first} " in f" {last.replace(',', ' ')} ":
+        return last
+    return tidy(f"{first} {cells.get('infix', '')} {last}")
+
+
+def is_nobody(cells: Mapping[str, str]) -> bool:
+    return letters(whole_name(cells)) in _NOBODY
+
+
+def candidates(headings: Sequence[str]) -> dict[str, list[int]]:
+    """For each field, the columns whose headings fit it best."""
+    spelt, found = list(map(letters, headings)), {}
+    for field, lines in _HEADINGS.items():
+        for line in lines:
+            words = line.split()
+            if places := [n for n, heading in enumerate(spelt) if heading in words]:
+                found[field] = places
+                break
+    # As in this service's own downloads, "student" beside a name is the id.
+    if "student id" not in found and "student" in spelt:
+        place = spelt.index("student")
+        if found["name"] != [place]:
+            found["student id"] = [place]
+    return found
+
+
+@dataclass(frozen=True)
+class PeopleColumns:
+    places: Mapping[str, int]  # by field
+    canvas_id: int | None = None
+    has_student_numbers: bool = True  # False for ids that hold in this file or platform alone
+
+    def cells(self, row: Sequence[str]) -> dict[str, str]:
+        cells = {field: cell_at(row, place) for field, place in self.places.items()}
+        return cells | {field: plain_id(cells[field]) for field in _ID_FIELDS if field in cells}
+
+    def aliases(self, row: Sequence[str]) -> dict[str, str]:
+        """The platform's own ids, by kind."""
+        places = {CANVAS: self.canvas_id, USERNAME: self.places.get("username")}
+        ids = {kind: plain_id(cell_at(row, n)) for kind, n in places.items() if n is not None}
+        return {kind: one_line(key, 200) for kind, key in ids.items() if key}
+
+    def ids(self, row: Sequence[str]) -> dict[str, str]:
+        """All its ids, by kind."""
+        return {STUDENT_ID: self.cells(row).get("student id", "")} | self.aliases(row)
+
+
+def people_columns(
+    headings: Sequence[str], rows: Rows, chosen: Mapping[str, int] | None = None
+) -> PeopleColumns:
+    """As the headings suggest, or as the instructor has `chosen`."""
+    spelt, canvas_id = list(map(letters, headings)), canvas_id_place(headings)
+    if chosen is None:
+        places = {field: found[0] for field, found in candidates(headings).items()}
+        if canvas_id is None and _id_only_numbers_rows(spelt, rows, places):
+            del places["student id"]
+            if "username" in places:
+                places["student id"] = places["username"]
+    else:
+        places = dict(chosen)
+    if (id_place := places.get("student id")) is None:
+        return PeopleColumns(places, canvas_id, False)
+    is_local = cell_at(spelt, id_place) in f"{_BARE_IDS} {_USERNAMES}".split()
+    if cell_at(spelt, id_place) not in " ".join(_HEADINGS["student id"]).split():
+        is_local = _counts_rows([cell_at(row, id_place) for row in rows])
+    return PeopleColumns(places, canvas_id, not is_local)
+
+
+def canvas_id_place(headings: Sequence[str]) -> int | None:
+    """`ID` is Canvas's own id only among other headings of Canvas's gradebook."""
+    spelt = list(map(letters, headings))
+    if "id" not in spelt:
+        return None
+    has_grades = any(CANVAS_ASSIGNMENT.fullmatch(heading.strip()) for heading in headings)
+    place = spelt.index("id")
+    follows_name = place == 1 or spelt[:3] == ["lastname", "firstname", "id"]
+    if follows_name and has_grades:
+        return place
+    if {"sisuserid", "sisloginid"} & set(spelt) or {"student", "section"} <= set(spelt):
+        return place
+    return place if place == 1 and "section" in spelt else None
+
+
+def _id_only_numbers_rows(spelt: Sequence[str], rows: Rows, places: Mapping[str, int]) -> bool:
+    """As in a form's export or Moodle's worksheet. Addresses must tell its people apart."""
+    if "student id" not in places or "email" not in places:
+        return False
+    if spelt[places["student id"]] not in _BARE_IDS.split():
+        return False
+    pairs = [(cell_at(row, places["student id"]), cell_at(row, places["email"])) for row in rows]
+    if any(id_.isdecimal() and not email for id_, email in pairs):
+        return False
+    ids = [id_ for id_, email in pairs if "@" in email]
+    is_worksheet = bool(ids) and all(letters(id_).startswith(PARTICIPANT_WORDS) for id_ in ids)
+    return is_worksheet or bool(_FORM_HEADINGS & set(spelt)) or _counts_rows(ids)
+
+
+def _counts_rows(cells: Sequence[str]) -> bool:
+    """Deleted rows leave gaps and sorting mixes the rest, so only the numbers' size tells."""
+    ids = [plain_id(cell) for cell in cells if cell]
+    if not ids or not all(re.fullmatch(r"0|[1-9][0-9]{0,5}", id_) for id_ in ids):
+        return False
+    return max(map(int, ids)) < 2 * len(ids) + 50

@@ -1,0 +1,97 @@
+"""Grades as a table, and the code that counts as a zip for a plagiarism checker."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from grader.courses.assignments import assignments_of
+from grader.exchange.sheets import write_csv
+from grader.exercises.manifest import MAX_SOURCE_KIB
+from grader.feedback.catalogue import points
+from grader.grades.results import Result, results_of
+from grader.grades.standings import max_score, standings
+from grader.judging.source import UnreadableError, read_source
+from grader.people.enrolments import students
+from grader.store.database import among
+from grader.store.models import Assignment, Course, Source, Submission
+from grader.store.versions import exercise_of
+
+_WHO = ("student", "name", "email")
+Table = list[list[object]]
+
+
+def _score(score: float | None) -> float | None:
+    return None if score is None else points(round(score, 4))
+
+
+def assignment_grades(session: Session, assignment: Assignment) -> Table:
+    """Who has no score gets an empty cell, never a zero."""
+    exercise = exercise_of(session, assignment.round_id)
+    functions = list(exercise.manifest.functions) if exercise else []
+    facts = ("score", "max_score", "status", "attempts", "submitted_at", "days_late", "override")
+    table: Table = [[*_WHO, *facts, *functions]]
+    for result in results_of(session, assignment, students(session, assignment.course_id)):
+        member, standing, counted = result.member, result.standing, result.counted
+        moment = counted and counted.received_at.astimezone(standing.terms.zone)
+        earned = {f.name: f.score for f in result.verdict.functions} if result.verdict else {}
+        table.append(
+            [
+                *(member.student, member.name, member.email),
+                *(_score(standing.score), points(result.max_score), result.status, standing.used),
+                moment and moment.isoformat(" ", "seconds"),
+                standing.days_late,
+                standing.override and standing.override.reason,
+                *(_score(earned.get(name)) for name in functions),
+            ]
+        )
+    return table
+
+
+def course_grades(session: Session, course: Course) -> Table:
+    """A draft gets a column only if a student has work in it: what staff try counts nowhere."""
+    header, columns, members = [*_WHO], [], students(session, course.id)
+    for assignment in assignments_of(session, course.id):
+        found = standings(session, assignment, [member.person_id for member in members])
+        if assignment.published or any(each.attempts or each.override for each in found.values()):
+            header.append(f"{assignment.slug} (of {max_score(session, assignment.round_id):g})")
+            columns.append({person: each.score for person, each in found.items()})
+    table: Table = [[*header, "total"]]
+    for member in members:
+        scores = [column.get(member.person_id) for column in columns]
+        total = sum(filter(None, scores)) if set(scores) - {None} else None
+        table.append([member.student, member.name, member.email, *map(_score, [*scores, total])])
+    return table
+
+
+def code_files(session: Session, results: Sequence[Result]) -> Iterator[tuple[str, bytes]]:
+    """A UTF-8 .py file for each student, and the info.csv that Dolos reads names from.
+
+    What is no code, such as a PDF, is there as it was sent, so that nobody is missing.
+    """
+    owners = {result.counted.submission_id: result for result in results if result.counted}
+    query = select(Submission.id, Submission.filename, Submission.received_at, Source.content)
+    query = query.join(Source).where(among(Submission.id, owners)).order_by(Submission.id)
+    info: Table = [["filename", "id", "full_name", "created_at", "status"]]
+    taken = set()
+    for id_, filename, moment, sent in session.execute(query.execution_options(yield_per=20)):
+        suffix, content = _as_code(filename, sent)
+        result = owners[id_]
+        stem = re.sub(r"[^\w.@-]|^[.@-]", "_", result.student)[:60]
+        while stem.lower() in taken or (stem + suffix).lower() == "info.csv":
+            stem += f"-{id_}"
+        taken.add(stem.lower())
+        when = f"{moment:%Y-%m-%d %H:%M:%S %z}"
+        info.append([stem + suffix, result.student, result.member.name, when, result.status])
+        yield stem + suffix, content
+    yield "info.csv", write_csv(info).removeprefix("\ufeff".encode())
+
+
+def _as_code(filename: str, content: bytes) -> tuple[str, bytes]:
+    """The suffix and the content to put in the zip."""
+    try:
+        return ".py", read_source(content, MAX_SOURCE_KIB).text.encode(errors="replace")
+    except UnreadableError:
+        suffix = re.search(r"\.[a-z0-9]{1,10}$", filename.lower())
+        return (suffix[0] if suffix else ".bin"), content

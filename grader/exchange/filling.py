@@ -1,0 +1,163 @@
+"""Fills in the grade column of a sheet that the instructor downloaded from their platform."""
+
+from dataclasses import dataclass
+
+from sqlalchemy.orm import Session
+
+from grader.errors import InputError
+from grader.exchange.editing import with_cells
+from grader.exchange.grade_columns import choose_column, find_table, full_marks
+from grader.exchange.grade_tables import GradeColumn, GradeTable
+from grader.exchange.gradebooks import Export, Gradebook, Scores
+from grader.exchange.moodle_rows import MoodleRows
+from grader.people import reconciling
+from grader.people.identifiers import ExternalIdentity
+from grader.people.matching import MatchedBy
+from grader.people.register import Register
+from grader.store.database import Database
+from grader.store.models import Assignment, Enrolment
+from grader.text import count, one_line
+
+_Owners = dict[int, Enrolment]  # by row, whose score belongs there
+_EXCUSED = "EX"
+_MAX_DOUBTS = 50
+_ANOTHER_ASSIGNMENT = (
+    "seems to be of another Moodle assignment: its participant numbers are not those of the "
+    "archive that was imported here"
+)
+
+
+@dataclass(frozen=True)
+class _OwnSheet:
+    data: bytes
+    table: GradeTable
+    column: GradeColumn
+    identities: dict[int, ExternalIdentity]  # by row, with the ids that hold for this assignment
+    warning: str = ""
+
+
+def fill(
+    session: Session, assignment: Assignment, data: bytes, form: Gradebook | None, heading: str = ""
+) -> Export:
+    """What the sheet shows of who is who lasts only if `session` is committed."""
+    return _filled(session, assignment, _read(session, assignment, data, form, heading))
+
+
+def fill_and_mend_roster(
+    database: Database,
+    assignment: Assignment,
+    data: bytes,
+    form: Gradebook | None,
+    heading: str,
+    actor_id: int | None,
+) -> Export:
+    """Also merges students whom one row's ids join, and parts those whom a name joined wrongly."""
+    with database.reading() as session:
+        sheet = _read(session, assignment, data, form, heading)
+    identities = list(sheet.identities.values())
+    mended = reconciling.reconcile_in_slices(database, assignment.course, identities, actor_id)
+    with database.reading() as session:
+        made = _filled(session, assignment, sheet)
+    return made._replace(remarks=made.remarks + mended)
+
+
+def _read(
+    session: Session, assignment: Assignment, data: bytes, form: Gradebook | None, heading: str
+) -> _OwnSheet:
+    table = find_table(data, heading)
+    if table.form and form and form not in (table.form, Gradebook.CSV, Gradebook.XLSX):
+        raise InputError(f"this is a sheet from {table.form.title()}, not from {form.title()}")
+    column = choose_column(table, assignment, heading)
+    full_marks(table, column)  # which may refuse, and must do so before the roster is touched
+    if not table.participants:
+        return _OwnSheet(data, table, column, table.identities)
+    moodle = MoodleRows(Register(session, assignment.course_id), assignment.id, table)
+    if not moodle.is_of_another_assignment():
+        numbered = {row: moodle.with_number(row, seen) for row, seen in table.identities.items()}
+        return _OwnSheet(data, table, column, numbered)
+    if not heading:
+        raise InputError(
+            f"this worksheet {_ANOTHER_ASSIGNMENT}. To fill it in all the same, name its column"
+        )
+    return _OwnSheet(
+        data, table, column, table.identities, f"This worksheet {_ANOTHER_ASSIGNMENT}."
+    )
+
+
+def _filled(session: Session, assignment: Assignment, sheet: _OwnSheet) -> Export:
+    # Before the scores are loaded, since it may move work from one line of the roster to another.
+    reconciling.reconcile(session, assignment.course, list(sheet.identities.values()), None)
+    table, scores = sheet.table, Scores(session, assignment)
+    register = Register(session, assignment.course_id)
+    if sheet.warning:
+        scores.remarks.append(sheet.warning)
+    owners, doubts = _owners(register, sheet, scores)
+    if table.participants:
+        owners = _with_groups(MoodleRows(register, assignment.id, table), table, owners, scores)
+    if scores.of and not owners:
+        raise InputError(
+            "no row of this sheet is of a student with a score: is it this course's?"
+            + "".join(f" {doubt}" for doubt in doubts[:3])
+        )
+    scores.remarks += doubts[:_MAX_DOUBTS]
+    values = _values(table, sheet.column, owners, scores)
+    cells = {(row, sheet.column.place): value for row, value in values.items()}
+    content = with_cells(sheet.data, table.sheet, cells, table.decimal_mark)
+    missing = sorted(scores.of.keys() - set(owners.values()), key=lambda line: line.student)
+    return scores.export(content, missing, "no row is surely theirs")
+
+
+def _owners(register: Register, sheet: _OwnSheet, scores: Scores) -> tuple[_Owners, list[str]]:
+    """Also says which rows are in doubt."""
+    owners, doubts = {}, []
+    matches = register.match_all(sheet.identities.values())
+    for row, match in zip(sheet.identities, matches, strict=True):
+        # A row's two lines may have been impossible to merge. Then neither score is surely its own.
+        scored = [line for line in match.lines if line in scores.of]
+        if len(scored) == 1:
+            owners[row] = scored[0]
+        elif match.by is MatchedBy.DOUBT:
+            doubts.append(one_line(f"Row {row + 1} is left as it was: {match.reason}."))
+    return owners, doubts
+
+
+def _with_groups(moodle: MoodleRows, table: GradeTable, own: _Owners, scores: Scores) -> _Owners:
+    groups = {row: moodle.group_of(row) for row in table.participants}
+    shared = {row: group for row, group in groups.items() if group and group in scores.of}
+    if members := shared.keys() - own.keys():
+        scores.remarks.append(f"Given their group's score: {count(len(members), 'student')}.")
+    if apart := sorted(own[row].student for row in shared.keys() & own.keys()):
+        names = one_line(", ".join(apart), 20_000)
+        scores.remarks.append(f"Given their own score, and not their group's: {names}.")
+    if moodle.groups & scores.of.keys() and not (shared or own):
+        raise InputError(
+            "the scores here are of Moodle's groups, and no row of this sheet is in one of them: "
+            "give the group assignment's own worksheet, with its “Group” column"
+        )
+    return shared | own
+
+
+def _values(
+    table: GradeTable, column: GradeColumn, owners: _Owners, scores: Scores
+) -> dict[int, float]:
+    """By row, out of the sheet's full marks. What its reader must know goes to the remarks."""
+    stated, old = full_marks(table, column), table.cells(column.place)
+    excused = {row for row in owners if old[row].upper() == _EXCUSED}
+    factor, digits, scale = 1.0, 4, ""
+    if not stated:
+        scale = f", out of {scores.full_marks:g}: the sheet states no full marks"
+    elif stated != scores.full_marks:
+        factor, digits = stated / scores.full_marks, 2
+        scale = f", scaled from {scores.full_marks:g} to {stated:g} points"
+    values = {
+        row: round(scores.of[line] * factor, digits)
+        for row, line in owners.items()
+        if row not in excused
+    }
+    filled = f"Filled in {count(len(values), 'score')} under “{one_line(column.heading, 100)}”"
+    scores.remarks.insert(0, f"{filled}{scale}.")
+    if replaced := sum(table.number(old[row]) not in (None, values[row]) for row in values):
+        scores.remarks.append(f"Replaced what the sheet had: {count(replaced, 'grade')}.")
+    if excused:
+        scores.remarks.append(f"Excused, and left so: {count(len(excused), 'student')}.")
+    return values

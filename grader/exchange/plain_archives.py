@@ -1,0 +1,97 @@
+"""Whose each file is where no platform says so: a file, folder or zip for each student."""
+
+import re
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from grader.exchange.layouts import Tag
+from grader.exchange.platform_archives import ELSEWHERE, Attribution, Fit, shared_start
+from grader.exchange.unpacking import File
+from grader.exercises.exercise import Exercise
+from grader.people.identifiers import folded
+
+# What people call their code. No student is called so.
+_PROGRAM_WORDS = (
+    "main init util utils helper helpers test tests solution solutions answer code program script "
+    "functions lib app run setup conftest notebook untitled exercise assignment homework hw lab "
+    "week task oplossing oefening opdracht opgave functies hulp"
+)
+_MAX_OWN_FILES = 20
+
+
+def by_plain_names(files: Sequence[File], exercise: Exercise, fit: Fit) -> Attribution:
+    """Below any folders that are around all of them."""
+    wrapper = _wrapper([file for file in files if file.is_code], exercise, fit)
+    found = Attribution("plain")
+    for file in files:
+        own = file.parts[len(wrapper) :]
+        if file.parts[: len(wrapper)] != wrapper or not own:
+            found.skipped.append((file.path, file.problem or ELSEWHERE))
+            continue
+        is_file = len(own) == 1 or own[0].lower().endswith(".zip")
+        name = PurePosixPath(own[0]).stem if is_file else own[0]
+        tag = Tag("", "", name, name)
+        if len(own) > 1 and re.fullmatch(r"[0-9]{4,18}", file.stem):  # Dodona's attempts
+            tag = tag._replace(attempt=file.stem, order=int(file.stem))
+        found.tagged.append((file, tag))
+    return found
+
+
+def _wrapper(code: Sequence[File], exercise: Exercise, fit: Fit) -> tuple[str, ...]:
+    fitting = [file for file in code if fit(file)]
+    wrapper = shared_start(file.parts[:-1] for file in code)
+    inner = shared_start(file.parts[:-1] for file in fitting)
+    # A folder for each exercise: the same students are in another, and define nothing there.
+    depth = len(inner)
+    students = {file.parts[depth] for file in fitting}
+    elsewhere = {f.parts[depth] for f in code if f.parts[depth:] and f.parts[:depth] != inner}
+    if depth > len(wrapper) and len(students & elsewhere) > 1:
+        return inner
+    return wrapper[:-1] if _is_one_students_folder(wrapper, code, exercise) else wrapper
+
+
+def _is_one_students_folder(
+    folder: tuple[str, ...], code: Sequence[File], exercise: Exercise
+) -> bool:
+    """Such as jdoe/main.py, or hidato/Jo Doe/5550123.py."""
+    loose = [file for file in code if len(file.parts) == len(folder) + 1]
+    if len(loose) == len(code):
+        stems = [file.stem for file in code]
+        if len(stems) == 1 and " " not in stems[0] and not stems[0].isdigit():
+            return True
+        if len(folder) > 1 and " " in folder[-1] and all(map(str.isdigit, stems)):
+            return True
+    subfolders = {file.parts[len(folder)] for file in code if len(file.parts) > len(folder) + 1}
+    is_project = all(is_program_name(name, exercise) for name in subfolders)
+    return is_project and is_one_program(loose, exercise)
+
+
+def is_one_program(files: Sequence[File], exercise: Exercise) -> bool:
+    """Whether none is named after a student: each is called as code is, or joined by an import."""
+    if not 0 < len(files) <= _MAX_OWN_FILES:
+        return False
+    unexplained = {file.stem for file in files if not is_program_name(file.stem, exercise)}
+    if len(unexplained) > 2:
+        return False
+    stems, importers = {file.stem for file in files}, set()
+    for file in files:
+        named = re.findall(rb"(?:from|import) +\.?(\w+)", file.content)
+        if imported := {name.decode() for name in named} & stems - {file.stem}:
+            unexplained -= imported
+            importers.add(file.stem)
+    # Two files that import one helper may be two students' files.
+    return not unexplained or (len(unexplained) == 1 and unexplained <= importers)
+
+
+def is_program_name(stem: str, exercise: Exercise) -> bool:
+    """Such as main, lab3, test_hidato or the exercise's title, but not ann or lab3_ann."""
+    manifest = exercise.manifest
+    functions = [alias for name in manifest.functions for alias in manifest.aliases(name)]
+    known = set(_words(" ".join([_PROGRAM_WORDS, exercise.title(), *functions])))
+    words = _words(stem)
+    return bool(words) and set(words) <= known
+
+
+def _words(text: str) -> list[str]:
+    """A short number only counts weeks or versions. A long one may be an id."""
+    return re.findall(r"[^\W\d_]+|\d{3,}", folded(text))

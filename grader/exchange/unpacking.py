@@ -1,0 +1,138 @@
+"""The files of a class's archive, or of the folder that it was unpacked to.
+
+Only code, receipts and students' own zips are expanded, and none is kept so: a zip of 2 MB can hold
+500 MB of notebooks. A file is expanded again whenever its content is asked for.
+"""
+
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from grader.archives import Room, TooLargeError, entries, expand, is_link, open_zip
+from grader.errors import InputError
+from grader.judging.source import MAX_FILE_BYTES
+from grader.people.identifiers import tidy
+from grader.text import count, one_line
+
+MAX_ARCHIVE_BYTES = 256 * 2**20
+CODE = (".py", ".ipynb")
+EMPTY = "it is empty"
+MAX_FILES = 50_000
+_ROOM = Room(files=MAX_FILES, mib=2048)
+_EXPANDED_MIB = 512
+_DEPTH = 3
+_NOTE_BYTES = {".txt": 2**16, ".csv": MAX_FILE_BYTES}
+
+
+class File:
+    def __init__(
+        self, parts: tuple[str, ...], content: bytes | Callable[[], bytes] = b"", problem: str = ""
+    ) -> None:
+        """`content` may be a way to read it, so that a large archive need not be held expanded."""
+        self.parts = parts  # a zip within the archive counts as a folder
+        self._content = content
+        self.problem = problem  # why it cannot be graded
+
+    @property
+    def path(self) -> str:
+        return one_line("/".join(self.parts), 300)
+
+    @property
+    def stem(self) -> str:
+        return PurePosixPath(self.parts[-1]).stem
+
+    @property
+    def is_code(self) -> bool:
+        return self.parts[-1].lower().endswith(CODE)
+
+    @property
+    def content(self) -> bytes:
+        return self._content if isinstance(self._content, bytes) else self._content()
+
+
+def unpack_archive(data: bytes) -> list[File]:
+    if len(data) > MAX_ARCHIVE_BYTES:
+        raise InputError(f"this zip is larger than {MAX_ARCHIVE_BYTES // 2**20} MiB")
+    return list(_Unpacking().of_zip(data, (), 1))
+
+
+def unpack_folder(folder: Path, paths: Iterable[Path]) -> list[File]:
+    """`paths` are the files that lie below `folder`."""
+    unpacking, files = _Unpacking(), []
+    for path in paths:
+        parts = tuple(map(tidy, path.relative_to(folder).parts))
+        read = partial(_from_disk, path)
+        files += unpacking.of_file(parts, path.stat().st_size, read, 1)
+    return files
+
+
+def _from_disk(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"it cannot be read ({error.strerror})") from None
+
+
+class _Unpacking:
+    """The limits hold for the archive as a whole, however it is nested."""
+
+    def __init__(self) -> None:
+        self._files, self._bytes = _ROOM.files, _EXPANDED_MIB * 2**20
+
+    def of_zip(self, data: bytes, outer: tuple[str, ...], depth: int) -> Iterator[File]:
+        archive = open_zip(data, _ROOM)
+        listed = list(entries(archive))
+        self._files -= len(archive.infolist())
+        self._bytes -= sum(e.file_size for path, e in listed if e.file_size <= _room_for(path))
+        if self._files < 0:
+            raise TooLargeError(f"this zip holds more than {count(_ROOM.files, 'file')}")
+        if self._bytes < 0:
+            raise TooLargeError(f"this zip's code expands to more than {_EXPANDED_MIB} MiB")
+        for path, entry in listed:
+            parts, read = (*outer, *map(tidy, path.parts)), partial(expand, archive, entry)
+            # Damage to the download itself stops the import. Damage to a student's zip does not.
+            is_download = depth == 1 and not is_link(entry) and path.suffix.lower() != ".zip"
+            yield from self.of_file(parts, entry.file_size, read, depth, is_download)
+
+    def of_file(
+        self,
+        parts: tuple[str, ...],
+        size: int,
+        read: Callable[[], bytes],
+        depth: int,
+        must_be_readable: bool = False,
+    ) -> list[File]:
+        """The file itself or, if it is a zip, the files in it."""
+        name = PurePosixPath(parts[-1])
+        suffix = name.suffix.lower()
+        if suffix == ".zip" and depth == _DEPTH:
+            raise TooLargeError(f"{File(parts).path} lies in more than {_DEPTH - 1} other zips")
+        if size > _room_for(name):
+            read = bytes
+        try:
+            content = read()
+            if suffix == ".zip":
+                return list(self.of_zip(content, parts, depth + 1))
+        except InputError as error:
+            if must_be_readable or isinstance(error, TooLargeError):
+                raise
+            return [File(parts, problem=str(error))]
+        if depth > 1:  # so that the zip around it, which may be large, can be let go
+            read = partial(zlib.decompress, zlib.compress(content, 1))
+        return [File(parts, read, _problem(suffix, size, content))]
+
+
+def _room_for(path: PurePosixPath) -> int:
+    suffix = path.suffix.lower()
+    if suffix == ".zip":
+        return MAX_ARCHIVE_BYTES
+    return MAX_FILE_BYTES if suffix in CODE else _NOTE_BYTES.get(suffix, 0)
+
+
+def _problem(suffix: str, size: int, content: bytes) -> str:
+    if suffix not in CODE:
+        return "it is neither .py nor .ipynb"
+    if size > MAX_FILE_BYTES:
+        return f"it is larger than {MAX_FILE_BYTES // 2**20} MiB"
+    return EMPTY if not content or content.isspace() else ""

@@ -1,0 +1,1 @@
+"""The score that counts: terms, standings, what a student may see, and the audit trail."""

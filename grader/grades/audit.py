@@ -1,0 +1,87 @@
+"""The audit trail: who changed what. `grader.grades.watching` adds the grades that moved."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlalchemy import and_, func, select
+from sqlalchemy.orm import Session, aliased, lazyload
+
+from grader.store.database import now
+from grader.store.models import (
+    Assignment,
+    AuditEntry,
+    Course,
+    Enrolment,
+    Person,
+    Regrade,
+    RegradeState,
+)
+
+
+def record(
+    session: Session,
+    about: Course | Assignment,
+    actor_id: int | None,
+    what: str,
+    person_id: int | None = None,
+) -> None:
+    entry = AuditEntry(actor_id=actor_id, person_id=person_id, what=what, created_at=now(session))
+    if isinstance(about, Course):
+        entry.course_id = about.id
+    else:
+        entry.course_id, entry.assignment_id = about.course_id, about.id
+    session.add(entry)
+
+
+def moves_when_applied(
+    session: Session, regrade: Regrade
+) -> dict[int, tuple[float | None, float | None]]:
+    """The scores before and after, by person. Its undoing leaves entries too, in other words."""
+    query = select(AuditEntry.person_id, AuditEntry.before, AuditEntry.after)
+    query = query.filter_by(assignment_id=regrade.assignment_id, regrade_id=regrade.id)
+    rows = session.execute(query.where(AuditEntry.what.contains(RegradeState.APPLIED.value)))
+    return {person_id: (before, after) for person_id, before, after in rows if person_id}
+
+
+def latest_regrade(session: Session, assignment: Assignment, person_id: int) -> AuditEntry | None:
+    """The last time that a regrade, or its undoing, moved this student's grade."""
+    query = select(AuditEntry).filter_by(assignment_id=assignment.id, person_id=person_id)
+    query = query.where(AuditEntry.regrade_id.is_not(None))
+    return session.scalar(query.order_by(AuditEntry.id.desc()).limit(1))
+
+
+class TrailLine(NamedTuple):
+    entry: AuditEntry
+    assignment: Assignment | None
+    subject: str | None
+    actor: str | None
+
+
+def trail(
+    session: Session,
+    start: int,
+    size: int,
+    course_id: int | None = None,
+    assignment_id: int | None = None,
+    person_id: int | None = None,
+) -> Sequence[TrailLine]:
+    """The newest first."""
+    wanted = [
+        (AuditEntry.course_id, course_id),
+        (AuditEntry.assignment_id, assignment_id),
+        (AuditEntry.person_id, person_id),
+    ]
+    subject, actor = aliased(Enrolment), aliased(Enrolment)
+    in_course = [each.course_id == AuditEntry.course_id for each in (subject, actor)]
+    query = (
+        select(AuditEntry, Assignment, subject.name, func.coalesce(actor.name, Person.name))
+        .select_from(AuditEntry)
+        .where(*(column == value for column, value in wanted if value is not None))
+        .outerjoin(Assignment, Assignment.id == AuditEntry.assignment_id)
+        .outerjoin(subject, and_(in_course[0], subject.person_id == AuditEntry.person_id))
+        .outerjoin(actor, and_(in_course[1], actor.person_id == AuditEntry.actor_id))
+        .outerjoin(Person, Person.id == AuditEntry.actor_id)
+        .options(lazyload(Assignment.course))  # its inner join would drop the course's own entries
+        .order_by(AuditEntry.id.desc())
+    )
+    return [TrailLine(*row) for row in session.execute(query.offset(start).limit(size))]

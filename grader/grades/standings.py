@@ -1,0 +1,193 @@
+"""Loads what the score that counts is worked out from, in a fixed number of queries.
+
+No score is kept anywhere else, so none can fall out of date. A class in one assignment and one
+student in many take the same way: their attempts are read, and `_stand_all` does the rest.
+"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, Select, Text, and_, bindparam, cast, or_, select, true
+from sqlalchemy.orm import QueryableAttribute, Session
+
+from grader.grades.attempts import ByPerson, attempts_by_round, recall_attempts
+from grader.grades.scoring import Attempt, Standing, stand, with_kept_scores
+from grader.grades.terms import Terms
+from grader.judging.verdict import Verdict
+from grader.store.database import Database, among
+from grader.store.models import (
+    Assignment,
+    Enrolment,
+    ExerciseVersion,
+    Extension,
+    KeptScore,
+    Override,
+    OwnDates,
+    Round,
+    StoredVerdict,
+    Submission,
+)
+
+# Staff look at the same class again and again, and parsing its verdicts is a third of a page.
+_parsed = lru_cache(maxsize=4096)(Verdict.from_json)
+_NO_ROUND = 0  # of an assignment whose exercise has yet to be built
+
+
+class _Adjustments(NamedTuple):
+    extension: Extension | None = None
+    override: Override | None = None
+    dates: OwnDates | None = None
+    full_marks: float | None = None  # which the override is a share of
+
+
+_UNADJUSTED = _Adjustments()
+
+
+class Standings(dict[int, Standing]):
+    """By person. It lists those with an attempt, an override or own terms, and knows all."""
+
+    def __init__(self, terms: Terms) -> None:
+        self._blank = stand((), terms)
+
+    def __missing__(self, _: int) -> Standing:
+        return self._blank
+
+
+def standings(
+    session: Session,
+    assignment: Assignment,
+    people: Collection[int] | None = None,
+    round_id: int | None = None,
+    last_submission: int | None = None,
+) -> Standings:
+    """As the current round has them, or as another would; of all attempts, or up to an id."""
+    round_id = round_id or assignment.round_id or _NO_ROUND
+    wanted = and_(Submission.assignment_id == assignment.id, _one_of(Submission.person_id, people))
+    if last_submission is not None:
+        wanted = and_(wanted, Submission.id <= last_submission)
+    attempts = {round_id: recall_attempts(session, round_id, wanted)}
+    return _stand_all(session, [(assignment, round_id)], people, attempts)[assignment.id]
+
+
+def standings_of(
+    session: Session, assignments: Sequence[Assignment], person_id: int
+) -> dict[int, Standing]:
+    """One person's, by assignment."""
+    rounds = [(each, each.round_id or _NO_ROUND) for each in assignments]
+    round_ids = [round_id for _, round_id in rounds]
+    attempts = attempts_by_round(session, round_ids, Submission.person_id == person_id)
+    found = _stand_all(session, rounds, [person_id], attempts)
+    return {assignment_id: each[person_id] for assignment_id, each in found.items()}
+
+
+def standing_of(session: Session, assignment: Assignment, person_id: int) -> Standing:
+    return standings_of(session, [assignment], person_id)[assignment.id]
+
+
+def read_ahead(database: Database, assignment: Assignment, *other_rounds: int | None) -> None:
+    """Reads the class's attempts before a change takes the assignment's lock.
+
+    Under the lock only what has come since is then read, so that submissions wait less for it.
+    """
+    with database.reading() as session:
+        for round_id in (assignment.round_id, *other_rounds):
+            recall_attempts(session, round_id, Submission.assignment_id == assignment.id)
+
+
+def _stand_all(
+    session: Session,
+    rounds: Sequence[tuple[Assignment, int]],
+    people: Collection[int] | None,
+    attempts: Mapping[int, ByPerson],
+) -> dict[int, Standings]:
+    """By assignment. Each comes with the round to take it in, and `attempts` is by round."""
+    kept_scores = _kept_scores(session, [id_ for id_, found in attempts.items() if found], people)
+    query = _adjustments().where(
+        among(Assignment.id, [assignment.id for assignment, _ in rounds]),
+        _one_of(Enrolment.person_id, people),
+    )
+    adjusted: dict[int, dict[int, _Adjustments]] = {each.id: {} for each, _ in rounds}
+    rows = session.execute(query, {"rounds": list(attempts)})
+    for assignment_id, person_id, extension, override, dates, full_marks in rows:
+        adjusted[assignment_id][person_id] = _Adjustments(extension, override, dates, full_marks)
+
+    found = {}
+    for assignment, round_id in rounds:
+        terms = Terms.of(assignment)
+        found[assignment.id] = everyone = Standings(terms)
+        for person_id in {*attempts[round_id], *adjusted[assignment.id]}:
+            made = attempts[round_id].get(person_id, [])
+            own = adjusted[assignment.id].get(person_id, _UNADJUSTED)
+            everyone[person_id] = stand(
+                with_kept_scores(made, kept_scores) if kept_scores else made,
+                terms.dated(own.dates).extended(own.extension),
+                own.override,
+                _override_scale(own.override, round_id, own.full_marks),
+            )
+    return found
+
+
+def _one_of(column: QueryableAttribute[int], people: Collection[int] | None) -> ColumnElement[bool]:
+    return true() if people is None else among(column, people)
+
+
+@cache
+def _adjustments() -> Select[int, int, Extension, Override, OwnDates, float]:
+    """A row for each assignment and member with at least one of the three."""
+    tables = (Extension, Override, OwnDates)
+    in_round = Round.id.in_(bindparam("rounds", expanding=True))
+    full_marks = select(ExerciseVersion.max_score).join(Round)
+    full_marks = full_marks.where(Round.assignment_id == Assignment.id, in_round)
+    query = select(
+        Assignment.id,
+        Enrolment.person_id,
+        Extension,
+        Override,
+        OwnDates,
+        full_marks.scalar_subquery(),
+    )
+    query = query.join_from(Assignment, Enrolment, Enrolment.course_id == Assignment.course_id)
+    for table in tables:
+        theirs = and_(table.assignment_id == Assignment.id, table.person_id == Enrolment.person_id)
+        query = query.outerjoin(table, theirs)
+    return query.where(or_(*(table.id.is_not(None) for table in tables)))
+
+
+def _kept_scores(
+    session: Session, round_ids: Sequence[int], people: Collection[int] | None
+) -> dict[int, float]:
+    """By submission."""
+    if not round_ids:
+        return {}
+    query = select(KeptScore.submission_id, KeptScore.score).where(
+        among(KeptScore.round_id, round_ids)
+    )
+    if people is not None:
+        query = query.join(Submission).where(among(Submission.person_id, people))
+    return dict(session.connection().execute(query).all())
+
+
+def _override_scale(override: Override | None, round_id: int, full_marks: float | None) -> float:
+    """An override is a share of full marks. In its own round it is exactly the score given."""
+    if not override or not override.out_of or override.round_id == round_id:
+        return 1
+    return (full_marks or 0) / override.out_of
+
+
+def max_scores(session: Session, round_ids: Iterable[int | None]) -> dict[int | None, float]:
+    """Full marks, by round."""
+    query = select(Round.id, ExerciseVersion.max_score).join_from(Round, ExerciseVersion)
+    return dict(session.execute(query.where(among(Round.id, filter(None, round_ids)))).all())
+
+
+def max_score(session: Session, round_id: int | None) -> float:
+    return max_scores(session, [round_id]).get(round_id, 0)
+
+
+def verdicts(session: Session, attempts: Iterable[Attempt | None]) -> dict[int | None, Verdict]:
+    """By their ids."""
+    ids = {attempt.verdict_id for attempt in attempts if attempt and attempt.verdict_id}
+    query = select(StoredVerdict.id, cast(StoredVerdict.data, Text))
+    rows = session.connection().execute(query.where(among(StoredVerdict.id, ids)))
+    return {id_: _parsed(text) for id_, text in rows}

@@ -1,0 +1,60 @@
+"""What a student may see of their own results. Every page and API route for students asks here.
+
+While an assignment's results are held, nothing shows that depends on the answers: no score, no
+feedback, no comment, no regrade, and not which attempt counts. A student does hear of an attempt
+that was not used, such as a file that Python cannot read, so that they can send it again.
+"""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from grader.grades.scoring import NOT_SUBMITTED, Attempt, Standing
+from grader.grades.terms import Terms
+from grader.store.models import Assignment
+
+HELD = "held"
+
+
+@dataclass(frozen=True)
+class VisibleStanding:
+    standing: Standing  # without what is held back, so that no caller can show that by mistake
+    status: str
+    held: bool
+
+
+def is_held(assignment: Assignment, for_staff: bool = False) -> bool:
+    """Whether scores, feedback, comments and regrades are kept from this reader."""
+    return assignment.held and not for_staff
+
+
+def visible_standing(
+    assignment: Assignment, standing: Standing, for_staff: bool = False
+) -> VisibleStanding:
+    if not is_held(assignment, for_staff):
+        return VisibleStanding(standing, standing.status, held=False)
+    attempts = [_held_back(attempt) for attempt in standing.attempts]
+    bare = replace(standing, attempts=attempts, override=None, counted=None, automatic=None)
+    return VisibleStanding(bare, _status_while_held(bare), held=True)
+
+
+def _status_while_held(standing: Standing) -> str:
+    if standing.used:
+        return HELD
+    return standing.attempts[-1].status if standing.attempts else NOT_SUBMITTED
+
+
+def is_withheld(assignment: Assignment, attempt: Attempt) -> bool:
+    """Whether this attempt's verdict is kept from the student."""
+    return is_held(assignment) and _held_back(attempt).status == HELD
+
+
+def _held_back(attempt: Attempt) -> Attempt:
+    unscored = attempt._replace(score=None, kept=False)
+    if attempt.queued or not attempt.is_used:
+        return unscored
+    return unscored._replace(status=HELD, verdict_id=None)
+
+
+def has_opened(assignment: Assignment, terms: Terms, moment: datetime) -> bool:
+    """Until it has, the statement and the starter code are secret."""
+    return assignment.published and not terms.not_yet_open(moment)

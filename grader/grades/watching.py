@@ -1,0 +1,77 @@
+"""Finds the grades that a change moves, and writes each of them into the audit trail."""
+
+import contextlib
+from collections.abc import Collection, Iterator
+
+from sqlalchemy import insert, select
+from sqlalchemy.orm import Session
+
+from grader.grades.audit import record
+from grader.grades.score_changed import note_score_change
+from grader.grades.standings import Standings, max_score, standings
+from grader.store.database import now
+from grader.store.models import (
+    Assignment,
+    AuditEntry,
+    Enrolment,
+    Role,
+)
+
+
+@contextlib.contextmanager
+def watching(
+    session: Session,
+    assignment: Assignment,
+    actor_id: int | None,
+    what: str,
+    person_id: int | None = None,
+    regrade_id: int | None = None,
+    quiet: bool = False,
+    movable: Collection[int] | None = None,
+) -> Iterator[Standings]:
+    """Records the change made inside, and each grade that it moves. Hold the assignment's lock.
+
+    A `quiet` change for one person is recorded only if their score moves. A change for the class
+    may name the only people whose score is `movable`, which spares reading the others'.
+    It gives the standings from before the change.
+    """
+    whose = movable if person_id is None else [person_id]
+    earlier = standings(session, assignment, whose)
+    before, max_before = _scores(earlier), max_score(session, assignment.round_id)
+    yield earlier
+    note_score_change(session, person_id, id=assignment.id)
+    after = _scores(standings(session, assignment, whose))
+    max_after = max_score(session, assignment.round_id)
+    # Other full marks make another grade of the same score.
+    moved = {p for p in before | after if max_before != max_after or before.get(p) != after.get(p)}
+    if person_id is not None and not quiet:
+        moved = {person_id}
+    elif moved:
+        moved -= _staff(session, assignment)  # whose attempts are trials
+    if moved:
+        shared = {
+            AuditEntry.course_id: assignment.course_id,
+            AuditEntry.assignment_id: assignment.id,
+            AuditEntry.actor_id: actor_id,
+            AuditEntry.what: what,
+            AuditEntry.created_at: now(session),
+            AuditEntry.regrade_id: regrade_id,
+            AuditEntry.max_before: max_before,
+            AuditEntry.max_after: max_after,
+        }
+        rows = [
+            {"person_id": p, "before": before.get(p), "after": after.get(p)} for p in sorted(moved)
+        ]
+        session.connection().execute(insert(AuditEntry).values(shared), rows)
+    if person_id is None:
+        record(session, assignment, actor_id, what)
+
+
+def _scores(found: Standings) -> dict[int, float]:
+    """Of those who have one."""
+    return {person: each.score for person, each in found.items() if each.score is not None}
+
+
+def _staff(session: Session, assignment: Assignment) -> set[int]:
+    query = select(Enrolment.person_id).filter_by(course_id=assignment.course_id)
+    return set(session.scalars(query.where(Enrolment.role != Role.STUDENT)))

@@ -1,0 +1,1 @@
+"""Who is who: ids, matching, rosters, signing in, and privacy."""

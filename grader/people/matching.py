@@ -1,0 +1,369 @@
+"""Says who on a roster is meant. Rosters, archives, sheets, launches and commands all ask here.
+
+1. An id decides. If a row's ids lead to two lines that nothing tells apart, it is both of them.
+2. Next comes the address, and last a name that only one student has. Neither wins against an id
+   that contradicts it.
+3. An id that only a name has tied to a line is a guess. It is dropped as soon as a row shows it to
+   be someone else's, or a namesake turns up and no row proves it.
+4. Where ids contradict each other, or two different rows lead to one line, nobody is chosen.
+
+Nothing is written here.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from typing import NamedTuple
+
+from grader.errors import InputError
+from grader.people.identifiers import (
+    CANVAS,
+    LTI,
+    ROSTER_ID,
+    STUDENT_ID,
+    USERNAME,
+    ExternalIdentity,
+    could_be_one,
+    could_be_row_number,
+    spellings,
+    tidy,
+    without_zeros,
+)
+from grader.people.roster_index import INTERCHANGEABLE, Id, RosterIndex, given_name
+from grader.store.models import Enrolment, Role
+
+_NUMBERS = (STUDENT_ID, ROSTER_ID)
+
+
+class MatchedBy(StrEnum):
+    """The surest first."""
+
+    CHOICE = "choice"
+    ID = "id"
+    ADDRESS = "address"
+    NAME = "name"
+    NOBODY = "nobody"
+    DOUBT = "doubt"
+
+
+@dataclass(frozen=True)
+class Match:
+    by: MatchedBy
+    lines: tuple[Enrolment, ...] = ()  # if there are several, the first is the one to keep
+    reason: str = ""  # for the doubt
+    candidates: tuple[Enrolment, ...] = ()  # who else it might be
+
+    @property
+    def line(self) -> Enrolment | None:
+        return self.lines[0] if self.lines else None
+
+
+@dataclass(frozen=True)
+class Decision:
+    """An instructor's word on one row. Without a person, it is someone new."""
+
+    person_id: int | None = None
+    leave_out: bool = False
+
+
+class _Lead(NamedTuple):
+    """One of a row's ids, and the line that has it."""
+
+    line: Enrolment
+    kind: str
+    key: str
+
+
+def _doubt(reason: str, *candidates: Enrolment) -> Match:
+    return Match(MatchedBy.DOUBT, reason=reason, candidates=candidates)
+
+
+def _as_text(line: Enrolment) -> str:
+    return line.student if line.name == line.student else f"{line.name} ({line.student})"
+
+
+class Matcher:
+    """For the rows of one file, since what one row means may depend on the others.
+
+    A roster's row sets who can sign in on a line, so there a name counts for less: it finds only
+    those who came from an archive, and a guess holds only if the row proves it.
+    """
+
+    def __init__(
+        self, index: RosterIndex, batch: Iterable[ExternalIdentity] = (), is_roster: bool = False
+    ) -> None:
+        self._index, self._batch, self._is_roster = index, list(batch), is_roster
+        self._dropped: set[Id] = set()
+        if index.guesses:
+            self._dropped = {guess for seen in self._batch for guess in self._refuted_by(seen)}
+
+    @property
+    def wrong_guesses(self) -> list[Id]:
+        return sorted(self._dropped)
+
+    def match_all(self, decisions: Mapping[int, Decision] | None = None) -> list[Match]:
+        matches = [
+            self._decided(seen, decisions[row])
+            if decisions and row in decisions
+            else self.match(seen)
+            for row, seen in enumerate(self._batch)
+        ]
+        claims: defaultdict[Enrolment, list[int]] = defaultdict(list)
+        for row, match in enumerate(matches):
+            for line in match.lines:
+                claims[line].append(row)
+        losers = {
+            row: line
+            for line, rows in claims.items()
+            if len(rows) > 1
+            for row in self._losers(line, rows, matches)
+        }
+        for row, line in losers.items():
+            if matches[row].by is MatchedBy.NAME and self._batch[row].keys:
+                matches[row] = Match(MatchedBy.NOBODY, candidates=(line,))
+            else:
+                matches[row] = _doubt(f"another row leads to {_as_text(line)} too", line)
+        return matches
+
+    def match(self, seen: ExternalIdentity) -> Match:
+        if not seen.keys and not seen.email:
+            return self._by_label_or_name(seen)
+        lines = []
+        for lead in self._leads(seen):
+            if objection := self._objection(lead, seen):
+                if lead.kind != USERNAME:  # another platform may give that to someone else
+                    return _doubt(objection, lead.line)
+            elif lead.line not in lines:
+                lines.append(lead.line)
+        addressee = self._addressee(seen)
+        if lines:
+            return self._joined(lines, addressee, seen)
+        if not addressee:
+            return self.by_name(seen)
+        if self._contradictions(addressee, seen) - {USERNAME}:
+            return _doubt(f"that address is of {_as_text(addressee)}, with another id", addressee)
+        return Match(MatchedBy.ADDRESS, (addressee,))
+
+    def for_launch(self, seen: ExternalIdentity) -> Match:
+        """By the surest id alone. People can often edit their own name and address there."""
+        leads = [lead for lead in self._leads(seen) if lead[1:] not in self._index.guesses]
+        lines: list[Enrolment] = []
+        for lead in leads:
+            surer = set(list(seen.keys)[: list(seen.keys).index(lead.kind)])
+            if lead.line not in lines and not self._contradictions(lead.line, seen) & surer:
+                lines.append(lead.line)
+        if not lines:
+            return Match(MatchedBy.NOBODY)
+        first = lines[0]
+        if self._index.is_provisional(first):
+            fitting = (line for line in lines[1:] if self._can_join(line, first))
+            first = next((x for x in fitting if not self._contradictions(x, seen)), first)
+        # Only what the platform itself has issued brings an archive's work along.
+        own = self._index.holder(CANVAS, seen.keys.get(CANVAS, ""))
+        if own in lines and own and self._index.is_provisional(own) and self._can_join(first, own):
+            return Match(MatchedBy.ID, (first, own))
+        return Match(MatchedBy.ID, (first,))
+
+    def unproved_by_launch(self, seen: ExternalIdentity) -> list[Id]:
+        """The guesses that would let this launch in as someone whom no sure id shows it to be."""
+        line = self.for_launch(seen).line
+        guessed = (id_ for id_ in seen.keys.items() if id_ in self._index.guesses)
+        return [id_ for id_ in guessed if self._index.holder(*id_) is not line]
+
+    def by_text(self, text: str) -> Enrolment | None:
+        """For an id or an address that somebody typed, or gave to a file as its name."""
+        index, key = self._index, tidy(text).lower()
+        user = None if (USERNAME, key) in index.guesses else index.holder(USERNAME, key)
+        return (
+            index.holder(STUDENT_ID, key)
+            or index.holder(ROSTER_ID, key)
+            or index.by_email.get(key)
+            or index.labelled(key)
+            or user
+        )
+
+    def by_name(self, seen: ExternalIdentity) -> Match:
+        if self._is_roster and not self._has_provisional_lines:
+            return Match(MatchedBy.NOBODY)
+        namesakes = self._index.named(seen.name)
+        candidates = tuple(line for line in namesakes if self._may_be(line, seen))
+        is_unique = len(namesakes) == len(candidates) == 1 and not self._has_namesake_in_batch(seen)
+        if is_unique and (not self._is_roster or self._index.is_provisional(candidates[0])):
+            return Match(MatchedBy.NAME, candidates)
+        # With an id of their own they can be kept apart, until a row with both ids joins them.
+        return Match(MatchedBy.NOBODY, candidates=candidates)
+
+    def _by_label_or_name(self, seen: ExternalIdentity) -> Match:
+        line = self.by_text(seen.name)
+        if line and " " not in tidy(seen.name):
+            return Match(MatchedBy.ID, (line,))
+        match = self.by_name(seen)
+        if match.candidates:
+            return _doubt("more than one student has that name", *match.candidates)
+        return Match(MatchedBy.NAME, (line,)) if line and not match.line else match
+
+    def _decided(self, seen: ExternalIdentity, decision: Decision) -> Match:
+        if decision.leave_out:
+            return _doubt("you left them out")
+        chosen = self._index.lines.get(decision.person_id or 0)
+        if decision.person_id and not chosen:
+            raise InputError("someone whom you chose is no longer on the roster: look again")
+        for kind, key in seen.keys.items():
+            holder = self._holder(kind, key)
+            if holder and holder is not chosen and kind != USERNAME:
+                if chosen and self._can_join(chosen, holder):
+                    return Match(MatchedBy.CHOICE, (chosen, holder))
+                return _doubt(f"the id {key} is that of {_as_text(holder)}", holder)
+        return Match(MatchedBy.CHOICE, (chosen,)) if chosen else Match(MatchedBy.NOBODY)
+
+    # Ids
+
+    def _holder(self, kind: str, key: str) -> Enrolment | None:
+        return None if (kind, key) in self._dropped else self._index.holder(kind, key)
+
+    def _leads(self, seen: ExternalIdentity) -> Iterator[_Lead]:
+        for kind, key in seen.keys.items():
+            kinds = (kind, *INTERCHANGEABLE) if kind in INTERCHANGEABLE else (kind,)
+            for held_as in kinds:
+                if line := self._holder(held_as, key):
+                    yield _Lead(line, kind, key)
+                    break
+
+    def _addressee(self, seen: ExternalIdentity) -> Enrolment | None:
+        """A platform may have submitted for someone with their address as their id."""
+        address = seen.email or seen.keys.get(STUDENT_ID, "")
+        return self._index.by_email.get(address) or self._holder(STUDENT_ID, seen.email)
+
+    def _contradictions(self, line: Enrolment, seen: ExternalIdentity) -> set[str]:
+        """The kinds of id of which the line has one, and the row another."""
+        return {kind for kind in seen.keys if self._has_other_id(line, seen, kind, kind)}
+
+    def _has_other_id(
+        self, line: Enrolment, seen: ExternalIdentity, kind: str, held_as: str
+    ) -> bool:
+        key = seen.keys[kind]
+        own = {k for k in self._index.issued_keys(line, held_as) if self._holder(held_as, k)}
+        if own and kind in _NUMBERS:
+            if key == line.email or line in (self._holder(each, key) for each in INTERCHANGEABLE):
+                return False
+            # A file's name became their id. Digits alone could be someone else's student number.
+            username = seen.keys.get(USERNAME, "")
+            own -= {seen.email, "" if username.isdigit() else username}
+        return bool(own) and without_zeros(key) not in map(without_zeros, own)
+
+    def _objection(self, lead: _Lead, seen: ExternalIdentity) -> str:
+        line = lead.line
+        if self._contradictions(line, seen) - {USERNAME}:
+            return f"the id {lead.key} is that of {_as_text(line)}, whose other id differs"
+        is_weak = lead.kind in _NUMBERS and could_be_row_number(lead.key)
+        if is_weak and not could_be_one(seen.name, seen.email, given_name(line), line.email):
+            return f"the id {lead.key} is that of {_as_text(line)}"
+        return ""
+
+    def _joined(
+        self, lines: list[Enrolment], addressee: Enrolment | None, seen: ExternalIdentity
+    ) -> Match:
+        others = [*lines[1:], addressee] if addressee and addressee not in lines else lines[1:]
+        joined = lines[:1]
+        for other in others:
+            fits = all(self._can_join(line, other) for line in joined)
+            if fits and not self._contradictions(other, seen):
+                joined.append(other)
+        # The line that can sign in stays, and else the one from a roster.
+        joined.sort(key=lambda line: (not self._index.key_of(line, LTI), not line.email))
+        joined.sort(key=self._index.is_provisional)
+        return Match(MatchedBy.ID, tuple(joined))
+
+    def _can_join(self, one: Enrolment, other: Enrolment) -> bool:
+        index = self._index
+        if one is other or {one.role, other.role} != {Role.STUDENT} or (one.email and other.email):
+            return False
+        if one.is_test_user or other.is_test_user or index.tells_apart(one, other):
+            return False
+        numbered = [any(index.issued_keys(x, kind) for kind in _NUMBERS) for x in (one, other)]
+        return not all(numbered)
+
+    # Names
+
+    def _may_be(self, line: Enrolment, seen: ExternalIdentity) -> bool:
+        """A name yields to anything that differs, also to a number of another list."""
+        if self._contradictions(line, seen) or (seen.email and line.email):
+            return False
+        return not any(
+            self._has_other_id(line, seen, kind, held_as)
+            for kind in _NUMBERS
+            if kind in seen.keys
+            for held_as in _NUMBERS
+        )
+
+    @cached_property
+    def _has_provisional_lines(self) -> bool:
+        return any(map(self._index.is_provisional, self._index.lines.values()))
+
+    @cached_property
+    def _spellings_in_batch(self) -> Counter[str]:
+        different = {repr(seen): seen.name for seen in self._batch}
+        names = (re.sub(r"-\d+$", "", name) for name in different.values())  # as Dodona marks one
+        return Counter(spelling for name in names for spelling in spellings(name))
+
+    def _has_namesake_in_batch(self, seen: ExternalIdentity) -> bool:
+        return any(self._spellings_in_batch[each] > 1 for each in spellings(seen.name))
+
+    # Rows against each other
+
+    def _losers(self, line: Enrolment, rows: list[int], matches: list[Match]) -> list[int]:
+        """Of rows that lead to one line, those that are or may be someone else."""
+
+        def rank(row: int) -> tuple[int, bool]:
+            numbers = (self._batch[row].keys.get(kind, "") for kind in _NUMBERS)
+            by_number = any(self._holder(kind, key) is line for key in numbers for kind in _NUMBERS)
+            return list(MatchedBy).index(matches[row].by), not by_number
+
+        surest = min(map(rank, rows))
+        best = [row for row in rows if rank(row) == surest]
+        if any(_differ(self._batch[best[0]], self._batch[row]) for row in best):
+            return rows
+        return [
+            row
+            for row in rows
+            if row not in best
+            if matches[row].by is MatchedBy.NAME or _differ(self._batch[best[0]], self._batch[row])
+        ]
+
+    @cached_property
+    def _addresses_in_batch(self) -> set[str]:
+        return {seen.email for seen in self._batch if seen.email}
+
+    def _refuted_by(self, seen: ExternalIdentity) -> Iterator[Id]:
+        index = self._index
+        leads = list(self._leads(seen))
+        sure = {lead.line for lead in leads if lead[1:] not in index.guesses}
+        if addressee := self._addressee(seen):
+            sure.add(addressee)
+        # This row is surely that line, and has another id than was guessed for it.
+        for line in sure:
+            contradicted = self._contradictions(line, seen)
+            held = {(kind, key) for kind in contradicted for key in index.ids_of(line)[kind]}
+            if held <= index.guesses:
+                yield from held
+        if self._has_namesake_in_batch(seen):
+            proved = {lead[1:] for lead in leads if lead.line in sure}
+            for line in sure | {lead.line for lead in leads}:
+                held = {(kind, key) for kind, keys in index.ids_of(line).items() for key in keys}
+                yield from held & index.guesses - proved
+        # This row has the id that was guessed, and is someone else.
+        for line, kind, key in leads:
+            if (kind, key) in index.guesses and line not in sure:
+                has_own_row = seen.email and line.email in self._addresses_in_batch
+                is_another = any(not self._can_join(line, other) for other in sure)
+                if self._is_roster or has_own_row or is_another or self._contradictions(line, seen):
+                    yield kind, key
+
+
+def _differ(one: ExternalIdentity, other: ExternalIdentity) -> bool:
+    if one.email and other.email and one.email != other.email:
+        return True
+    return any(other.keys.get(kind, key) != key for kind, key in one.keys.items())

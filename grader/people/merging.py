@@ -1,0 +1,86 @@
+"""Makes one student of two, in one course."""
+
+from sqlalchemy import delete, exists, select, update
+from sqlalchemy.orm import Session
+
+from grader.errors import InputError
+from grader.grades import audit
+from grader.grades.watching import watching
+from grader.people import credentials
+from grader.people.identifiers import STUDENT_ID, ExternalIdentity
+from grader.people.register import Register
+from grader.store.locks import lock_assignments, lock_roster
+from grader.store.models import (
+    Alias,
+    Assignment,
+    AuditEntry,
+    Course,
+    CredentialKind,
+    Delivery,
+    Enrolment,
+    Extension,
+    Link,
+    Override,
+    OwnDates,
+    Person,
+    Role,
+    Submission,
+)
+from grader.store.read_marks import move_read_marks
+
+
+def merge(
+    session: Session, course: Course, gone: Enrolment, kept: Enrolment, actor_id: int | None
+) -> None:
+    """All that `gone` has here passes to `kept`, whose id and name stay."""
+    lock_roster(session, course.id)
+    register = Register.around_all(session, course.id, people=[gone.person_id, kept.person_id])
+    if gone is kept:
+        raise InputError("those two are one person already")
+    if {gone.role, kept.role} != {Role.STUDENT}:
+        raise InputError("only students can be merged")
+    if register.tells_apart(gone, kept):
+        raise InputError("those two have an account each on the platform, so they are two people")
+    old, new = gone.person_id, kept.person_id
+    for table in (Alias, AuditEntry):
+        theirs = update(table).where(table.course_id == course.id, table.person_id == old)
+        session.execute(theirs.values(person_id=new))
+    what = f"Merged with {gone.name} ({gone.student})"
+    for assignment in lock_assignments(session, course.id):
+        links = select(Link.id).where(Link.assignment_id == assignment.id)
+        delivered = update(Delivery).where(Delivery.person_id == old, Delivery.link_id.in_(links))
+        session.execute(delivered.values(person_id=new))
+        with watching(session, assignment, actor_id, what, new, quiet=True):
+            _move_work(session, assignment, old, new)
+    audit.record(session, course, actor_id, what, kept.person_id)
+    credentials.revoke_in_course(session, course.id, gone.person_id, *CredentialKind)
+    kept.email, kept.active = kept.email or gone.email, True
+    kept.is_test_user = kept.is_test_user and gone.is_test_user
+    move_read_marks(session, course.id, gone.person_id, kept.person_id)
+    session.delete(gone)
+    session.flush()
+    # So that the next file or launch finds the one who stays.
+    former = [ExternalIdentity({STUDENT_ID: key}) for key in _former_ids(register, gone)]
+    merged = Register.around_all(session, course.id, former, people=[kept.person_id])
+    for seen in former:
+        merged.learn(kept, seen)
+    elsewhere = exists().where(Enrolment.person_id == Person.id)
+    session.execute(delete(Person).filter_by(id=gone.person_id, is_admin=False).where(~elsewhere))
+
+
+def _move_work(session: Session, assignment: Assignment, old: int, new: int) -> None:
+    for single in (Override, Extension, OwnDates):
+        holders = select(single.person_id).where(single.assignment_id == assignment.id)
+        if len(session.scalars(holders.where(single.person_id.in_([old, new]))).all()) == 2:
+            raise InputError(
+                f"in {assignment.title} both have an override or an extension: lift one"
+            )
+    for table in (Submission, Override, Extension, OwnDates):
+        theirs = update(table).where(table.assignment_id == assignment.id, table.person_id == old)
+        session.execute(theirs.values(person_id=new))
+
+
+def _former_ids(register: Register, gone: Enrolment) -> list[str]:
+    """Those that no alias holds. A label that an archive made up for a platform's id is none."""
+    ids = register.ids_of(gone)
+    return ids.get(STUDENT_ID, []) if ids else [gone.student]

@@ -1,0 +1,1 @@
+"""Judging a class again: the steps of a regrade, and its preview."""

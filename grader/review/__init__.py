@@ -1,0 +1,1 @@
+"""What staff see of a class, and the comments that they write."""

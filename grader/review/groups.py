@@ -1,0 +1,65 @@
+"""Groups failing functions by how they fail, so that staff read each mistake once."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from grader.judging.verdict import FunctionStatus, FunctionVerdict, Status, Verdict
+
+if TYPE_CHECKING:  # so that results may load comments, which are matched by behaviour
+    from grader.grades.results import Result
+
+
+def behaviour(function: FunctionVerdict) -> str | None:
+    """A key that equal failures share, or None if it passes. Comments are stored under these.
+
+    A hint names the mistake. Without one, the smallest call that fails stands for it.
+    """
+    if function.status.earns_points:
+        return None
+    if function.status is FunctionStatus.MISSING:
+        parts = ["missing"]
+    elif function.hint:
+        parts = ["hint", function.hint.id]
+    else:
+        example, problem = function.counterexample, function.problem
+        parts = [function.status, problem.id if problem else ""]
+        if problem and problem.id in ("raised", "uses_forbidden"):
+            parts += problem.values.values()
+        elif example:
+            parts.append(example.call.removeprefix(function.written))
+    return hashlib.sha256(repr(list(map(str, parts))).encode()).hexdigest()[:16]
+
+
+def failures(verdict: Verdict | None) -> list[tuple[FunctionVerdict, str]]:
+    """Each function that fails, with its behaviour. A file that does not compile has none."""
+    if not verdict or verdict.status is not Status.WRONG:
+        return []
+    return [(function, key) for function in verdict.functions if (key := behaviour(function))]
+
+
+@dataclass(frozen=True)
+class Group:
+    function: str
+    key: str
+    members: list[tuple["Result", FunctionVerdict]]  # those with the shortest counterexample first
+
+    @property
+    def example(self) -> FunctionVerdict:
+        return self.members[0][1]
+
+
+def groups(results: Iterable["Result"]) -> list[Group]:
+    """Of the attempts that count, the largest first."""
+    found = defaultdict(list)
+    for result in results:
+        for function, key in failures(result.verdict):
+            found[function.name, key].append((result, function))
+
+    def length(member: tuple["Result", FunctionVerdict]) -> int:
+        return len(example.call) if (example := member[1].counterexample) else 0
+
+    made = (Group(name, key, sorted(each, key=length)) for (name, key), each in found.items())
+    return sorted(made, key=lambda group: -len(group.members))
