@@ -5,7 +5,7 @@ WITH_SERVERS := $(BIN)/python -m tests.support.servers
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 -rs
 OPEN_EDX := .venv/openedx
 
-.PHONY: demo serve test quick lint benchmark faults lock
+.PHONY: demo serve test quick lint benchmark faults pictures lock
 
 demo: .venv/installed
 	@scripts/demo
@@ -39,6 +39,10 @@ benchmark: .venv/installed-dev
 
 faults: .venv/installed-dev
 	$(BIN)/python -m tests.service.faults
+
+# Remakes the pictures in the README.
+pictures: .venv/installed-dev
+	$(BIN)/python scripts/readme_pictures.py
 
 # Pins the newest versions that pyproject.toml allows.
 lock:
