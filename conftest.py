@@ -1,5 +1,9 @@
+import compileall
+import gc
 import os
 import signal
+import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -22,6 +26,19 @@ settings.load_profile("seeded")
 
 # A shell's background job ignores Ctrl-C, and the commands that the tests start would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_configure(config):
+    """Each command and sandbox that a test starts would otherwise compile the sources anew."""
+    sys.dont_write_bytecode = False
+    if not hasattr(config, "workerinput"):
+        for package in ("grader", "worker", "migrations"):
+            compileall.compile_dir(Path(__file__).parent / package, quiet=1)
+
+
+def pytest_collection_finish():
+    """What has been imported stays, and every full collection of garbage would walk through it."""
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)

@@ -11,6 +11,7 @@ from grader.errors import InputError
 from grader.exchange.filling import fill
 from grader.exchange.gradebooks import Gradebook, export
 from grader.store.database import Database
+from tests.support.databases import new_sqlite
 from tests.support.samples import DOUBLE, zipped
 from tests.support.site import ADDRESS, COURSE, WORK, WRONG, Site
 
@@ -166,7 +167,7 @@ def test_an_own_sheet_changes_in_that_cell_alone(graded, sheet, encoding):
 )
 def test_a_file_named_by_username_finds_its_row(tmp_path, doubling_suite, rows, expected):
     head = "OrgDefinedId,Username,Test Points Grade,End-of-Line Indicator\n"
-    with Database(f"sqlite:///{tmp_path}/a.db") as database:
+    with Database(new_sqlite(tmp_path / "a.db")) as database:
         site = Site(database, doubling_suite)
         for student in ("zdoe", "1001"):
             submit(database, ADDRESS, student, "a.py", DOUBLE.encode())

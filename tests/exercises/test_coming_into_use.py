@@ -12,6 +12,7 @@ from grader.store.database import Database
 from grader.store.models import AuditEntry, Check, Regrade
 from tests.released.opening import ReleasedSite, restore
 from tests.support.campus import Campus, field
+from tests.support.databases import new_sqlite
 from tests.support.samples import (
     DOUBLE,
     NO_NEGATIVES,
@@ -174,7 +175,7 @@ def test_a_command_does_not_overrule_what_a_workers_check_found(lite, grader):
 @pytest.fixture
 def linking(tmp_path, doubling_suite):
     """A platform with no link yet."""
-    with Database(f"sqlite:///{tmp_path}/campus.db") as database:
+    with Database(new_sqlite(tmp_path / "campus.db")) as database:
         campus = Campus(database, doubling_suite, "canvas")
         with campus.platform:
             campus.register()

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from grader.dispatch import Dispatcher
 from grader.settings import Settings
-from grader.web.app import create_app
 from grader.web.service import Service
 from tests.support import servers
 from tests.support.campus import Campus
+from tests.support.site import app_for
 
 FOLDER = Path(__file__).parent / "0b271de"
 
@@ -33,4 +33,4 @@ class ReleasedSite(Campus):
     def __init__(self, database, answers):
         self.database, self.answers, self._visitors = database, answers, {}
         self.service = Service(Settings(), database, Dispatcher(""), "https://testserver")
-        self.app = create_app(self.service)
+        self.app = app_for(self.service)

@@ -18,6 +18,7 @@ from grader.store.database import Database
 from grader.store.failures import SqlBugError
 from grader.store.models import Course, Job, Submission
 from grader.web import intake
+from tests.support.databases import new_sqlite
 from tests.support.samples import DOUBLE
 from tests.support.servers import eventually, free_port
 from tests.support.site import API, WORK, Site
@@ -73,7 +74,7 @@ def test_a_verdict_that_cannot_be_stored_for_a_bug_is_a_grader_error_that_says_s
 
 def test_a_submission_outlasts_sqlites_own_patience(tmp_path, doubling_suite, monkeypatch):
     monkeypatch.setattr(database_module, "_BUSY_SECONDS", 0.05)
-    with Database(f"sqlite:///{tmp_path}/busy.db") as database:
+    with Database(new_sqlite(tmp_path / "busy.db")) as database:
         program, tries = Site(database, doubling_suite).program(), []
         other = sqlite3.connect(database.place, isolation_level=None, check_same_thread=False)
         other.execute("BEGIN IMMEDIATE")

@@ -11,6 +11,7 @@ from grader.lti.outbox import deliver_next
 from grader.lti.scores import collect
 from grader.store.database import Database, now
 from grader.store.models import Delivery, Regrade
+from tests.support.databases import new_postgresql, new_sqlite
 from tests.support.platform import Platform
 from tests.support.samples import zipped
 from tests.support.site import EXERCISE, Site, text_of
@@ -95,12 +96,13 @@ class Campus(Site):
         return re.search(rf"{work}/students/\d+", listing)[0]
 
 
-@pytest.fixture(params=["canvas", "moodle"])
+@pytest.fixture(params=["canvas", pytest.param("moodle", marks=pytest.mark.slow)])
 def campus(request, tmp_path, doubling_suite):
     """With one link. Canvas is tried on SQLite, and Moodle on PostgreSQL."""
-    url = f"sqlite:///{tmp_path}/campus.db"
     if request.param == "moodle":
-        url = request.getfixturevalue("postgresql").new_database()
+        url = new_postgresql(request.getfixturevalue("postgresql"))
+    else:
+        url = new_sqlite(tmp_path / "campus.db")
     with Database(url) as database:
         campus = Campus(database, doubling_suite, request.param)
         with campus.platform:

@@ -11,6 +11,7 @@ from grader.sandbox.launcher import Sandbox
 from grader.store.database import Database
 from tests.support import servers
 from tests.support.command import Command
+from tests.support.databases import new_postgresql, new_sqlite
 
 
 @pytest.fixture(scope="session")
@@ -73,9 +74,12 @@ def redis():
 
 @pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)])
 def database_url(request, tmp_path):
+    """Of an empty database. It has its tables already if the test also asks for `database`."""
+    with_tables, path = "database" in request.fixturenames, tmp_path / "grader.db"
     if request.param == "sqlite":
-        return f"sqlite:///{tmp_path}/grader.db"
-    return request.getfixturevalue("postgresql").new_database()
+        return new_sqlite(path) if with_tables else f"sqlite:///{path}"
+    server = request.getfixturevalue("postgresql")
+    return new_postgresql(server) if with_tables else server.new_database()
 
 
 @pytest.fixture

@@ -87,7 +87,7 @@ class PostgreSQL(Server):
     stop_signal = signal.SIGINT  # does not wait for clients to leave
     crash_signal = signal.SIGQUIT  # writes nothing more, and must recover from its log
 
-    def __init__(self):
+    def __init__(self, durable=False):
         initdb, postgres = program("initdb"), program("postgres")
         super().__init__()
         self._numbers = itertools.count()
@@ -99,7 +99,9 @@ class PostgreSQL(Server):
         setup = "-D data -U grader --pwfile=password --auth-host=scram-sha-256 --auth-local=trust"
         setup += " -E UTF8 --no-locale --no-sync"
         subprocess.run([initdb, *setup.split()], check=True, **self.options)
-        self.command = [postgres, *f"-D data -h 127.0.0.1 -p {self.port} -k".split(), self.folder]
+        # Tests crash the server and never the machine, so nothing needs to reach the disk.
+        options = f"-D data -h 127.0.0.1 -p {self.port} -c fsync={'on' if durable else 'off'} -k"
+        self.command = [postgres, *options.split(), self.folder]
 
     def url(self, name):
         return f"postgresql://grader:{self.password}@127.0.0.1:{self.port}/{name}"
@@ -107,10 +109,10 @@ class PostgreSQL(Server):
     def connect(self):
         return psycopg.connect(self.url("postgres"), autocommit=True)
 
-    def new_database(self):
+    def new_database(self, like="template1"):
         name = f"test{next(self._numbers)}"
         with self.connect() as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {like}")
         return self.url(name)
 
 
@@ -129,6 +131,6 @@ class Redis(Server):
 
 
 if __name__ == "__main__":
-    with PostgreSQL() as database, Redis() as broker:
+    with PostgreSQL(durable=True) as database, Redis() as broker:
         urls = {"GRADER_DATABASE_URL": database.new_database(), "GRADER_BROKER_URL": broker.url}
         sys.exit(subprocess.run(sys.argv[1:], env=os.environ | urls).returncode)

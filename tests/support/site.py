@@ -1,11 +1,15 @@
 """The web service in this process, on a course with one person in each role."""
 
+import atexit
+import copy
+import functools
 import html
 import re
 
 import pytest
 from fastapi.testclient import TestClient
 from sqlalchemy import select, update
+from starlette.datastructures import State
 
 from grader.courses import submitting
 from grader.courses.assignments import assign, find_assignment, find_course, parse_address
@@ -23,6 +27,7 @@ from grader.store.database import Database, now
 from grader.store.models import Assignment, Check, Enrolment, Job, Role
 from grader.web.app import create_app
 from grader.web.service import Service
+from tests.support.databases import new_sqlite
 from tests.support.samples import doubling
 
 COURSE = "/courses/cs"
@@ -43,6 +48,32 @@ ROSTERS = {
 
 def text_of(response):
     return " ".join(html.unescape(re.sub(r"<[^>]*>", "", response.text)).split())
+
+
+@functools.cache
+def _first_app():
+    return create_app(None)
+
+
+def app_for(service):
+    """An app with its own state and gate. The routes, which are slow to build, are shared."""
+    app = copy.copy(_first_app())
+    app.state = State({"service": service, "paths": app.state.paths})
+    return app
+
+
+@functools.cache
+def _warm_slot():
+    slot = Slot(None, Tier.LANDLOCK, 30)
+    atexit.register(slot.close)
+    return slot
+
+
+def slot_for(database):
+    """All sites share one, so that its sandbox and its judges start once."""
+    slot = _warm_slot()
+    slot._database = database
+    return slot
 
 
 class Visitor(TestClient):
@@ -69,7 +100,7 @@ class Site:
     def __init__(self, database, suite, url="http://testserver", **settings):
         self.database, self._visitors = database, {}
         self.service = Service(Settings(**settings), database, Dispatcher(""), url)
-        self.app = create_app(self.service)
+        self.app = app_for(self.service)
         for slug, members in ROSTERS.items():
             assign(database, parse_address(f"{slug}/double"), EXERCISE, suite)
             entries = [
@@ -111,11 +142,10 @@ class Site:
             session.execute(update(Assignment).filter_by(id=id_).values(**terms))
 
     def grade(self):
-        with Slot(self.database, Tier.LANDLOCK, 30) as slot:
-            while leases.backlog(self.database):
-                with self.database.writing() as session:
-                    session.execute(update(Job).values(due_at=now(session)))
-                slot.grade_next()
+        while leases.backlog(self.database):
+            with self.database.writing() as session:
+                session.execute(update(Job).values(due_at=now(session)))
+            slot_for(self.database).grade_next()
         advance_all(self.database)
         self.check()
 
@@ -160,5 +190,5 @@ def site(database, doubling_suite):
 @pytest.fixture
 def lite(tmp_path, doubling_suite):
     """On SQLite alone, for what does not depend on the database."""
-    with Database(f"sqlite:///{tmp_path}/lite.db") as database:
+    with Database(new_sqlite(tmp_path / "lite.db")) as database:
         yield Site(database, doubling_suite)

@@ -11,6 +11,7 @@ from grader.store.database import Database
 from grader.store.models import Credential, Enrolment, Submission
 from tests.released.opening import ReleasedSite, restore
 from tests.support.campus import Campus
+from tests.support.databases import new_sqlite
 from tests.support.samples import DOUBLE
 from tests.support.site import API, COURSE, WRONG
 from tests.web.test_privacy import everything
@@ -107,7 +108,7 @@ def test_doctor_lists_those_who_may_be_two(released, database_url, grader):
 @pytest.fixture
 def twice(tmp_path, doubling_suite):
     """Una has work in two courses: by a roster in one, and by a launch in the other."""
-    with Database(f"sqlite:///{tmp_path}/campus.db") as database:
+    with Database(new_sqlite(tmp_path / "campus.db")) as database:
         campus = Campus(database, doubling_suite, "canvas")
         with campus.platform:
             campus.register()
