@@ -51,8 +51,12 @@ def test_a_moment_keeps_its_meaning(database):
     assert (back, back.tzinfo) == (moment, UTC)
 
 
-def test_foreign_keys_hold_after_migrating(database):
-    with pytest.raises(SqlBugError, match=r"(?i)foreign key"), database.writing() as session:
+def test_foreign_keys_hold_after_migrating(database_url):
+    with (
+        Database(database_url) as database,
+        pytest.raises(SqlBugError, match=r"(?i)foreign key"),
+        database.writing() as session,
+    ):
         session.add(Identity(person_id=7, kind="", issuer="", key="", value=""))
 
 
