@@ -55,7 +55,7 @@ def choose(written: Marks, assisted: Marks | None) -> int:
     unaffected = [n for n in own if assisted and written.answer(n) == assisted.answer(n)]
     candidates = unaffected or own or list(written.faults)
     # Where printing is compared, a call that should print something shows the most.
-    candidates = [n for n in candidates if written.batch.cases[n].printed] or candidates
+    candidates = [n for n in candidates if written.batch.cases[n].printed.strip()] or candidates
     serious = (
         n for n in candidates if written.faults[n] in (Fault.ANSWER, Fault.STOPPED, Fault.OUTPUT)
     )

@@ -84,7 +84,7 @@ class Task:
         for index in range(len(run.answers)):
             with contextlib.suppress(ExerciseError):  # the reference itself takes it for invalid
                 cases.append(to_case(inputs[index], run, index, self.rules))
-        return Batch(tuple(each for each in cases if each.printed or not case.printed))
+        return Batch(tuple(c for c in cases if c.printed.strip() or not case.printed.strip()))
 
     @cached_property
     def _answer_limit(self) -> int:

@@ -15,6 +15,7 @@ from inspect import CO_COROUTINE
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
+from grader.sandbox.inside import streams
 from grader.sandbox.inside.annotating import InnerAnnotations, failed_annotation, inner_statements
 from grader.sandbox.inside.compiling import LAZY_ANNOTATIONS, Compiler, identity_tests
 from grader.sandbox.inside.forbidding import Forbidden
@@ -130,6 +131,7 @@ def run_program(
         if step not in skip and (not only_definitions or _only_defines(statement)):
             if (error := _run(code, namespace)) is not None:
                 answer = _salvage(statement, error, program.compiler, namespace)
+            streams.flush(journal)
             stand_ins.replace()
         journal.answer(answer)
     journal.answer(encode(_outline(program, namespace)))

@@ -37,10 +37,30 @@ class Channel:
             line = line[write(self._descriptor, line) :]
 
 
-class Journal(io.TextIOBase):
-    """Takes each step's events and answer. It is also the child's standard output."""
+class Output(io.TextIOBase):
+    """What code expects of `sys.stdout` besides `write`.
+
+    It has no `fileno`, since text that went to a descriptor would be lost without a word.
+    """
 
     encoding = "utf-8"
+
+    @property
+    def buffer(self) -> "_Bytes":
+        return _Bytes(self)
+
+    def detach(self) -> Any:
+        return self.buffer
+
+    def writable(self) -> bool:
+        return True
+
+    def reconfigure(self, **_: object) -> None:
+        """Students on Windows set an encoding this way; there is nothing to set."""
+
+
+class Journal(Output):
+    """Takes each step's events and answer. It is also the child's standard output."""
 
     def __init__(self, memory: mmap.mmap) -> None:
         self._memory = memory
@@ -83,25 +103,15 @@ class Journal(io.TextIOBase):
             self._append(quote(kept)[1:-1])
         return len(text)
 
-    @property
-    def buffer(self) -> "_Bytes":
-        return _Bytes(self)
-
-    def writable(self) -> bool:
-        return True
-
-    def reconfigure(self, **_: object) -> None:
-        """Students on Windows set an encoding this way; there is nothing to set."""
-
 
 class _Bytes(io.RawIOBase):
     """`sys.stdout.buffer`, to write to or to wrap in a new `sys.stdout`."""
 
-    def __init__(self, journal: Journal) -> None:
-        self._journal = journal
+    def __init__(self, output: Output) -> None:
+        self._output = output
 
     def write(self, data: Any) -> int:
-        self._journal.write(str(data, "utf-8", "replace"))
+        self._output.write(str(data, "utf-8", "replace"))
         return len(data)
 
     def writable(self) -> bool:

@@ -2,7 +2,6 @@
 
 import builtins
 import faulthandler
-import io
 import mmap
 import signal
 import sys
@@ -12,7 +11,7 @@ from random import seed
 from types import ModuleType
 from typing import Any, NoReturn
 
-from grader.sandbox.inside import loading, watching
+from grader.sandbox.inside import loading, streams, watching
 from grader.sandbox.inside.reporting import Channel, Journal, encode_error
 from grader.sandbox.inside.stand_ins import StandIns
 from grader.sandbox.protocol import CHANGED, DEEP, DONE, READY
@@ -31,11 +30,6 @@ def f(items):
             return n, None
 def g(x): return x
 """
-
-
-class _Discard(io.TextIOBase):
-    def write(self, text: str) -> int:
-        return len(text)
 
 
 def _leave(code: object = None) -> NoReturn:
@@ -61,6 +55,7 @@ def prepare() -> None:
     # doctest.testmod() and unittest.main() look here, and find nothing to run.
     sys.modules["__main__"] = ModuleType("__main__")
     sys.argv[:] = [""]
+    sys.breakpointhook = lambda *_, **__: None  # nobody is there to tell a debugger to go on
     sys.setrecursionlimit(_RECURSION_LIMIT)
     _rehearse()
 
@@ -77,7 +72,7 @@ def _rehearse() -> None:
 def serve(descriptor: int, memory: mmap.mmap) -> NoReturn:
     channel, journal = Channel(descriptor), Journal(memory)
     runner = Runner(channel, journal)
-    sys.stdin, sys.stdout, sys.stderr = io.StringIO(), journal, _Discard()
+    streams.connect(journal)
     faulthandler.register(signal.SIGUSR1, descriptor, all_threads=False)
     signal.signal(signal.SIGUSR2, lambda _, frame: watching.find_loop(frame, channel))
     channel.send(READY)
@@ -142,6 +137,7 @@ class Runner:
                 if self._answer_if_out_of_memory(error):
                     break
                 answer = encode_error(error)
+            streams.flush(journal)
             try:
                 changed = dumps(arguments, 2) != case
             except ValueError:  # they now hold something that is not plain
