@@ -44,11 +44,20 @@ def without_commands(code: str, is_export: bool = False) -> str:
         if not (token := python.search(code, position)):
             return "".join(parts) + code[copied:]
         position = token.end()
+        if is_export and starts_statement and _is_text_with_latex(code, token):
+            parts += [code[copied : token.start()], "r"]
+            copied = token.start()
         if token["open"]:
             depth += 1
         elif token["close"]:
             depth -= 1
         starts_statement = token[0] == "\n" and depth <= 0
+
+
+def _is_text_with_latex(code: str, token: re.Match[str]) -> bool:
+    r"""Colab exports a text cell as a string, in which Python refuses `\underline` or `\xi`."""
+    starts_line = token.start() == 0 or code[token.start() - 1] == "\n"
+    return bool(token["long"] and starts_line and re.search(r"\\[uUxN]", token[0]))
 
 
 def _as_python(command: str) -> str:

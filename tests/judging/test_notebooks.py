@@ -200,6 +200,19 @@ def test_an_export_is_read_as_jupyter_would(judge_file, heading):
     assert (verdict["status"], verdict["notes"]) == ("correct", [])
 
 
+def test_rich_output_can_be_displayed(judge):
+    imports = "from IPython.display import HTML, Markdown"
+    verdict = judge(imports, SHOWING.replace("display(n)", "display(Markdown('# A'), HTML('<b>'))"))
+    assert (verdict["status"], verdict["notes"]) == ("correct", [])
+
+
+def test_latex_in_an_exported_text_cell_is_no_syntax_error(judge_file):
+    text = r'''"""Find $\underline{x}$ for $\xi \in \N$."""'''
+    code = 'two = int(\n"""\\x32"""\n)\ndef double(n):\n    return two * n'
+    verdict = judge_file(f"{COLAB}\n{text}\n\n{code}")
+    assert (verdict["status"], verdict["notes"]) == ("correct", [])
+
+
 def test_in_a_plain_file_jupyters_ways_are_named(judge_file):
     assert ids(judge_file("! pip install tqdm\n" + DOUBLE)) == ["jupyter_command"]
     assert judge_file(SHOWING)["functions"][0]["hint"]["id"] == "only_in_jupyter"

@@ -3,6 +3,16 @@
 import sys
 from types import ModuleType
 
+_RICH_OUTPUTS = ("HTML", "Image", "JSON", "Latex", "Markdown", "Math", "SVG")
+
+
+class _RichOutput:
+    def __init__(self, data: object = "", *_: object, **__: object) -> None:
+        self.data = data
+
+    def __repr__(self) -> str:
+        return str(self.data)
+
 
 class _Shell:
     """Exported notebooks call its methods in place of their `!` and `%` commands."""
@@ -27,3 +37,4 @@ def provide_names() -> None:
     module = sys.modules["IPython.display"] = ModuleType("IPython.display")
     vars(package).update(display=module, get_ipython=_Shell, __path__=[])
     vars(module).update(display=_display, clear_output=_do_nothing)
+    vars(module).update(dict.fromkeys(_RICH_OUTPUTS, _RichOutput))
