@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
+from grader.judging.inspection import Binding, bindings
 from grader.judging.program import StudentFile
 from grader.judging.source import SourceCode
-from grader.judging.standard_library import explain_library_error
+from grader.judging.standard_library import explain_library_error, explain_missing_module
 from grader.judging.verdict import Message
+from grader.text import printable
 
 _LIBRARY_NOTES = ("not_in_this_python", "no_system_library", "no_time_zones")
-_MAX_INSPECTED = 300  # characters of a line
 _JUPYTER_NAMES = ("display", "get_ipython")
 
 
@@ -25,15 +27,41 @@ def explain_error(program: StudentFile, error: str) -> Message | None:
     undefined = re.match(r"NameError: name '(\w+)' is not defined", error)
     if not undefined:
         return explain_library_error(error)
-    name = undefined[1]
-    for note in program.failures:
-        if note.id in _LIBRARY_NOTES and note.line and name in re.findall(r"\w+", note.line.code):
-            return note
-    if name in _JUPYTER_NAMES and not program.source.jupyter and name not in program.outline.defs:
+    name, outline = undefined[1], program.outline
+    if name in outline.values or name in outline.functions:  # it was there when the call began
+        return None
+    places = bindings(program, name)
+    if cause := _failed_statement(program, name, places):
+        return cause
+    if name in outline.defs and outline.defs[name].detail:  # the hint on indentation says more
+        return None
+    if name in _JUPYTER_NAMES and not program.source.jupyter and not places:
         return Message("only_in_jupyter", {"name": name})
-    if name not in program.outline.defs and (number := _line_in_main_block(program.source, name)):
-        return Message("only_in_main", {"name": name}, program.source.line(number))
-    return _unread_definition(program, name)
+    return _unread_definition(program, name) or _not_run(program, name, places)
+
+
+def _failed_statement(program: StudentFile, name: str, places: list[Binding]) -> Message | None:
+    failures = {note.line.number: note for note in program.failures if note.line}
+    for place in places:
+        if place.function or not (note := failures.get(place.statement)):
+            continue
+        if note.id == "top_level_module":
+            return replace(explain_missing_module(note.values["module"]), line=note.line)
+        if note.id in _LIBRARY_NOTES:
+            return note
+        return Message("never_defined", {"name": name}, program.source.line(place.line))
+    return None
+
+
+def _not_run(program: StudentFile, name: str, places: list[Binding]) -> Message | None:
+    if not places:
+        return None
+    place = places[0]
+    line = program.source.line(place.line)
+    if place.function:
+        values = {"name": name, "function": printable(place.function, 80)}
+        return Message("only_in_function", values, line)
+    return Message("only_in_main" if place.in_main_block else "never_defined", {"name": name}, line)
 
 
 def _unread_definition(program: StudentFile, name: str) -> Message | None:
@@ -48,18 +76,6 @@ def _unread_definition(program: StudentFile, name: str) -> Message | None:
     if number := _line_below_cell_command(source, name):
         return Message("below_cell_command", {"name": name}, source.line(number))
     return None
-
-
-def _line_in_main_block(source: SourceCode, name: str) -> int:
-    """Where `name` is assigned or imported under `if __name__ == "__main__":`."""
-    binding = rf"\s+(?:(?:\w+, *)*{name}(?:, *\w+)* *=[^=]|(?:from \S+ )?import .*\b{name}\b)"
-    is_inside = False
-    for number, line in enumerate(source.lines, 1):
-        if re.match(r"[^\s#]", line):
-            is_inside = bool(re.match(r"if\W+__name__ *== *.__main__", line))
-        elif is_inside and re.match(binding, line[:_MAX_INSPECTED]):
-            return number
-    return 0
 
 
 def _line_below_cell_command(source: SourceCode, name: str) -> int:

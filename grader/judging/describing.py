@@ -5,7 +5,7 @@ from typing import Any
 
 from grader.exercises.display import show, show_call
 from grader.exercises.picture import Picture
-from grader.judging.comparing import output_lines
+from grader.judging.comparing import output_lines, same_output
 from grader.judging.counterexample import Failure
 from grader.judging.differences import Contrast, contrast, shared_length
 from grader.judging.draws import WrongDraw
@@ -21,6 +21,7 @@ _STATUS_BY_CAUSE = {Cause.MEMORY: FunctionStatus.MEMORY, Cause.CRASH: FunctionSt
 _SHOWN_OUTPUT = 400
 _SHOWN_LINES = 8
 _LINES_AT_A_GLANCE = 3
+_LINES_SHOWN_WHOLE = 30
 _SHOWN_VALUE = 1000
 
 
@@ -91,12 +92,13 @@ def counterexample_of(
         # Of random answers, the reference's say no more than the statement does.
         call, got = _drawn(call, failure, draw)
         values = Contrast("", got, None)
+    expected_printed, printed = _outputs(failure)
     return Counterexample(
         call=call,
         expected=values.expected,
         got=values.got,
-        printed=_shown_output(failure),
-        expected_printed=failure.case.printed if rules.printing == "compared" else None,
+        printed=printed,
+        expected_printed=expected_printed if rules.printing == "compared" else None,
         after=show_call(subject.written, decode(failure.after.arguments)) if failure.after else "",
         trace=_trace(subject, failure.got) if raised else (),
         picture=picture,
@@ -129,6 +131,28 @@ def _shown(value: Any) -> str:
     if isinstance(value, Raised):
         return without_addresses(show(value))
     return show(value, _SHOWN_VALUE, as_code=False)
+
+
+def _outputs(failure: Failure) -> tuple[str, str]:
+    """What should be printed and what was. Long output is cut around its first wrong line."""
+    expected = failure.case.printed
+    if expected.count("\n") <= _LINES_SHOWN_WHOLE:
+        return expected, _shown_output(failure)
+    printed = _printed(failure)
+    differs = not same_output(expected, printed)
+    index = shared_length(output_lines(expected), output_lines(printed)) if differs else 0
+    return _lines_around(expected, index), _lines_around(printed, index)
+
+
+def _lines_around(text: str, index: int) -> str:
+    lines = text.removesuffix("\n").split("\n")
+    start, end = max(0, index - _LINES_AT_A_GLANCE), index + _SHOWN_LINES
+    before, after = ["…"] if start else [], ["…"] if lines[end:] else []
+    return "\n".join([*before, *lines[start:end], *after])
+
+
+def _printed(failure: Failure) -> str:
+    return printable(failure.events.printed, len(failure.events.printed))
 
 
 def _shown_output(failure: Failure) -> str:
@@ -166,10 +190,17 @@ def _own_printing_line(subject: Subject, marks: Marks) -> int | None:
 
 def output_notes(failure: Failure) -> Iterator[Message]:
     """Where long output first goes wrong."""
-    printed = printable(failure.events.printed, len(failure.events.printed))
-    expected, got = output_lines(failure.case.printed), output_lines(printed)
+    expected, got = output_lines(failure.case.printed), output_lines(_printed(failure))
     if failure.fault is Fault.OUTPUT and min(len(expected), len(got)) > _LINES_AT_A_GLANCE:
         yield Message("output_differs", {"number": str(shared_length(expected, got) + 1)})
+
+
+def definition_notes(subject: Subject) -> Iterator[Message]:
+    """In a notebook, the cell that the student ran last need not be the lowest."""
+    program, name = subject.program, subject.written
+    lines = program.outline.top_level_defs.get(name, [])
+    if len(lines) > 1 and lines[-1] == program.outline.functions[name].line:
+        yield Message("defined_again", {"name": name}, program.source.line(lines[-1]))
 
 
 def _is_in_other_function(subject: Subject, line: int) -> bool:

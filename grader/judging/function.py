@@ -182,6 +182,7 @@ class FunctionJudge:
     ) -> Iterator[Message]:
         """What the failure that is shown leaves unsaid."""
         yield from describing.output_notes(shown)
+        yield from describing.definition_notes(subject)
         if marks.run.stop and not shown.stop:
             yield Message("also_stopped", line=self._program.source.line(marks.run.stop.line))
         offence = next((events for events in marks.run.events.values() if events.forbidden), None)

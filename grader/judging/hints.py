@@ -10,11 +10,12 @@ from grader.exercises.display import show, type_name
 from grader.judging.comparing import only_kinds_differ, same
 from grader.judging.counterexample import Failure, failure_at
 from grader.judging.function_run import Subject
+from grader.judging.inspection import bindings, none_hint
 from grader.judging.marking import Fault, Marks, read_answer
-from grader.judging.none_hints import none_hint
 from grader.judging.program import StudentFile, asked_for_input, missing_module
+from grader.judging.standard_library import explain_missing_module
 from grader.judging.task import Task
-from grader.judging.verdict import Message
+from grader.judging.verdict import Line, Message
 from grader.sandbox.journal import Activity, Cause, Stop
 from grader.sandbox.values import Opaque, Raised, decode, encode
 from grader.text import printable
@@ -126,7 +127,7 @@ def _certain(subject: Subject, failure: Failure, marks: Marks) -> Message | None
         values = {"expected": f"{subject.written}({', '.join(subject.task.suite.parameters)})"}
         return Message("wrong_parameters", values, subject.program.source.line(definition.line))
     if module := missing_module(got):
-        return Message("unavailable_module", {"module": module})
+        return explain_missing_module(module)
     if got.type == "NameError" and (found := re.match(r"name '(\w+)' is not defined", got.message)):
         return _undefined(subject.program, found[1])
     return None
@@ -159,12 +160,6 @@ def _returned_the_output(failure: Failure) -> bool:
 
 
 def _undefined(program: StudentFile, name: str) -> Message:
-    for note in program.failures:
-        if note.line and re.search(rf"\b{name}\b", note.line.code):
-            if note.id == "top_level_module":
-                return Message("unavailable_module", note.values, note.line)
-            if re.match(rf"(def |class )?{name}\b", note.line.code):
-                return Message("never_defined", {"name": name}, note.line)
     if (definition := program.outline.defs.get(name)) and definition.detail:
         return _out_of_reach(program, name)
     return Message("undefined_name", {"name": printable(name, 80)})
@@ -202,7 +197,9 @@ def _general(subject: Subject, failure: Failure, marks: Marks) -> Message | None
     right_answers = {*marks.batch.expected, *subject.task.suite.hidden.expected}
     if any(type(decode(answer)) is type(got) for answer in right_answers):
         return None
-    return none_hint(subject) if got is None else Message("wrong_type", types)
+    if got is None:
+        return none_hint(subject.program, subject.written)
+    return Message("wrong_type", types)
 
 
 def _stop_hint(stop: Stop, program: StudentFile) -> Message | None:
@@ -222,7 +219,7 @@ def missing_hint(task: Task, program: StudentFile) -> Message | None:
             line = program.source.line(definition.line)
             if alias in outline.values and definition.detail in ("", "if"):
                 values = {"name": alias, "type": outline.values[alias].detail}
-                return Message("name_reused", values, line)
+                return Message("name_reused", values, _reuse(program, alias) or line)
             if definition.detail:
                 return _out_of_reach(program, alias)
             return Message("never_defined", {"name": alias}, line)
@@ -236,6 +233,16 @@ def missing_hint(task: Task, program: StudentFile) -> Message | None:
             line = program.source.line(outline.functions[found].line)
             return Message("misspelt_name", {"found": found, "name": alias}, line)
     return None
+
+
+def _reuse(program: StudentFile, name: str) -> Line | None:
+    """The first line below a function's `def` that gives its name to something else."""
+    later = (
+        binding.line
+        for binding in bindings(program, name)
+        if binding.line > program.outline.defs[name].line and not binding.in_main_block
+    )
+    return program.source.line(next(later, 0))
 
 
 def _out_of_reach(program: StudentFile, name: str) -> Message:

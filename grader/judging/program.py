@@ -39,6 +39,7 @@ class Outline:
     functions: dict[str, Definition] = field(default_factory=dict)
     values: dict[str, Definition] = field(default_factory=dict)
     defs: dict[str, Definition] = field(default_factory=dict)
+    top_level_defs: dict[str, list[int]] = field(default_factory=dict)  # the lines of each name's
 
 
 def without_addresses(text: str) -> str:
@@ -115,6 +116,12 @@ class StudentFile:
         """A child in which nothing has been called, or None if the file will not load at all."""
         return self._load(stand_ins, oracle, forbidden, first=False)[0]
 
+    def empty_child(self) -> Child:
+        child = self._sandbox.spawn(self._limits.memory_mib << 20)
+        if not self._urgent:
+            child.give_way()
+        return child
+
     def close(self) -> None:
         if self._shared:
             self._shared.close()
@@ -132,9 +139,7 @@ class StudentFile:
         step = max(1.0, self._limits.call_seconds)
         budget = Budget(step, max(3 * step, self._limits.function_seconds), _COMPILE_SECONDS)
         while True:
-            child = self._sandbox.spawn(self._limits.memory_mib << 20)
-            if not self._urgent:
-                child.give_way()
+            child = self.empty_child()
             run = child.load(
                 self.source.text,
                 budget,
@@ -227,6 +232,8 @@ class StudentFile:
             match entry:
                 case (str(name), "function" | "value" | "def" as kind, int(line), str(detail)):
                     tables[kind][printable(name, 200)] = Definition(line, printable(detail, 200))
+                    if kind == "def" and not detail:
+                        self.outline.top_level_defs.setdefault(name, []).append(line)
                 case ("is", "identity", int(line), _):
                     self._remark("is_with_literal", line)
                 case (str(error), "annotation", int(line), _):

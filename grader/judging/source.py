@@ -3,6 +3,7 @@
 import codecs
 import re
 from bisect import bisect_left
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -66,14 +67,18 @@ class SourceCode:
         pattern = rf"\s*(def|class)\s+{word}\b|{word}\s*=" if name else r"\s*def\b"
         return any(re.match(pattern, line) for line in self.lines[self.cells[cell - 1] : end])
 
+    def without_cells(self, cells: Iterable[int]) -> "SourceCode":
+        """With these cells left blank, so that every line keeps its number."""
+        lines, headings = list(self.lines), (*self.cells, len(self.lines))
+        for cell in cells:
+            for index in range(headings[cell - 1], headings[cell] - 1):
+                lines[index] = ""
+        return SourceCode("\n".join(lines), self.cells, self.jupyter)
+
     def without_scratch(self, cell: int) -> "SourceCode | None":
         """With this cell left blank, unless it defines a function. Kept for released programs."""
-        start, end = (*self.cells, len(self.lines))[cell - 1 : cell + 1]
-        code = self.lines[start : end - 1]
-        if not any(code) or self.cell_defines(cell):
-            return None
-        lines = [*self.lines[:start], *[""] * len(code), *self.lines[end - 1 :]]
-        return SourceCode("\n".join(lines), self.cells, self.jupyter)
+        blanked = self.without_cells([cell])
+        return None if blanked == self or self.cell_defines(cell) else blanked
 
 
 def read_source(data: bytes, limit_kib: int) -> SourceCode:

@@ -33,7 +33,12 @@ def explain_library_error(error: str) -> Message | None:
         return Message("no_time_zones")
     if re.match(r"ImportError: .*cannot open shared object file", error):
         return Message("no_system_library")
-    found = re.match(r"ModuleNotFoundError: No module named '_?(\w+)'", error)
-    if found and _is_standard(found[1]):
-        return Message("standard_module_unavailable", {"module": found[1]})
     return None
+
+
+def explain_missing_module(module: str) -> Message:
+    """`curses` fails for want of `_curses`. A dotted name may be a slip, as in `os.paht`."""
+    public = module.removeprefix("_")
+    if public in sys.stdlib_module_names:
+        return Message("standard_module_unavailable", {"module": public})
+    return Message("unavailable_module", {"module": module})

@@ -77,11 +77,14 @@ def test_the_terminal_points_at_the_difference(judge_for):
     assert (expected[caret.index("^") :], got[caret.index("^") :]) == ("499]", "7]")
 
 
-def test_long_output_is_told_its_first_wrong_line(judge_for):
+def test_long_output_is_cut_around_its_first_wrong_line(judge_for):
     right = "def f(n):\n    for i in range(n): print(i)"
     judge = judge_for(one_function("f", right, "[50]", "printing = 'compared'"))
-    [note] = judge(right.replace("print(i)", "print(i % 40)")).functions[0].notes
+    [function] = judge(right.replace("print(i)", "print(i % 40)")).functions
+    [note], example = function.notes, function.counterexample
     assert "line 41 of the output" in sentence(note, Language.EN)
+    assert example.expected_printed.replace("\n", " ") == "… 37 38 39 40 41 42 43 44 45 46 47 …"
+    assert example.printed.replace("\n", " ") == "… 37 38 39 0 1 2 3 4 5 6 7 …"
 
 
 def test_numbers_follow_the_language_and_the_count_says_what_was_not_run(judge_for):
