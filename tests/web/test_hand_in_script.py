@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from grader.people import credentials
 from grader.store.models import Submission
 from grader.web.pages import work
-from tests.support.browser import audit, listening
+from tests.support.browser import PHONE, audit, listening
 from tests.support.handing_in import PDF, STARTER, ago, give_starters, notebook
 from tests.support.samples import DOUBLE
 from tests.support.site import WORK, WRONG
@@ -228,3 +228,49 @@ def test_a_page_that_is_left_open_follows_the_deadlines(lite, page):
     expect(page.get_by_text("is late")).to_have_count(0, timeout=1000)
     expect(box(page)).to_have_value(WRONG)
     audit(page)
+
+
+def test_leaving_asks_if_another_tab_has_taken_the_draft(page, url):
+    questions = []
+    page.on("dialog", lambda question: (questions.append(question.type), question.accept()))
+    box(page).press_sequentially("# mine")
+    page.reload()
+    assert questions == []
+    box(page).press_sequentially("# more")
+    other = page.context.new_page()
+    other.goto(url + WORK)
+    box(other).fill("# typed later")
+    page.reload()
+    assert questions == ["beforeunload"]
+
+
+def test_a_refusal_is_brought_onto_a_phones_screen(page):
+    page.set_viewport_size(PHONE)
+    page.evaluate("scrollTo(0, 0)")
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_role("alert")).to_contain_text("starter code")
+    expect(page.get_by_role("alert")).to_be_in_viewport(ratio=0.9, timeout=5000)
+
+
+def test_a_comment_is_kept_until_it_has_arrived(lite, page, sign_in, url):
+    lite.hand_in("ann", WRONG)
+    tab = sign_in(page, "ta")
+    comment = tab.get_by_label("Comment for this group")
+    tab.goto(f"{url}{WORK}/review")
+    comment.fill("See the slides")
+    tab.route("**/review", lambda route: route.fulfill(status=502, body="Bad gateway"), times=1)
+    press(tab, "Send to 1 student")
+    expect(tab.get_by_text("Bad gateway")).to_be_visible()
+    tab.goto(f"{url}{WORK}/review")
+    expect(comment).to_have_value("See the slides", timeout=5000)
+    with tab.expect_navigation():
+        press(tab, "Send to 1 student")
+    assert comment.input_value() == "" and tab.evaluate("localStorage.length") == 0
+
+
+def test_the_class_list_has_short_rows_on_a_phone(lite, page, sign_in, url):
+    lite.hand_in("ann", WRONG)
+    tab = sign_in(page, "ta")
+    tab.set_viewport_size(PHONE)
+    tab.goto(f"{url}{WORK}/students")
+    assert tab.get_by_role("row", name="Ann").bounding_box()["height"] < 75

@@ -2,6 +2,8 @@
 // A draft's name, in `data-draft`, starts with the id of that person, and nobody else is shown it.
 
 const PREFIX = "draft ";
+const POSTED = "posted draft";
+let isSigningOut = false;
 
 // A browser may refuse storage, and every page must work all the same.
 function stored(use) {
@@ -25,11 +27,12 @@ export function saveDraft(element, text) {
   stored((all) => all.setItem(PREFIX + element.dataset.draft, text));
 }
 
-export function forgetDraft(element) {
+function forgetDraft(element) {
   stored((all) => all.removeItem(PREFIX + element.dataset.draft));
 }
 
 export function forgetOwnDrafts() {
+  isSigningOut = true;
   for (const key of ownKeys()) stored((all) => all.removeItem(key));
 }
 
@@ -55,6 +58,26 @@ export function keepDraft(box) {
   box.value = draft;
   updateDraft(box); // it may have been received after all, though no answer came
   return isUnsent(box);
+}
+
+// Two tabs share one draft, and storage may be refused. Then leaving the page would lose the text.
+export function askBeforeLosing(box) {
+  addEventListener("beforeunload", (event) => {
+    if (!isSigningOut && isUnsent(box) && readDraft(box) !== box.value) event.preventDefault();
+  });
+}
+
+// For a form that leaves the page. Only the next page can tell whether its text has arrived.
+export function notePosted(box) {
+  stored(() => sessionStorage.setItem(POSTED, box.dataset.draft));
+}
+
+export function settlePosted(hasArrived) {
+  stored((all) => {
+    const name = sessionStorage.getItem(POSTED);
+    sessionStorage.removeItem(POSTED);
+    if (name && hasArrived) all.removeItem(PREFIX + name);
+  });
 }
 
 // Text that an uploaded file has pushed out of the box. It stays until its writer deletes it.

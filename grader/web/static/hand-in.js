@@ -1,6 +1,6 @@
 // The box in which a student hands in. Text that they have not sent is never lost.
 
-import { isUnsent, keepDraft, readDraft, updateDraft } from "./drafts.js";
+import { askBeforeLosing, isUnsent, keepDraft, readDraft, updateDraft } from "./drafts.js";
 import { follow, isForSamePerson, pageOf, say, showOutcome, takeOver } from "./live.js";
 
 // Gives a function that clears the choice.
@@ -108,6 +108,7 @@ export function watchHandIn(form, setAside) {
   }
 
   if (keepDraft(code)) say(code.dataset.restored, "status");
+  askBeforeLosing(code);
 
   // Only a verdict tells which of a notebook's cells were skipped.
   document.addEventListener("refreshed", ({ detail: page }) => {
@@ -134,6 +135,8 @@ export function watchHandIn(form, setAside) {
       say(code.dataset.notSent, "alert");
     } finally {
       form.ariaBusy = null;
+      // It is below the button, and so often off the screen.
+      document.querySelector("#messages p")?.scrollIntoView({ block: "nearest" });
     }
   });
 }

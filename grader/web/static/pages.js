@@ -1,6 +1,6 @@
 // Every page works without scripts. These spare reloads, and keep what was typed.
 
-import { forgetDraft, forgetOwnDrafts, hasUnsentText, keepDraft, watchSetAside } from "./drafts.js";
+import { forgetOwnDrafts, hasUnsentText, keepDraft, notePosted, settlePosted, watchSetAside } from "./drafts.js";
 import { watchHandIn } from "./hand-in.js";
 import { follow, followDeadlines, showOwnTimes } from "./live.js";
 
@@ -16,9 +16,10 @@ if (document.getElementById("obstacle")) {
 for (const box of document.querySelectorAll(".unsent textarea")) {
   box.closest(".unsent").hidden = !keepDraft(box);
 }
+settlePosted(document.querySelector("#messages .good") !== null);
 for (const box of document.querySelectorAll("textarea[name=comment]")) {
   keepDraft(box);
-  box.form.addEventListener("submit", () => forgetDraft(box)); // a refusal gives it back
+  box.form.addEventListener("submit", () => notePosted(box));
 }
 // The next person at a shared computer must not find this one's code.
 document.querySelector("form.sign-out")?.addEventListener("submit", (event) => {
