@@ -1,5 +1,6 @@
 """Administrators, and the searches that only they may make."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -23,6 +24,7 @@ from grader.store.models import Alias, Course, Enrolment, Identity, Person, Role
 
 _MAX_SEARCH_CHARS = 200
 _ROWS_AT_ONCE = 2000
+_BETWEEN_WORDS = re.compile("['\\u2019,]")  # a keyboard's apostrophe is not a word processor's
 
 
 class Membership(NamedTuple):
@@ -71,7 +73,7 @@ def join_as_instructor(session: Session, course_id: int, person: Person) -> Enro
 
 def search_people(session: Session, text: str, size: int) -> Sequence[Person]:
     """By name, id or address. Here and not in SQL, since neither database can ignore accents."""
-    words = folded(text[:_MAX_SEARCH_CHARS]).split()
+    words = _BETWEEN_WORDS.sub(" ", folded(text[:_MAX_SEARCH_CHARS])).split() or [text]
     found = set()
     for query in (
         select(Person.id, Person.name, Person.admin_email),

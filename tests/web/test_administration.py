@@ -48,6 +48,12 @@ def test_the_search_ignores_accents_and_tells_namesakes_apart(site):
     assert "Nobody was found" in site["admin"].read("/admin?q=%25")
 
 
+def test_the_search_minds_neither_the_kind_of_apostrophe_nor_a_comma(lite):
+    lite["prof"].form(f"{COURSE}/people/add", student_id="2026010", name="Seán O\u2019Brien")
+    assert "2026010" in lite["admin"].read("/admin?q=O'Brien, Sean")
+    assert "Nobody was found" in lite["admin"].read("/admin?q=,")
+
+
 def test_a_reload_after_appointing_makes_no_second_link(lite):
     admin = lite["admin"]
     shown = admin.post("/admin/administrators", data={"csrf": admin.csrf, "email": "a@example.org"})
