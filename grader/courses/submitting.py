@@ -1,7 +1,7 @@
 """Takes in a submission. Once that is committed, the file and the duty to judge it are stored."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -211,3 +211,9 @@ def content_of(session: Session, submission_id: int) -> bytes:
 def contents_of(session: Session, ids: Iterable[int]) -> dict[int, bytes]:
     query = select(Submission.id, Source.content).join(Source).where(among(Submission.id, ids))
     return dict(session.execute(query).all())
+
+
+def one_by_one(session: Session, ids: Iterable[int]) -> Iterator[tuple[int, bytes]]:
+    """Each submission's id and file, for when there are too many to hold at once."""
+    query = select(Submission.id, Source.content).join(Source).where(among(Submission.id, ids))
+    yield from session.execute(query.execution_options(yield_per=1))

@@ -32,6 +32,7 @@ from grader.store.models import (
     StoredVerdict,
     Submission,
 )
+from grader.store.models.reading import ReadComment
 from grader.store.slices import write_in_slices
 from grader.text import read_text
 
@@ -50,6 +51,7 @@ def export_people(session: Session, ids: Collection[int]) -> dict[str, list[dict
     assignments = select(Submission.assignment_id).where(submitted)
     rounds = select(Round.id).where(Round.assignment_id.in_(assignments))
     courses = select(Enrolment.course_id).where(among(Enrolment.person_id, ids))
+    read = select(ReadComment.comment_id).where(among(ReadComment.person_id, ids))
     wanted: dict[Any, list[Any]] = {
         Person.__table__: [among(Person.id, ids)],
         Course.__table__: [Course.id.in_(courses)],
@@ -57,7 +59,7 @@ def export_people(session: Session, ids: Collection[int]) -> dict[str, list[dict
         Source.__table__: [Source.hash.in_(files)],
         KeptScore.__table__: [KeptScore.submission_id.in_(own)],
         ImportedAs.__table__: [ImportedAs.submission_id.in_(own)],
-        Comment.__table__: [Comment.submission_id.in_(own)],
+        Comment.__table__: [Comment.submission_id.in_(own), Comment.id.in_(read)],
         IdempotencyKey.__table__: [IdempotencyKey.submission_id.in_(own)],
     }
     for work in (Job, StoredVerdict):

@@ -27,6 +27,7 @@ from grader.store.models import (
     Regrade,
     RegradeState,
     Role,
+    Round,
     StoredVerdict,
     Submission,
 )
@@ -108,8 +109,12 @@ def delete_comment(
     comment_id: int,
     actor_id: int = 0,
     role: Role = Role.INSTRUCTOR,
+    written_at: str = "",
 ) -> None:
+    """SQLite gives a deleted comment's id to the next, so a form also names its time, in ISO."""
     for each in _signed(session, [assignment.id], Comment.id == comment_id):
+        if written_at not in ("", each.comment.created_at.isoformat()):
+            raise InputError("this comment has been deleted already")
         if not each.may_be_deleted_by(actor_id, role):
             raise InputError("only its author or an instructor can delete this comment")
         session.delete(each.comment)
@@ -211,7 +216,7 @@ def _group_matches(
             otherwise.append((attempt.submission_id, each))
     current_rounds = {assignment.round_id for assignment, _ in work}
     regraded = [pair for pair in otherwise if pair[1].comment.round_id not in current_rounds]
-    return matches + _matched_when_written(session, regraded)
+    return matches + _matched_before(session, regraded)
 
 
 def _addressed(standing: Standing, comment: Comment) -> list[Attempt]:
@@ -226,34 +231,35 @@ def _addressed(standing: Standing, comment: Comment) -> list[Attempt]:
     ]
 
 
-def _matched_when_written(
+def _matched_before(
     session: Session, candidates: list[tuple[int, Signed]]
 ) -> list[tuple[int, Signed]]:
     """New cases can give an old mistake another smallest failing call, and the comment still holds.
 
-    What an undone regrade found is taken back, so that is no match.
+    So an attempt keeps a comment that it had in any round since the comment was written. What an
+    undone regrade found is taken back, and what a preview found was never shown.
     """
     if not candidates:
         return []
-    undone = exists().where(
-        Regrade.round_id == StoredVerdict.round_id, Regrade.state == RegradeState.UNDONE
+    not_in_force = exists().where(
+        Regrade.round_id == Round.id,
+        Regrade.state.not_in([RegradeState.APPLIED, RegradeState.UNDOING]),
     )
     query = (
-        select(Submission.id, StoredVerdict.round_id, StoredVerdict.data)
-        .join(StoredVerdict, StoredVerdict.source_hash == Submission.source_hash)
-        .where(among(Submission.id, {submission_id for submission_id, _ in candidates}), ~undone)
-        .where(
-            among(StoredVerdict.round_id, {each.comment.round_id or 0 for _, each in candidates})
-        )
+        select(Submission.id, Round.id, StoredVerdict.data)
+        .join(Round, Round.assignment_id == Submission.assignment_id)
+        .join(StoredVerdict, StoredVerdict.round_id == Round.id)
+        .where(StoredVerdict.source_hash == Submission.source_hash, ~not_in_force)
+        .where(among(Submission.id, {submission_id for submission_id, _ in candidates}))
     )
-    failing = {
-        (submission_id, round_id): _ways_of_failing(Verdict.from_data(data))
-        for submission_id, round_id, data in session.execute(query)
-    }
+    last_round: dict[tuple[int, str | None, str | None], int] = {}
+    for submission_id, round_id, data in session.execute(query.order_by(Round.id)):
+        for function, way in _ways_of_failing(Verdict.from_data(data)).items():
+            last_round[submission_id, function, way] = round_id
     matches = []
     for submission_id, each in candidates:
-        then = failing.get((submission_id, each.comment.round_id or 0), {})
-        if then.get(each.comment.function) == each.comment.behaviour:
+        failed_in = last_round.get((submission_id, each.comment.function, each.comment.behaviour))
+        if failed_in and failed_in >= (each.comment.round_id or 0):
             matches.append((submission_id, each))
     return matches
 

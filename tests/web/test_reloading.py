@@ -40,3 +40,14 @@ def test_a_reload_after_choosing_an_exercise_for_a_link_makes_no_second_assignme
     assert answer.request.method == "GET"
     assert campus.platform.linked({"JWT": field(prof.get(answer.url), "JWT")})["title"] == "Hidato"
     assert len(campus.all(Assignment.id)) == before + 1
+
+
+def test_an_old_tab_does_not_revoke_the_token_that_came_after(lite):
+    prof, revoke = lite["prof"], f"{COURSE}/tokens/revoke"
+    prof.form(f"{COURSE}/tokens", purpose="First")
+    page = prof.get(f"{COURSE}/settings").text
+    old_tab = dict(re.findall(r'name="(token|created_at)" value="(.+?)"', page))
+    prof.form(revoke, **old_tab)
+    prof.form(f"{COURSE}/tokens", purpose="Second")
+    assert "revoked already" in prof.form(revoke, status=422, **old_tab)
+    assert "Second" in prof.read(f"{COURSE}/settings")

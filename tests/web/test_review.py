@@ -163,3 +163,33 @@ def test_an_overrides_reason_is_in_the_grades_as_it_was_written(lite):
     lite["ta"].form(f"{lite.page_of('ann')}/override", score="9", reason=reason)
     rows = csv.DictReader(lite["ta"].get(f"{WORK}/grades.csv").text.splitlines())
     assert [row["override"] for row in rows] == [reason, ""]
+
+
+def test_who_got_a_comment_after_one_regrade_keeps_it_through_the_next(site):
+    site.hand_in("ann", WRONG)
+    comment_on_largest_group(site)
+    regrade_to(site, None)
+    site.hand_in("bob", f"{WRONG}  # too")
+    regrade_to(site, one_function("double", DOUBLE, "range(5, 10)"))
+    assert (commented(site, "ann"), commented(site, "bob")) == ([1], [1])
+
+
+def test_an_old_tab_does_not_delete_the_comment_that_came_after(lite):
+    lite.hand_in("ann", WRONG)
+    comment_on_largest_group(lite)
+    page = lite["ta"].get(REVIEW).text
+    old_tab = dict(re.findall(r'name="(comment_id|group|written_at)" value="(.+?)"', page))
+    lite["ta"].form(f"{REVIEW}/delete", **old_tab)
+    lite["ta"].form(f"{lite.page_of('ann')}/comments", attempt=1, comment="Another")
+    assert "deleted already" in lite["ta"].form(f"{REVIEW}/delete", status=422, **old_tab)
+    assert lite.all(Comment.text) == ["Another"]
+
+
+def test_a_groups_comment_is_in_the_export_of_who_has_read_it(lite):
+    lite.hand_in("ann", WRONG)
+    comment_on_largest_group(lite)
+    assert ADVICE in lite["ann"].read(WORK)
+    ann, bob = (
+        lite["admin"].get(f"/admin/people/{lite.id(n)}/export.json") for n in ("ann", "bob")
+    )
+    assert ADVICE in ann.text and ADVICE not in bob.text

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from sqlalchemy.orm import Session
 
 from grader.archives import write_zip
-from grader.courses.submitting import contents_of
+from grader.courses.submitting import one_by_one
 from grader.exchange.downloads import assignment_grades, code_files
 from grader.exchange.sheets import write_csv
 from grader.grades.results import Result, results_of
@@ -104,7 +104,8 @@ def review(visit: Staff) -> Response:
             visit, [g for g in every if g.function == chosen], size=_GROUPS_A_PAGE
         )
         picked = [each for group in listed.items for each, _ in group.members[:_SAMPLES]]
-        contents = contents_of(session, [r.counted.submission_id for r in picked if r.counted])
+        files = one_by_one(session, [r.counted.submission_id for r in picked if r.counted])
+        codes = {id_: listings.code_of(content) or "" for id_, content in files}
         written = comments.group_comments(session, visit.assignment)
         in_view = {(group.function, group.key) for group in every}
         without_group = [each for key in written if key not in in_view for each in written[key]]
@@ -114,9 +115,7 @@ def review(visit: Staff) -> Response:
 
     def sample(result: Result, name: str) -> list[tuple[int, Markup]]:
         assert result.counted
-        return listings.excerpt(
-            listings.code_of(contents[result.counted.submission_id]) or "", name
-        )
+        return listings.excerpt(codes[result.counted.submission_id], name)
 
     return page(
         visit,
@@ -163,7 +162,12 @@ def comment_on_group(visit: Staff) -> Response:
 def delete_group_comment(visit: Staff) -> Response:
     with visit.writing() as session:
         comments.delete_comment(
-            session, visit.assignment, visit.form.id("comment_id"), visit.person_id, visit.role
+            session,
+            visit.assignment,
+            visit.form.id("comment_id"),
+            visit.person_id,
+            visit.role,
+            visit.form.raw("written_at"),
         )
     return _back_to_group(visit, "The comment is deleted.")
 

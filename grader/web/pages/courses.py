@@ -4,6 +4,7 @@ from fastapi import APIRouter, Response
 
 from grader.courses.assignments import assignments_of, submitters
 from grader.courses.settings import configure_course
+from grader.errors import InputError
 from grader.exchange.downloads import course_grades
 from grader.exchange.sheets import write_csv
 from grader.grades import audit
@@ -98,7 +99,12 @@ def create_token(visit: Instructor) -> Response:
 @router.post(COURSE + "/tokens/revoke")
 @returning_to(course_settings)
 def revoke_token(visit: Instructor) -> str:
+    token_id, created_at = visit.form.id("token"), visit.form.raw("created_at")
     with visit.writing() as session:
-        if label := credentials.revoke_token(session, visit.course.id, visit.form.id("token")):
+        # SQLite gives a revoked token's id to the next one, which an old tab must not revoke.
+        for token in credentials.tokens(session, visit.course.id):
+            if token.id == token_id and created_at not in ("", token.created_at.isoformat()):
+                raise InputError("this token has been revoked already")
+        if label := credentials.revoke_token(session, visit.course.id, token_id):
             audit.record(session, visit.course, visit.person_id, f"API token revoked: {label}")
     return "The token is revoked."

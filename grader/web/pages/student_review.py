@@ -87,7 +87,12 @@ def delete_comment(visit: Staff) -> Response:
     with visit.writing() as session:
         _subject(session, visit)
         comments.delete_comment(
-            session, visit.assignment, visit.form.id("comment_id"), visit.person_id, visit.role
+            session,
+            visit.assignment,
+            visit.form.id("comment_id"),
+            visit.person_id,
+            visit.role,
+            visit.form.raw("written_at"),
         )
     return _back_to_attempt(visit, "The comment is deleted.")
 
