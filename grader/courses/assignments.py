@@ -14,10 +14,11 @@ from grader.courses.queueing import Priority, open_missing
 from grader.errors import InputError, NotFoundError
 from grader.exercises.exercise import Exercise
 from grader.exercises.suite import Suite
+from grader.grades.trials import graded_people
 from grader.people.enrolments import studies
 from grader.store.database import Database, insert_if_new, now
 from grader.store.locks import locking
-from grader.store.models import Assignment, Course, Enrolment, Override, Role, Round, Submission
+from grader.store.models import Assignment, Course, Enrolment, Override, Round, Submission
 from grader.store.versions import save_version
 from grader.text import one_line
 
@@ -124,9 +125,7 @@ def adopt(session: Session, assignment: Assignment, version: str) -> Assigned:
 
 def has_grades(session: Session, assignment: Assignment) -> bool:
     """What staff submit is only a trial."""
-    students = select(Enrolment.person_id).filter_by(
-        course_id=assignment.course_id, role=Role.STUDENT
-    )
+    students = graded_people(assignment.course_id)
     any_of = (
         exists().where(table.assignment_id == assignment.id, table.person_id.in_(students))
         for table in (Submission, Override)

@@ -87,7 +87,7 @@ def _in_words(name: str, old: object, new: object, zone: ZoneInfo) -> str:
     if name == "published":
         return "published" if new else "hidden from students"
     if name == "held":
-        return "results held back" if new else "results released"
+        return audit.HELD_BACK if new else audit.RELEASED
     label = {"policy": "attempt that counts"}.get(name, name.removesuffix("_at").replace("_", " "))
     return f"{label}: {shown(old)} → {shown(new)}"
 

@@ -1,11 +1,13 @@
 """The audit trail: who changed what. `grader.grades.watching` adds the grades that moved."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 from sqlalchemy import and_, func, select
 from sqlalchemy.orm import Session, aliased, lazyload
 
+from grader.grades.scoring import Attempt
 from grader.store.database import now
 from grader.store.models import (
     Assignment,
@@ -16,6 +18,8 @@ from grader.store.models import (
     Regrade,
     RegradeState,
 )
+
+HELD_BACK, RELEASED = "results held back", "results released"
 
 
 def record(
@@ -48,6 +52,27 @@ def latest_regrade(session: Session, assignment: Assignment, person_id: int) -> 
     query = select(AuditEntry).filter_by(assignment_id=assignment.id, person_id=person_id)
     query = query.where(AuditEntry.regrade_id.is_not(None))
     return session.scalar(query.order_by(AuditEntry.id.desc()).limit(1))
+
+
+def held_since(session: Session, entry: AuditEntry) -> datetime | None:
+    """Since when its assignment's results had been held, if they were when this was recorded."""
+    query = select(AuditEntry).filter_by(assignment_id=entry.assignment_id, person_id=None)
+    about_holding = AuditEntry.what.icontains(HELD_BACK) | AuditEntry.what.icontains(RELEASED)
+    query = query.where(about_holding, AuditEntry.id < entry.id)
+    last = session.scalar(query.order_by(AuditEntry.id.desc()).limit(1))
+    return last.created_at if last and HELD_BACK in last.what.lower() else None
+
+
+def regrade_to_tell(
+    session: Session, assignment: Assignment, person_id: int, attempts: Sequence[Attempt]
+) -> AuditEntry | None:
+    """The latest, unless it replaced a score that was held back all along, as in an exam."""
+    if not (entry := latest_regrade(session, assignment, person_id)):
+        return None
+    since = held_since(session, entry)
+    if since and all(attempt.received_at >= since for attempt in attempts):
+        return None
+    return entry
 
 
 class TrailLine(NamedTuple):

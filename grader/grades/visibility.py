@@ -2,7 +2,8 @@
 
 While an assignment's results are held, nothing shows that depends on the answers: no score, no
 feedback, no comment, no regrade, and not which attempt counts. A student does hear of an attempt
-that was not used, such as a file that Python cannot read, so that they can send it again.
+that was not used, such as a file that Python cannot read, and of a notebook's cell that was
+skipped, so that they can send it again.
 """
 
 from dataclasses import dataclass, replace
@@ -10,6 +11,7 @@ from datetime import datetime
 
 from grader.grades.scoring import NOT_SUBMITTED, Attempt, Standing
 from grader.grades.terms import Terms
+from grader.judging.verdict import Message, Verdict
 from grader.store.models import Assignment
 
 HELD = "held"
@@ -53,6 +55,11 @@ def _held_back(attempt: Attempt) -> Attempt:
     if attempt.queued or not attempt.is_used:
         return unscored
     return unscored._replace(status=HELD, verdict_id=None)
+
+
+def skipped_cell_notes(verdict: Verdict | None) -> list[Message]:
+    """They tell only what Python can read, which a student may know even of held results."""
+    return [note for note in verdict.notes if note.id == "cell_skipped"] if verdict else []
 
 
 def has_opened(assignment: Assignment, terms: Terms, moment: datetime) -> bool:

@@ -3,19 +3,15 @@
 import contextlib
 from collections.abc import Collection, Iterator
 
-from sqlalchemy import insert, select
+from sqlalchemy import insert
 from sqlalchemy.orm import Session
 
 from grader.grades.audit import record
 from grader.grades.score_changed import note_score_change
 from grader.grades.standings import Standings, max_score, standings
+from grader.grades.trials import people_who_only_try
 from grader.store.database import now
-from grader.store.models import (
-    Assignment,
-    AuditEntry,
-    Enrolment,
-    Role,
-)
+from grader.store.models import Assignment, AuditEntry
 
 
 @contextlib.contextmanager
@@ -47,7 +43,7 @@ def watching(
     if person_id is not None and not quiet:
         moved = {person_id}
     elif moved:
-        moved -= _staff(session, assignment)  # whose attempts are trials
+        moved -= set(session.scalars(people_who_only_try(assignment.course_id)))
     if moved:
         shared = {
             AuditEntry.course_id: assignment.course_id,
@@ -70,8 +66,3 @@ def watching(
 def _scores(found: Standings) -> dict[int, float]:
     """Of those who have one."""
     return {person: each.score for person, each in found.items() if each.score is not None}
-
-
-def _staff(session: Session, assignment: Assignment) -> set[int]:
-    query = select(Enrolment.person_id).filter_by(course_id=assignment.course_id)
-    return set(session.scalars(query.where(Enrolment.role != Role.STUDENT)))

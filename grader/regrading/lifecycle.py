@@ -22,18 +22,17 @@ from grader.errors import InputError, NotFoundError, OutOfTurnError
 from grader.grades import audit
 from grader.grades.scoring import scores_to_keep
 from grader.grades.standings import Standings, max_score, read_ahead, standings
+from grader.grades.trials import graded_people
 from grader.grades.watching import watching
 from grader.store.database import Database, among, now
 from grader.store.locks import locked
 from grader.store.models import (
     Assignment,
-    Enrolment,
     Job,
     JobState,
     KeptScore,
     Regrade,
     RegradeState,
-    Role,
     Round,
     StoredVerdict,
     Submission,
@@ -226,9 +225,7 @@ def advance(session: Session, regrade: Regrade) -> None:
 
 def _grades_at_stake(session: Session, assignment: Assignment, target: int) -> int:
     """How many graded files the target round failed on. Staff's trials count nowhere."""
-    students = select(Enrolment.person_id).filter_by(
-        course_id=assignment.course_id, role=Role.STUDENT
-    )
+    students = graded_people(assignment.course_id)
     of_student = exists().where(
         Submission.assignment_id == assignment.id,
         Submission.source_hash == Job.source_hash,

@@ -1,7 +1,7 @@
 """What a regrade does to each grade, and how far it has come. Nothing here changes anything."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
@@ -17,7 +17,7 @@ from grader.grades.scoring import QUEUED, Attempt, Standing, never_lowered
 from grader.grades.standings import max_score, standings, verdicts
 from grader.people.enrolments import students
 from grader.regrading.lifecycle import APPLYING, CANCELLED, PREVIEW, UNDOING
-from grader.store.database import now
+from grader.store.database import among, now
 from grader.store.models import Assignment, Enrolment, Job, JobState, Regrade, Round, StoredVerdict
 
 _RECENT = timedelta(minutes=1)
@@ -123,6 +123,8 @@ def preview(session: Session, regrade: Regrade) -> Preview:
         standings(session, assignment, None, each, regrade.last_submission) for each in rounds
     )
     recorded = moves_when_applied(session, regrade) if regrade.replaced_round_id else None
+    if recorded:
+        members += _removed_since(session, assignment, recorded)
     compared, waiting = [], 0
     for member in members:
         before, after = old[member.person_id], new[member.person_id]
@@ -152,6 +154,13 @@ def preview(session: Session, regrade: Regrade) -> Preview:
         doubt_about(session, assignment, version),
         objection_to_regrade(session, regrade) if regrade.state is PREVIEW else None,
     )
+
+
+def _removed_since(
+    session: Session, assignment: Assignment, moved: Iterable[int]
+) -> Sequence[Enrolment]:
+    query = select(Enrolment).filter_by(course_id=assignment.course_id, active=False)
+    return session.scalars(query.where(among(Enrolment.person_id, moved))).all()
 
 
 def _as_foreseen(change: Change, regrade: Regrade) -> Change:

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 from grader.courses.submitting import content_of
 from grader.grades.scoring import Attempt
 from grader.grades.standings import verdicts
+from grader.grades.visibility import skipped_cell_notes
 from grader.judging.source import SourceCode
 from grader.language import Language
 from grader.web import listings
@@ -46,9 +47,5 @@ def latest_code(session: Session, attempts: Sequence[Attempt]) -> BoxCode | None
 
 
 def _skipped_cells(session: Session, attempt: Attempt) -> frozenset[int]:
-    """This tells only what Python can read, which a student may know even of held results."""
-    verdict = verdicts(session, [attempt]).get(attempt.verdict_id)
-    notes = verdict.notes if verdict else ()
-    return frozenset(
-        note.line.cell for note in notes if note.line and note.id.startswith("cell_skipped")
-    )
+    notes = skipped_cell_notes(verdicts(session, [attempt]).get(attempt.verdict_id))
+    return frozenset(note.line.cell for note in notes if note.line)

@@ -165,3 +165,14 @@ def test_a_second_launch_in_one_browser_does_not_take_the_first_ones_work(campus
     bob.csrf = ann.csrf
     assert "Someone else is now signed in" in bob.form(ann.landed.url.path, code=WRONG, status=403)
     assert campus.all(Submission.id) == []
+
+
+def test_held_results_name_a_skipped_cell_and_nothing_that_follows_from_it(lite):
+    lite.set(held=True)
+    cells = notebook("def twice(n)\n    return 2 * n", "def double(n): return twice(n)")
+    lite["ann"].form(WORK, {"file": ("exam.ipynb", cells)})
+    lite.grade()
+    page = lite["ann"].read(WORK)
+    assert "Python cannot read all of it" in page and "code cell 1, line 1 def twice(n)" in page
+    assert not any(text in page for text in ("Python can read it", "NameError", "/ 10"))
+    assert "Python can read it" in lite.hand_in("ann", DOUBLE)

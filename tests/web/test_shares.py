@@ -5,11 +5,12 @@ import re
 from datetime import UTC, datetime
 
 import pytest
+from sqlalchemy import update
 
 from grader.courses.submitting import submit
 from grader.exercises.exercise import Exercise
 from grader.store.database import Database
-from grader.store.models import AuditEntry
+from grader.store.models import AuditEntry, Enrolment
 from grader.store.models import Regrade as StoredRegrade
 from tests.support.regrades import Regrade, worth
 from tests.support.samples import DOUBLE, NO_NEGATIVES, doubling, exercise_of, signed
@@ -205,3 +206,47 @@ def test_a_new_time_zone_records_the_late_score_that_it_moves(lite):
     assert re.search(
         "Ann Time zone: UTC → Europe/Brussels 8 → 9", lite["ta"].read(f"{COURSE}/history")
     )
+
+
+def test_a_platforms_test_student_only_tries(lite):
+    with lite.database.writing() as session:
+        session.execute(update(Enrolment).filter_by(student="bob").values(is_test_user=True))
+    lite.hand_in("bob", NO_NEGATIVES)
+    assert "if no student has submitted" in lite["prof"].read(f"{WORK}/exercise")
+    lite.hand_in("ann", NO_NEGATIVES)
+    previewed(lite, signed())("apply")
+    assert [entry.person_id for entry in lite.all(AuditEntry) if entry.before] == [lite.id("ann")]
+    lite.hand_in("bob", BOOM.replace("boom", "bang"))
+    assert previewed(lite, failing_on("bang"))("apply") == "applied"
+
+
+def test_a_score_that_comes_with_a_regrade_and_goes_with_its_undoing_is_told_as_such(lite):
+    lite.hand_in("ann", BOOM)
+    regrade = previewed(lite, doubling())
+    regrade("apply")
+    assert "now has a score: 0 / 10" in lite["ann"].read(WORK)
+    regrade("undo")
+    lite.grade()
+    assert "It has no score until" in lite["ann"].read(WORK)
+    assert "leaves 1 file with a grader error" in lite["prof"].read(regrade.page)
+
+
+def test_a_regrade_is_told_only_to_those_who_could_see_the_score_before_it(site):
+    site.hand_in("ann", NO_NEGATIVES)
+    site["prof"].form(f"{WORK}/settings", title="Test", published="on", held="on")
+    site.hand_in("bob", NO_NEGATIVES)
+    regrade = previewed(site, signed())
+    regrade("apply")
+    site["prof"].form(f"{WORK}/settings", title="Test", published="on")
+    assert "went from 10 to 0" in site["ann"].read(WORK)
+    assert "graded again" not in site["bob"].read(WORK)
+    regrade("undo")
+    assert "went from 0 to 10" in site["bob"].read(WORK)
+
+
+def test_a_regrades_record_keeps_who_was_taken_off_the_roster_since(lite):
+    lite.hand_in("ann", NO_NEGATIVES)
+    regrade = previewed(lite, signed())
+    regrade("apply")
+    lite["prof"].form(f"{COURSE}/people/remove", person=lite.id("ann"))
+    assert moves(regrade.seen()) == {"ann": (10, 0)}

@@ -6,6 +6,7 @@ from grader.courses import adjusting, uploads
 from grader.courses.queueing import failed_in
 from grader.regrading import lifecycle
 from grader.regrading.preview import preview
+from grader.store.models import RegradeState
 from grader.store.versions import exercise_of
 from grader.text import count
 from grader.web import paging
@@ -64,9 +65,12 @@ def retry(visit: Staff) -> str:
 def regrade(visit: Staff) -> Response:
     with visit.reading() as session:
         seen = preview(session, lifecycle.find(session, visit.path_id("regrade"), visit.assignment))
+        unscored = 0
+        if seen.regrade.state is RegradeState.UNDONE:
+            unscored = len(failed_in(session, visit.assignment, visit.assignment.round_id))
     statuses = sorted({status for pair in seen.statuses for status in pair})
     changes = paging.page_of(visit, seen.changes + seen.shielded)
-    return page(visit, "regrade", seen=seen, changes=changes, statuses=statuses)
+    return page(visit, "regrade", seen=seen, changes=changes, statuses=statuses, unscored=unscored)
 
 
 @router.post("/regrades/{regrade}")

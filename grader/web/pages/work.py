@@ -19,7 +19,7 @@ from grader.grades.results import verdict_of
 from grader.grades.scoring import Attempt, Standing, days_late, earned
 from grader.grades.standings import max_score, standing_of, verdicts
 from grader.grades.terms import Terms
-from grader.grades.visibility import visible_standing
+from grader.grades.visibility import skipped_cell_notes, visible_standing
 from grader.judging.source import MAX_FILE_BYTES, file_of
 from grader.judging.verdict import PYTHON_VERSION
 from grader.language import Language
@@ -132,9 +132,13 @@ def _work(visit: Visit, submission_id: int | None = None) -> Response:
         in_box = code_box.latest_code(session, so_far)
         comments = {row["id"]: row["comments"] for row in values["attempts"]}
         new_comments = unread.unread_by_submission(session, visit.person_id, comments)
-        regraded = None
+        regraded, skipped_cells = None, []
         if not values["held"]:
-            regraded = audit.latest_regrade(session, assignment, visit.person_id)
+            regraded = audit.regrade_to_tell(
+                session, assignment, visit.person_id, standing.attempts
+            )
+        elif shown:
+            skipped_cells = skipped_cell_notes(verdicts(session, [shown]).get(shown.verdict_id))
     on_screen = new_comments.get(shown.submission_id, set()) if shown else set()
     statement = exercise and exercise.statement(visit.language)
     is_queued = any(attempt.queued for attempt in standing.attempts)
@@ -153,6 +157,7 @@ def _work(visit: Visit, submission_id: int | None = None) -> Response:
         now=moment,
         changes_in=_seconds_until_change(standing.terms, moment),
         regraded=regraded,
+        skipped_cells=skipped_cells,
         with_unread=[id_ for id_, ids in new_comments.items() if ids - on_screen],
         **values,
     )
