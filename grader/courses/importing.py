@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
@@ -15,7 +15,7 @@ from grader.courses.submitting import Receipt, RefusedError
 from grader.grades import audit
 from grader.grades.score_changed import note_score_change
 from grader.people import enrolments, reconciling
-from grader.people.identifiers import ExternalIdentity
+from grader.people.identifiers import FILE_NAME, ExternalIdentity
 from grader.people.matching import Decision, Match, MatchedBy, Matcher
 from grader.people.newcomers import Newcomer, add_newcomers
 from grader.people.register import Register
@@ -151,6 +151,15 @@ class _Placed(NamedTuple):
     by: MatchedBy
     digests: list[str]  # of its attempts
 
+    @property
+    def filed_as(self) -> ExternalIdentity:
+        """With the bare name as an id, where that alone says whose it is."""
+        owner = self.bundle.owner
+        is_new = self.by is MatchedBy.NOBODY and not _is_named_by_id(self.bundle)
+        if owner.keys or not (is_new or self.by is MatchedBy.NAME):
+            return owner
+        return replace(owner, ids={FILE_NAME: self.bundle.label})
+
 
 def _slices(
     bundles: Sequence[Bundle], matches: Sequence[Match], done: Imported
@@ -181,7 +190,7 @@ def _store(session: Session, assignment: Assignment, part: list[_Placed], done: 
     assignment = locked(session, assignment)
     shelf = _Shelf(session, assignment, owners)
     placed = [
-        (owner, work, *shelf.place(owner, each.bundle.owner, work, digest))
+        (owner, work, *shelf.place(owner, each.filed_as, work, digest))
         for owner, each in zip(owners, part, strict=True)
         for work, digest in zip(each.bundle.attempts, each.digests, strict=True)
     ]
@@ -206,19 +215,19 @@ def _record(session: Session, assignment: Assignment, actor_id: int | None, done
 def _owners(
     session: Session, course_id: int, part: list[_Placed], done: Imported
 ) -> list[Enrolment]:
-    identities = [each.bundle.owner for each in part]
+    identities = [each.filed_as for each in part]
     known = [each.person_id for each in part if each.person_id]
     register = Register.around_all(session, course_id, identities, people=known)
     lines = {}
     for place, (bundle, person_id, by, _) in enumerate(part):
         # Someone new may have come since, as by a second click on the same button.
         if line := register.lines.get(person_id or 0) or _added_since(register, bundle):
-            register.learn(line, bundle.owner, is_guess=by is MatchedBy.NAME)
+            register.learn(line, identities[place], is_guess=by is MatchedBy.NAME)
             lines[place] = enrolments.reinstate(line) if by is MatchedBy.CHOICE else line
             if by is MatchedBy.NAME and line.student != bundle.label:
                 done.by_name.append((bundle.label, line))
     new = [place for place in range(len(part)) if place not in lines]
-    added = add_newcomers(register, [_newcomer(register, part[place].bundle) for place in new])
+    added = add_newcomers(register, [_newcomer(register, part[place]) for place in new])
     register.load(among(Enrolment.person_id, added))
     for place, person_id in zip(new, added, strict=True):
         lines[place] = register.lines[person_id]
@@ -241,10 +250,11 @@ def _surest(seen: ExternalIdentity) -> list[Id]:
     return list(seen.keys.items())[:1]
 
 
-def _newcomer(register: Register, bundle: Bundle) -> Newcomer:
+def _newcomer(register: Register, placed: _Placed) -> Newcomer:
+    bundle = placed.bundle
     if _is_named_by_id(bundle):
         return enrolments.known_only_as(bundle.label)
-    return Newcomer(bundle.owner, register.reserve_label(bundle.label))
+    return Newcomer(placed.filed_as, register.reserve_label(bundle.label))
 
 
 class _Shelf:
@@ -318,15 +328,15 @@ class _Shelf:
         self._insert(IdempotencyKey, keys)
         theirs = select(Alias).where(among(Alias.person_id, self._people))
         aliases = {
-            (alias.kind, alias.key): alias.id
+            (alias.person_id, alias.kind, alias.key): alias.id
             for alias in session.scalars(theirs)
             if alias.course_id == self._assignment.course_id
         }
         origins = [
-            {"submission_id": submission.id, "alias_id": aliases[id_]}
+            {"submission_id": submission.id, "alias_id": aliases[submission.person_id, *id_]}
             for submission, seen in self._new
             for id_ in _surest(seen)
-            if id_ in aliases
+            if (submission.person_id, *id_) in aliases
         ]
         self._insert(ImportedAs, origins)
 

@@ -7,14 +7,14 @@ Here, each student's files become attempts.
 import functools
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 
 from grader.courses.importing import Bundle, Imported, Work
 from grader.errors import InputError
-from grader.exchange.layouts import MOODLE, Tag, is_moodle_group
+from grader.exchange.layouts import ANONYMOUS, MOODLE, Tag, is_moodle_group
 from grader.exchange.plain_archives import by_plain_names, is_one_program, is_program_name
 from grader.exchange.platform_archives import (
     ELSEWHERE,
@@ -26,7 +26,13 @@ from grader.exchange.platform_archives import (
 )
 from grader.exchange.unpacking import EMPTY, File, unpack_archive, unpack_folder
 from grader.exercises.exercise import Exercise
-from grader.people.identifiers import USERNAME, ExternalIdentity, moodle_kind
+from grader.people.identifiers import (
+    USERNAME,
+    ExternalIdentity,
+    moodle_kind,
+    spellings,
+    without_namesake_number,
+)
 from grader.store.models import Enrolment
 from grader.text import clean, count, one_line
 
@@ -67,7 +73,8 @@ def _matching_report(done: Imported) -> Iterator[str]:
 
 def _known_as(line: Enrolment, seen: ExternalIdentity) -> str:
     """With the number by which the platform tells namesakes apart."""
-    keys = [key for key in seen.keys.values() if key not in line.student.lower()]
+    shown = (key for kind, key in seen.keys.items() if kind != ANONYMOUS)
+    keys = [key for key in shown if key not in line.student.lower()]
     return line.student + "".join(f" [{key}]" for key in keys)
 
 
@@ -112,7 +119,8 @@ def read_folder(
 def _attribute(
     files: Sequence[File], exercise: Exercise, fit: Fit, assignment_id: int
 ) -> Attribution:
-    if found := by_platform_names(files) or by_dodona_index(files, fit):
+    found = by_platform_names(files) or by_dodona_index(files, fit)
+    if found and not _only_seems_canvas(found, exercise):
         return found
     code = [file for file in files if file.is_code]
     is_unnamed = len(code) > 1 and all(len(file.parts) == 1 for file in code)
@@ -122,6 +130,12 @@ def _attribute(
             "whose: put them in a folder with that student's id, or use --student"
         )
     return by_plain_names(files, exercise, fit)
+
+
+def _only_seems_canvas(whose: Attribution, exercise: Exercise) -> bool:
+    """As hw_3_2026001_ann.py does, where `hw` is no student."""
+    names = {tag.name for _, tag in whose.tagged}
+    return whose.layout == "Canvas" and len(names) == 1 and is_program_name(min(names), exercise)
 
 
 def _needs_sorting(whose: Attribution, exercise: Exercise) -> bool:
@@ -152,7 +166,7 @@ def _bundled(whose: Attribution, fit: Fit, assignment_id: int) -> ClassArchive:
             owners[tag.kind, (tag.key or tag.label).lower()].append((file, tag))
     # Dodona writes an empty file for an exercise that someone did not do.
     emptied = {tag.label for file, tag in whose.tagged if file.problem == EMPTY}
-    groups = []
+    groups, shared = [], _shared_spellings(tag for _, tag in whose.tagged)
     for own in owners.values():
         _, tag = own[0]
         if tag.label in emptied and not any(fit(file) for file, _ in own):
@@ -160,7 +174,10 @@ def _bundled(whose: Attribution, fit: Fit, assignment_id: int) -> ClassArchive:
             continue
         label = one_line(clean(tag.label), 150)
         attempts = _attempts(_best_fitting(own, fit, found), found)
-        found.bundles.append(Bundle(_sighting(tag, assignment_id), label, attempts))
+        owner = _identity(tag, assignment_id)
+        if tag.name != without_namesake_number(tag.name) or shared & spellings(tag.name):
+            owner = replace(owner, has_namesake=True)
+        found.bundles.append(Bundle(owner, label, attempts))
         if tag.kind == MOODLE and is_moodle_group(tag.name, tag.key):
             groups.append(label)
     if not found.bundles:
@@ -171,10 +188,35 @@ def _bundled(whose: Attribution, fit: Fit, assignment_id: int) -> ClassArchive:
             f"These look like groups: {one_line(', '.join(groups), _MAX_LIST_CHARS)}. Each is one "
             "student here. Fill in Moodle's grading worksheet to give its score to its members."
         )
+    found.remarks += _warnings(whose)
     return found
 
 
-def _sighting(tag: Tag, assignment_id: int) -> ExternalIdentity:
+def _warnings(whose: Attribution) -> Iterator[str]:
+    if any(file.parts[-1] == "submission_metadata.yml" for file, _ in whose.tagged):
+        yield (
+            "This looks like Gradescope's export. Its list of submitters is not read, so say whose "
+            "each folder is, or give it that student's id as its name."
+        )
+    if unsure := next((file for file, _ in whose.tagged if file.is_name_unsure), None):
+        yield (
+            f"This zip does not say how its names are encoded. If “{unsure.path}” is misspelt, "
+            "import the platform's own download instead."
+        )
+
+
+def _shared_spellings(tags: Iterable[Tag]) -> set[str]:
+    """Of names that several have. It counts those too who sent an empty file or a PDF."""
+    known_as: defaultdict[str, set[str]] = defaultdict(set)
+    for name, key in {(tag.name, tag.key.lower()) for tag in tags}:
+        # Without an id or Dodona's number, Jo Doe.py and Jo_Doe.pdf may be one student's.
+        number = name.removeprefix(without_namesake_number(name))
+        for spelling in spellings(name):
+            known_as[spelling].add(key or number)
+    return {spelling for spelling, ids in known_as.items() if len(ids) > 1}
+
+
+def _identity(tag: Tag, assignment_id: int) -> ExternalIdentity:
     kind = moodle_kind(assignment_id) if tag.kind == MOODLE else tag.kind
     ids = {kind: one_line(tag.key)}
     if tag.username:

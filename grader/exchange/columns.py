@@ -62,6 +62,9 @@ CANVAS_ASSIGNMENT = re.compile(r"(?P<title>.+) \(\d+\)")
 _DRESSED_NUMBER = re.compile(
     r"(?P<whole>\d+|[1-9]\d{0,2}(?:(?:[,'’ ]\d{3})+|(?:\.\d{3}){2,}))(?:[.,]00?)?"
 )
+# What people and spreadsheets write where they have no id.
+_NO_VALUE = re.compile(r"(?i)-|#?n/a|#[a-z/0]{3,8}!|#name\?")
+ROUNDED_ID = re.compile(r"\d([.,]\d+)?[eE]\+\d+")
 PARTICIPANT_WORDS = ("particip", "partecip", "deelnemer", "teilnehmer")
 # Rows of Canvas's gradebook that are nobody.
 _NOBODY = ("pointspossible", "studenttest", "teststudent")
@@ -79,6 +82,10 @@ def cell_at(row: Sequence[str], place: int) -> str:
 
 def plain_id(text: str) -> str:
     """Without what programs put around an id, and without the dress of a number: 1001.0 is 1001."""
+    if _NO_VALUE.fullmatch(text):
+        return ""
+    if text.isdecimal():
+        text = unicodedata.normalize("NFKC", text)  # full-width digits
     # Brightspace writes #0042, and others '0042 or ="0042", so that spreadsheets keep the zeros.
     if guarded := re.fullmatch(r"""[#'](.*)|="(.*)\"""", text):
         text = guarded[1] or guarded[2] or ""
@@ -133,8 +140,9 @@ class PeopleColumns:
         return {kind: one_line(key, 200) for kind, key in ids.items() if key}
 
     def ids(self, row: Sequence[str]) -> dict[str, str]:
-        """All its ids, by kind."""
-        return {STUDENT_ID: self.cells(row).get("student id", "")} | self.aliases(row)
+        """All its ids, by kind. One that a spreadsheet has rounded says nothing any more."""
+        ids = {STUDENT_ID: self.cells(row).get("student id", "")} | self.aliases(row)
+        return {kind: key for kind, key in ids.items() if not ROUNDED_ID.fullmatch(key)}
 
 
 def people_columns(

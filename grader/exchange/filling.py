@@ -95,9 +95,10 @@ def _filled(session: Session, assignment: Assignment, sheet: _OwnSheet) -> Expor
     if table.participants:
         owners = _with_groups(MoodleRows(register, assignment.id, table), table, owners, scores)
     if scores.of and not owners:
+        scored = one_line(", ".join(sorted(line.student for line in scores.of)), 100)
         raise InputError(
-            "no row of this sheet is of a student with a score: is it this course's?"
-            + "".join(f" {doubt}" for doubt in doubts[:3])
+            f"no row of this sheet is surely of a student with a score ({scored}): "
+            "is it this course's?" + "".join(f" {doubt}" for doubt in doubts[:3])
         )
     scores.remarks += doubts[:_MAX_DOUBTS]
     values = _values(table, sheet.column, owners, scores)

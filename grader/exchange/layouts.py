@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from babel.dates import get_month_names
 
+from grader.exchange.columns import PARTICIPANT_WORDS
 from grader.people.identifiers import CANVAS, USERNAME, folded
 
-MOODLE = "moodle"
+MOODLE, ANONYMOUS = "moodle", "canvas anonymous"
 DEFAULT_GROUP = "0"
 GROUP_WORDS = "group team groep gruppe groupe grupo gruppo grupp grupa equipe equipo ryhma группа"
 # Older versions write "Team A-Jo Doe", with the number of that member.
@@ -31,6 +32,7 @@ class Tag(NamedTuple):
     late: bool = False
     username: str = ""  # beside a key of another kind
     email: str = ""
+    otherwise: "Tag | None" = None  # if the name can be read in two ways
 
 
 def _canvas(text: str) -> Tag | None:
@@ -38,11 +40,12 @@ def _canvas(text: str) -> Tag | None:
     if found := re.fullmatch(anonymous, text):
         late_before, late_after, key, attachment, filename = found.groups()
         exact_key = key.encode().hex()  # these ids differ by case
-        tag = Tag("canvas anonymous", exact_key, "", f"anon_{key}", filename)
+        tag = Tag(ANONYMOUS, exact_key, "", f"anon_{key}", filename)
         return tag._replace(order=int(attachment), late=bool(late_before or late_after))
     if not (found := re.fullmatch(r"([^\sA-Z]+?)_((?i:late)_)?(\d{1,18})_(\d{1,18})_(.+)", text)):
         return None
     name, late, key, attachment, filename = found.groups()
+    first = _canvas_tag(name, key, attachment, filename, late)
     # In user_1_4821_99310_main.py the first number is the name's: an attachment's is longer.
     while not late and (more := re.fullmatch(r"((?i:late)_)?(\d{4,18})_(.+)", filename)):
         if more[1] and (rest := re.fullmatch(r"(\d{1,18})_(.+)", more[3])):
@@ -52,6 +55,11 @@ def _canvas(text: str) -> Tag | None:
             name, key, attachment, filename = f"{name}_{key}", attachment, more[2], more[3]
         else:
             break
+    tag = _canvas_tag(name, key, attachment, filename, late)
+    return tag if tag.late or tag == first else tag._replace(otherwise=first)
+
+
+def _canvas_tag(name: str, key: str, attachment: str, filename: str, late: str | None) -> Tag:
     return Tag(CANVAS, key, name, f"{name}_{key}", filename, order=int(attachment), late=bool(late))
 
 
@@ -60,6 +68,9 @@ def _moodle(text: str) -> Tag | None:
     if not (found := re.fullmatch(r"(.+?)(?:_(\d{1,18}))?_assignsubmission_[a-z]+_?(.*)", text)):
         return None
     name, key, filename = found.groups()
+    is_anonymous = " " not in name and folded(name).startswith(PARTICIPANT_WORDS)
+    if key and is_anonymous:  # everyone is then called so
+        return Tag(MOODLE, key, "", f"{name} {key}", filename)
     return Tag(MOODLE, key or DEFAULT_GROUP, name, name, filename)
 
 

@@ -8,6 +8,7 @@ nothing to do with participant 12.
 import re
 from collections import defaultdict
 from dataclasses import replace
+from functools import cached_property
 
 from grader.exchange.columns import PARTICIPANT_WORDS
 from grader.exchange.grade_tables import GradeTable
@@ -15,6 +16,8 @@ from grader.exchange.layouts import GROUP_WORDS, is_moodle_group
 from grader.people.identifiers import ExternalIdentity, folded, moodle_kind
 from grader.people.register import Register
 from grader.store.models import Enrolment
+
+_LOST_IN_ARCHIVES = re.compile(r"""[_&<>"`|':\\/]""")
 
 
 def _words(name: str) -> list[str]:
@@ -73,9 +76,27 @@ class MoodleRows:
         name = _spelling(self._table.cell(index, self._group_place))
         return self._by_name.get(name, []) if name else []
 
+    @cached_property
+    def _group_names(self) -> dict[str, set[str]]:
+        """The sheet's own, by the spelling that an archive may leave of them."""
+        names = defaultdict(set)
+        if self._group_place is not None:
+            for name in self._table.cells(self._group_place).values():
+                names[_spelling(name)].add(name)
+        return names
+
     def group_of(self, index: int) -> Enrolment | None:
         """The group that this row is a member of, unless two have its name."""
         groups = self._groups_named(index)
+        if self._group_place is None or not groups:
+            return None
+        name = self._table.cell(index, self._group_place)
+        spelt_alike = self._group_names[_spelling(name)]
+        if len(groups) > 1 or len(spelt_alike) > 1:  # such as Group 1-12 and Group 11-2
+            # Group 1/2 loses its slash in an archive, so a folder Group 12 could be either.
+            if any(_LOST_IN_ARCHIVES.search(each) for each in spelt_alike):
+                return None
+            groups = [line for line in groups if line.name == name]
         return groups[0] if len(groups) == 1 else None
 
     def with_number(self, index: int, seen: ExternalIdentity) -> ExternalIdentity:

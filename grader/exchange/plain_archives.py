@@ -1,6 +1,7 @@
 """Whose each file is where no platform says so: a file, folder or zip for each student."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
@@ -16,17 +17,28 @@ _PROGRAM_WORDS = (
     "functions lib app run setup conftest notebook untitled exercise assignment homework hw lab "
     "week task oplossing oefening opdracht opgave functies hulp"
 )
+_SECTION_WORDS = (
+    "group section class submissions monday tuesday wednesday thursday friday "
+    "groep reeks inzendingen maandag dinsdag woensdag donderdag vrijdag"
+)
+_FULL_NAME = re.compile(r"[^\W\d_a-z][^\d_]* [^\W\d_a-z][^\d_]*(-\d+)?")
 _MAX_OWN_FILES = 20
 
 
 def by_plain_names(files: Sequence[File], exercise: Exercise, fit: Fit) -> Attribution:
     """Below any folders that are around all of them."""
     wrapper = _wrapper([file for file in files if file.is_code], exercise, fit)
+    fitting = [file for file in files if file.parts[: len(wrapper)] == wrapper and fit(file)]
+    sections = _sections(fitting, wrapper, exercise)
     found = Attribution("plain")
     for file in files:
-        own = file.parts[len(wrapper) :]
+        around = next((each for each in sections if file.parts[: len(each)] == each), wrapper)
+        own = file.parts[len(around) :]
         if file.parts[: len(wrapper)] != wrapper or not own:
             found.skipped.append((file.path, file.problem or ELSEWHERE))
+            continue
+        if sections and len(own) == 1 and is_program_name(file.stem, exercise):
+            found.skipped.append((file.path, file.problem or "nothing says whose it is"))
             continue
         is_file = len(own) == 1 or own[0].lower().endswith(".zip")
         name = PurePosixPath(own[0]).stem if is_file else own[0]
@@ -35,6 +47,41 @@ def by_plain_names(files: Sequence[File], exercise: Exercise, fit: Fit) -> Attri
             tag = tag._replace(attempt=file.stem, order=int(file.stem))
         found.tagged.append((file, tag))
     return found
+
+
+def _sections(
+    fitting: Sequence[File], wrapper: tuple[str, ...], exercise: Exercise
+) -> list[tuple[str, ...]]:
+    """Folders that hold students, and are none: Group A/ann.py, beside Group B/bob.py."""
+    tops: defaultdict[str, list[File]] = defaultdict(list)
+    for file in fitting:
+        if len(file.parts) > len(wrapper) + 1:
+            tops[file.parts[len(wrapper)]].append(file)
+    members = {}
+    for top, own in tops.items():
+        folder = shared_start(file.parts[:-1] for file in own)
+        if len(own) == 1 and is_program_name(own[0].stem, exercise):
+            folder = folder[:-1]  # as in Group B/bob/main.py
+        names = {_without_ending(file.parts[len(folder)]) for file in own}
+        are_people = len(names) > 2 and all(map(_FULL_NAME.fullmatch, names))
+        is_section = len(folder) > len(wrapper) and (are_people or _is_section_name(top))
+        if is_section and not any(is_program_name(name, exercise) for name in names):
+            members[folder] = names
+        elif _is_section_name(top):  # as Group 2/main.py shows, these groups hand in together
+            return []
+    # A name that two folders have, such as v1, is no student's. Nor is a team's only file.
+    counts = Counter(name.lower() for names in members.values() for name in names)
+    if max(counts.values(), default=0) > 1 or len(counts) == len(members):
+        return []
+    return list(members)
+
+
+def _without_ending(name: str) -> str:
+    return re.sub(r"(?i)\.(py|ipynb|zip)$", "", name)
+
+
+def _is_section_name(name: str) -> bool:
+    return bool(set(_words(name)[:1]) & set(_SECTION_WORDS.split()))
 
 
 def _wrapper(code: Sequence[File], exercise: Exercise, fit: Fit) -> tuple[str, ...]:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import takewhile
+from statistics import median
 
 from grader.errors import InputError
 from grader.exchange.columns import is_nobody, plain_id
@@ -45,6 +46,11 @@ def by_platform_names(files: Sequence[File]) -> Attribution | None:
     gradable = [tag for file, tag in pairs if not file.problem]
     if not any(tags[layout]) or 2 * gradable.count(None) > len(gradable):
         return None
+    if layout == "Canvas":
+        settled = _by_nearest_attachment(tags[layout])
+        if not _could_be_canvas([tag for tag in settled if tag and tag.kind == CANVAS]):
+            return None
+        pairs = list(zip(files, settled, strict=True))
     found = Attribution(layout)
     for file, tag in pairs:
         if tag and tag.kind == CANVAS and is_nobody({"name": tag.name}):
@@ -56,8 +62,34 @@ def by_platform_names(files: Sequence[File]) -> Attribution | None:
     if layout == "Brightspace" and not all(tag.moment for _, tag in found.tagged):
         raise InputError("its dates cannot be read: download it with Brightspace set to English")
     if layout == "Blackboard":
-        found.tagged = _with_receipts(found.tagged)
+        signed, found.tagged = _with_receipts(found.tagged), []
+        for file, tag in signed:
+            if tag.key.endswith("_previewuser"):
+                found.skipped.append((file.path, "it is of Blackboard's preview user"))
+            else:
+                found.tagged.append((file, tag))
     return found
+
+
+def _could_be_canvas(tags: Sequence[Tag]) -> bool:
+    """Its pattern also fits ann_2026_1_lab.py, but there the students share their numbers."""
+    students = {tag.label for tag in tags}
+    ids, attachments = {tag.key for tag in tags}, {tag.order for tag in tags}
+    return not tags or 2 * min(len(ids), len(attachments)) > len(students)
+
+
+def _by_nearest_attachment(tags: Sequence[Tag | None]) -> list[Tag | None]:
+    """Settles doe_12_345_2026001_a.py: one assignment's attachments are numbered close together."""
+    sure = [tag.order for tag in tags if tag and not tag.otherwise]
+    if not sure:
+        return list(tags)
+    usual = median(sure)
+    return [
+        min(tag, tag.otherwise, key=lambda each: abs(each.order - usual))
+        if tag and tag.otherwise
+        else tag
+        for tag in tags
+    ]
 
 
 def _tag(file: File, layout: str, wrapper: tuple[str, ...]) -> Tag | None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from grader.errors import InputError
 from grader.exchange.columns import (
     FIELDS,
+    ROUNDED_ID,
     PeopleColumns,
     candidates,
     cell_at,
@@ -26,7 +27,7 @@ _MAX_NAME_CHARS = 200
 _SAMPLE_ROWS = 5
 _ROLE_WORDS = {
     Role.STUDENT: "student learner leerling cursist",
-    Role.ASSISTANT: "assistant ta teachingassistant noneditingteacher assistent",
+    Role.ASSISTANT: "assistant ta teachingassistant noneditingteacher reader assistent",
     Role.INSTRUCTOR: "instructor teacher editingteacher lecturer professor docent lesgever",
 }
 _ROLES = {word: role for role, words in _ROLE_WORDS.items() for word in words.split()}
@@ -245,7 +246,7 @@ def entry_from(cells: dict[str, str], place: str = "") -> Entry:
     student, email, role = (cells.get(column, "") for column in ("student id", "email", "role"))
     if not (student or email):
         raise InputError("a person needs a student id or an email address")
-    if re.fullmatch(r"\d([.,]\d+)?[eE]\+\d+", student):
+    if ROUNDED_ID.fullmatch(student):
         raise InputError(
             f"a spreadsheet has rounded the id to {student}: format that column as text"
         )

@@ -4,6 +4,8 @@ Only code, receipts and students' own zips are expanded, and none is kept so: a 
 500 MB of notebooks. A file is expanded again whenever its content is asked for.
 """
 
+import struct
+import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -22,6 +24,7 @@ MAX_FILES = 50_000
 _ROOM = Room(files=MAX_FILES, mib=2048)
 _EXPANDED_MIB = 512
 _DEPTH = 3
+_IS_UTF_8, _UNICODE_PATH = 0x800, 0x7075
 _NOTE_BYTES = {".txt": 2**16, ".csv": MAX_FILE_BYTES}
 
 
@@ -33,6 +36,7 @@ class File:
         self.parts = parts  # a zip within the archive counts as a folder
         self._content = content
         self.problem = problem  # why it cannot be graded
+        self.is_name_unsure = False  # if its zip left the encoding unsaid
 
     @property
     def path(self) -> str:
@@ -54,7 +58,7 @@ class File:
 def unpack_archive(data: bytes) -> list[File]:
     if len(data) > MAX_ARCHIVE_BYTES:
         raise InputError(f"this zip is larger than {MAX_ARCHIVE_BYTES // 2**20} MiB")
-    return list(_Unpacking().of_zip(data, (), 1))
+    return _without_copies(list(_Unpacking().of_zip(data, (), 1)))
 
 
 def unpack_folder(folder: Path, paths: Iterable[Path]) -> list[File]:
@@ -64,7 +68,37 @@ def unpack_folder(folder: Path, paths: Iterable[Path]) -> list[File]:
         parts = tuple(map(tidy, path.relative_to(folder).parts))
         read = partial(_from_disk, path)
         files += unpacking.of_file(parts, path.stat().st_size, read, 1)
-    return files
+    return _without_copies(files)
+
+
+def _without_copies(files: list[File]) -> list[File]:
+    """A zip often lies beside the folder that it was unpacked to."""
+    by_parts = {file.parts: file for file in files}
+
+    def is_copy(file: File) -> bool:
+        folders = (part.removesuffix(".zip") for part in file.parts[:-1])
+        unpacked = by_parts.get((*folders, file.parts[-1]), file)
+        return unpacked.parts != file.parts and unpacked.content == file.content
+
+    return [file for file in files if not is_copy(file)]
+
+
+def _unicode_path(entry: zipfile.ZipInfo) -> PurePosixPath | None:
+    """7-Zip and WinRAR put it in an extra field, beside the name in their own code page."""
+    fields = entry.extra
+    while len(fields) >= 4:
+        kind, size = struct.unpack_from("<HH", fields)
+        name = fields[9 : 4 + size].decode(errors="replace")  # past a version and a checksum
+        if kind == _UNICODE_PATH and (path := PurePosixPath(name.replace("\\", "/"))).parts:
+            return path
+        fields = fields[4 + size :]
+    return None
+
+
+def _is_in_a_code_page(entry: zipfile.ZipInfo) -> bool:
+    if entry.flag_bits & _IS_UTF_8:
+        return False
+    return "\ufffd" in entry.filename.encode("cp437").decode(errors="replace")
 
 
 def _from_disk(path: Path) -> bytes:
@@ -90,10 +124,14 @@ class _Unpacking:
         if self._bytes < 0:
             raise TooLargeError(f"this zip's code expands to more than {_EXPANDED_MIB} MiB")
         for path, entry in listed:
-            parts, read = (*outer, *map(tidy, path.parts)), partial(expand, archive, entry)
+            declared, read = _unicode_path(entry), partial(expand, archive, entry)
+            parts = (*outer, *map(tidy, (declared or path).parts))
             # Damage to the download itself stops the import. Damage to a student's zip does not.
             is_download = depth == 1 and not is_link(entry) and path.suffix.lower() != ".zip"
-            yield from self.of_file(parts, entry.file_size, read, depth, is_download)
+            is_unsure = depth == 1 and not declared and _is_in_a_code_page(entry)
+            for file in self.of_file(parts, entry.file_size, read, depth, is_download):
+                file.is_name_unsure = is_unsure
+                yield file
 
     def of_file(
         self,

@@ -4,7 +4,7 @@ from sqlalchemy import exists, select, update
 from sqlalchemy.orm import Session
 
 from grader.grades.watching import watching
-from grader.people.identifiers import ExternalIdentity
+from grader.people.identifiers import FILE_NAME, ExternalIdentity
 from grader.people.register import Register
 from grader.people.roster_index import Id
 from grader.store.locks import locked
@@ -20,9 +20,10 @@ def take_back(session: Session, course: Course, guess: Id, actor_id: int | None)
     alias = session.scalars(select(Alias).filter_by(course_id=course.id, kind=kind, key=key)).one()
     register = Register.around_all(session, course.id, people=[alias.person_id])
     old = register.lines[alias.person_id]
-    new = register.add(ExternalIdentity(name=old.name), f"{old.name} [{key}]")
+    shown, under = ("by name", "the name") if kind == FILE_NAME else (key, "the id")
+    new = register.add(ExternalIdentity(name=old.name), f"{old.name} [{shown}]")
     alias.person_id, alias.is_guess = new.person_id, False
-    what = f"The work under the id {key} is not surely that of {old.name} ({old.student})"
+    what = f"The work under {under} {key} is not surely that of {old.name} ({old.student})"
 
     imported = Submission.id.in_(select(ImportedAs.submission_id).filter_by(alias_id=alias.id))
     concerned = select(Assignment).where(

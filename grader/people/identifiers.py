@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from functools import cached_property
 
 from grader.errors import InputError
@@ -12,9 +13,16 @@ from grader.text import one_line
 STUDENT_ID, EMAIL = "student_id", "email"
 ROSTER_ID = "roster id"  # from a column that does not say who issued it, such as a bare "ID"
 LTI, CANVAS, USERNAME = "lti", "canvas", "username"
+# What work is filed under if it came with a name alone. So that too can be taken back.
+FILE_NAME = "file name"
 
 _MAX_CHARS = 200
 _NAME_WORDS = 8
+# Unicode does not take these apart into a letter and an accent.
+_PLAIN_LETTERS = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_SIGN = re.compile(r"[^\w ]|_")
+_BETWEEN_WORDS = re.compile(r"(?<!\d) | (?!\d)")
+_NUMBERED_NAMESAKE = re.compile(r"(\D+ \D+)-\d\d?")
 _ADDRESS = re.compile(r"[\w!#$%&'*+/=?^`{|}~.-]{1,64}@[\w-]{1,63}(\.[\w-]{1,63}){0,8}")
 
 
@@ -63,17 +71,31 @@ def folded(text: str) -> str:
     """For searching and sorting, without case or accents."""
     if text.isascii():
         return text.lower()
-    parts = unicodedata.normalize("NFKD", text.casefold())
+    parts = unicodedata.normalize("NFKD", text.casefold()).translate(_PLAIN_LETTERS)
     return "".join(part for part in parts if not unicodedata.combining(part))
 
 
+def _kept_or_space(sign: re.Match[str]) -> str:
+    """Marks are the vowels of many scripts, and symbols tell Team C++ from Team C#."""
+    is_kept = sign[0] == "#" or unicodedata.category(sign[0]) in ("Mn", "Mc", "Sm", "So")
+    return sign[0] if is_kept else " "
+
+
 def _words(name: str) -> list[str]:
-    return re.findall(r"[^\W_]+", folded(name))[:_NAME_WORDS]
+    """Numbers in a row are one word, so that Group 1-12 is not Group 11-2."""
+    spaced = " ".join(_SIGN.sub(_kept_or_space, folded(name)).split())
+    return _BETWEEN_WORDS.split(spaced)[:_NAME_WORDS] if spaced else []
+
+
+def without_namesake_number(name: str) -> str:
+    """Dodona calls the second Kim Roe "Kim Roe-1"."""
+    found = _NUMBERED_NAMESAKE.fullmatch(name)
+    return found[1] if found else name
 
 
 def spellings(name: str) -> set[str]:
     """Without accents, case or spaces, from each word on: "Doe, Jo" is also "jodoe"."""
-    words = _words(name)
+    words = _words(without_namesake_number(name))
     return {"".join(words[n:] + words[:n]) for n in range(len(words))}
 
 
@@ -81,6 +103,21 @@ def names_agree(one: str, other: str) -> bool:
     """One may leave out a middle name or a second surname. That is too little to match on."""
     shorter, longer = sorted((set(_words(one)), set(_words(other))), key=len)
     return shorter <= longer or bool(spellings(one) & spellings(other))
+
+
+def names_are_unlike(one: str, other: str) -> bool:
+    """Whether they share no word, even roughly. Names in two scripts cannot be compared."""
+    words, others = _words(one), _words(other)
+    joined, other_joined = "".join(words), "".join(others)
+    if not (words and others) or joined.isascii() != other_joined.isascii():
+        return False
+    # Canvas writes Jo Doe as doejo.
+    if any(word in other_joined for word in words if len(word) > 2):
+        return False
+    if any(word in joined for word in others if len(word) > 2):
+        return False
+    is_respelt = any(get_close_matches(word, others, cutoff=0.75) for word in words)
+    return not (is_respelt or spellings(one) & spellings(other))
 
 
 def could_be_one(name: str, email: str | None, other_name: str, other_email: str | None) -> bool:
@@ -99,6 +136,7 @@ class ExternalIdentity:
     ids: dict[str, str] = field(default_factory=dict)  # by kind, the surest first
     name: str = ""
     email: str = ""
+    has_namesake: bool = False  # in the same source, even if nothing else of them is read
 
     @cached_property
     def keys(self) -> dict[str, str]:

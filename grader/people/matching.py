@@ -5,12 +5,12 @@
    that contradicts it.
 3. An id that only a name has tied to a line is a guess. It is dropped as soon as a row shows it to
    be someone else's, or a namesake turns up and no row proves it.
-4. Where ids contradict each other, or two different rows lead to one line, nobody is chosen.
+4. Where ids contradict each other, or two different rows lead to one line, nobody is chosen. Nor
+   where a number leads to a stranger's name, and may well be a slip or from another list.
 
 Nothing is written here.
 """
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -21,6 +21,7 @@ from typing import NamedTuple
 from grader.errors import InputError
 from grader.people.identifiers import (
     CANVAS,
+    FILE_NAME,
     LTI,
     ROSTER_ID,
     STUDENT_ID,
@@ -28,6 +29,7 @@ from grader.people.identifiers import (
     ExternalIdentity,
     could_be_one,
     could_be_row_number,
+    names_are_unlike,
     spellings,
     tidy,
     without_zeros,
@@ -142,7 +144,7 @@ class Matcher:
         if lines:
             return self._joined(lines, addressee, seen)
         if not addressee:
-            return self.by_name(seen)
+            return self._by_number_without_zeros(seen) or self.by_name(seen)
         if self._contradictions(addressee, seen) - {USERNAME}:
             return _doubt(f"that address is of {_as_text(addressee)}, with another id", addressee)
         return Match(MatchedBy.ADDRESS, (addressee,))
@@ -176,13 +178,13 @@ class Matcher:
     def by_text(self, text: str) -> Enrolment | None:
         """For an id or an address that somebody typed, or gave to a file as its name."""
         index, key = self._index, tidy(text).lower()
-        user = None if (USERNAME, key) in index.guesses else index.holder(USERNAME, key)
         return (
             index.holder(STUDENT_ID, key)
             or index.holder(ROSTER_ID, key)
             or index.by_email.get(key)
             or index.labelled(key)
-            or user
+            or index.sure_holder(USERNAME, key)
+            or index.sure_holder(FILE_NAME, key)
         )
 
     def by_name(self, seen: ExternalIdentity) -> Match:
@@ -232,9 +234,19 @@ class Matcher:
                     yield _Lead(line, kind, key)
                     break
 
+    def _by_number_without_zeros(self, seen: ExternalIdentity) -> Match | None:
+        """For a sheet that was saved again. A roster would write the damaged number over ours."""
+        if self._is_roster or STUDENT_ID not in seen.keys:
+            return None
+        lines = self._index.with_zeros(seen.keys[STUDENT_ID])
+        if len(lines) != 1 or self._contradictions(lines[0], seen):
+            return None
+        is_named_so = lines[0] in self._index.named(seen.name)
+        return Match(MatchedBy.ID, (lines[0],)) if is_named_so else None
+
     def _addressee(self, seen: ExternalIdentity) -> Enrolment | None:
         """A platform may have submitted for someone with their address as their id."""
-        address = seen.email or seen.keys.get(STUDENT_ID, "")
+        address = seen.email or seen.keys.get(STUDENT_ID) or seen.keys.get(USERNAME, "")
         return self._index.by_email.get(address) or self._holder(STUDENT_ID, seen.email)
 
     def _contradictions(self, line: Enrolment, seen: ExternalIdentity) -> set[str]:
@@ -261,7 +273,23 @@ class Matcher:
         is_weak = lead.kind in _NUMBERS and could_be_row_number(lead.key)
         if is_weak and not could_be_one(seen.name, seen.email, given_name(line), line.email):
             return f"the id {lead.key} is that of {_as_text(line)}"
+        if self._is_a_strangers(lead, seen):
+            return f"the id {lead.key} is that of {_as_text(line)}, and not of {seen.name}"
         return ""
+
+    def _is_a_strangers(self, lead: _Lead, seen: ExternalIdentity) -> bool:
+        """A wholly other name, and one more sign that the id is not theirs."""
+        line, index = lead.line, self._index
+        if lead.kind not in INTERCHANGEABLE or seen.name == line.name or seen.email == line.email:
+            return False
+        if not names_are_unlike(seen.name, given_name(line)):
+            return False
+        if any(other.line is line and other.key != lead.key for other in self._leads(seen)):
+            return False
+        is_of_another_list = self._holder(lead.kind, lead.key) is not line
+        is_former = lead.key != index.key_of(line, lead.kind)
+        is_classmate = any(not index.is_provisional(each) for each in index.named(seen.name))
+        return is_of_another_list or is_former or is_classmate or bool(seen.email and line.email)
 
     def _joined(
         self, lines: list[Enrolment], addressee: Enrolment | None, seen: ExternalIdentity
@@ -306,11 +334,11 @@ class Matcher:
     @cached_property
     def _spellings_in_batch(self) -> Counter[str]:
         different = {repr(seen): seen.name for seen in self._batch}
-        names = (re.sub(r"-\d+$", "", name) for name in different.values())  # as Dodona marks one
-        return Counter(spelling for name in names for spelling in spellings(name))
+        return Counter(spelling for name in different.values() for spelling in spellings(name))
 
     def _has_namesake_in_batch(self, seen: ExternalIdentity) -> bool:
-        return any(self._spellings_in_batch[each] > 1 for each in spellings(seen.name))
+        counts = self._spellings_in_batch
+        return seen.has_namesake or any(counts[each] > 1 for each in spellings(seen.name))
 
     # Rows against each other
 
@@ -352,8 +380,7 @@ class Matcher:
         if self._has_namesake_in_batch(seen):
             proved = {lead[1:] for lead in leads if lead.line in sure}
             for line in sure | {lead.line for lead in leads}:
-                held = {(kind, key) for kind, keys in index.ids_of(line).items() for key in keys}
-                yield from held & index.guesses - proved
+                yield from (index.filed_under(line) & index.guesses) - proved
         # This row has the id that was guessed, and is someone else.
         for line, kind, key in leads:
             if (kind, key) in index.guesses and line not in sure:

@@ -82,5 +82,6 @@ def _move_work(session: Session, assignment: Assignment, old: int, new: int) -> 
 
 def _former_ids(register: Register, gone: Enrolment) -> list[str]:
     """Those that no alias holds. A label that an archive made up for a platform's id is none."""
-    ids = register.ids_of(gone)
-    return ids.get(STUDENT_ID, []) if ids else [gone.student]
+    if not register.filed_under(gone):
+        return [gone.student]
+    return register.ids_of(gone).get(STUDENT_ID, [])

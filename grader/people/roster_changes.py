@@ -138,8 +138,7 @@ class RosterChanges:
 
     def _take_ids(self, register: Register, line: Enrolment, entry: Entry, by: MatchedBy) -> None:
         if by is MatchedBy.NAME:  # the line is now the roster's, and the archive's ids may not be
-            ids = register.ids_of(line).items()
-            register.mark_guesses([(kind, key) for kind, keys in ids for key in keys], True)
+            register.mark_guesses(register.filed_under(line), True)
         has_number = bool(register.issued_keys(line, STUDENT_ID))
         if by is MatchedBy.CHOICE and entry.student:
             register.forget_other_numbers(line, student_key(entry.student))

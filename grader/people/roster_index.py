@@ -9,13 +9,16 @@ from sqlalchemy.orm import Session
 
 from grader.people.identifiers import (
     CANVAS,
+    FILE_NAME,
     LTI,
     ROSTER_ID,
     STUDENT_ID,
     USERNAME,
     ExternalIdentity,
+    looks_like_student_number,
     spellings,
     tidy,
+    without_zeros,
 )
 from grader.store.database import among
 from grader.store.models import Alias, Enrolment, Identity, Role
@@ -36,7 +39,7 @@ def lines_near(
     course_id: int, batch: Iterable[ExternalIdentity], people: Iterable[int] = ()
 ) -> ColumnElement[bool]:
     """Selects `people`, and whoever has one of the batch's ids or addresses."""
-    kinds, keys = set(INTERCHANGEABLE), set[str]()
+    kinds, keys = {*INTERCHANGEABLE, FILE_NAME}, set[str]()
     for seen in batch:
         kinds.update(seen.keys)
         keys.update(seen.keys.values(), [seen.email or tidy(seen.name).lower()])
@@ -66,6 +69,7 @@ class RosterIndex:
         self.guesses: set[Id] = set()  # ids that only a name has tied to their line
         self._holders: dict[Id, Enrolment] = {}
         self._keys: defaultdict[int, dict[str, list[str]]] = defaultdict(dict)
+        self._file_names: defaultdict[int, set[Id]] = defaultdict(set)
         self._is_whole = only is None
         self.load(true() if only is None else only)
 
@@ -96,22 +100,53 @@ class RosterIndex:
 
     def note(self, line: Enrolment, kind: str, key: str, is_guess: bool = False) -> None:
         self._holders[kind, key] = line
-        self._keys[line.person_id].setdefault(kind, []).append(key)
+        if kind == FILE_NAME:
+            self._file_names[line.person_id].add((kind, key))
+        else:
+            self._keys[line.person_id].setdefault(kind, []).append(key)
         if is_guess:
             self.guesses.add((kind, key))
 
     def holder(self, kind: str, key: str) -> Enrolment | None:
         return self._holders.get((kind, key))
 
+    def sure_holder(self, kind: str, key: str) -> Enrolment | None:
+        return None if (kind, key) in self.guesses else self.holder(kind, key)
+
     def ids_of(self, line: Enrolment) -> dict[str, list[str]]:
         """By kind. Someone who was merged or renumbered may have several of one."""
         return self._keys[line.person_id]
 
+    def filed_under(self, line: Enrolment) -> set[Id]:
+        """Their ids, and the bare names under which work came for them."""
+        ids = {(kind, key) for kind, keys in self.ids_of(line).items() for key in keys}
+        return ids | self._file_names[line.person_id]
+
+    def with_zeros(self, key: str) -> list[Enrolment]:
+        """Those whose number is this one, once a spreadsheet has dropped its leading zeros."""
+        return self._by_bare_number.get(key, [])
+
+    @cached_property
+    def _by_bare_number(self) -> dict[str, list[Enrolment]]:
+        found = defaultdict(list)
+        for line in self.lines.values():
+            if (number := self.key_of(line, STUDENT_ID)).startswith("0"):
+                found[without_zeros(number)].append(line)
+        return found
+
     def key_of(self, line: Enrolment, kind: str) -> str:
         """Their latest id of this kind. A roster's own id serves for want of a student number."""
         ids = self.ids_of(line)
-        keys = ids.get(kind) or (ids.get(ROSTER_ID) if kind == STUDENT_ID else None)
-        return keys[-1] if keys else ""
+        latest_first = ids.get(kind, [])[::-1]
+        if kind != STUDENT_ID:
+            return latest_first[0] if latest_first else ""
+
+        # A merge leaves them the other line's id too, which may be a typo or a file's name.
+        def rank(key: str) -> tuple[bool, bool, bool]:
+            is_number = looks_like_student_number(key)
+            return is_number, is_number and key in latest_first, key == line.student.lower()
+
+        return max([*latest_first, *ids.get(ROSTER_ID, [])[::-1]], key=rank, default="")
 
     def issued_keys(self, line: Enrolment, kind: str) -> set[str]:
         """Without a student number that is really their username, Canvas id or address."""

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from typing import Any
 
 from fastapi import Response
@@ -14,8 +15,10 @@ from grader.errors import InputError
 from grader.exchange.columns import FIELDS
 from grader.exchange.rosters import RosterChoices, RosterReading
 from grader.people import enrolments, pending_imports
+from grader.people.identifiers import names_are_unlike
 from grader.people.matching import Decision, Match, MatchedBy
 from grader.people.roster_changes import Entry
+from grader.people.roster_index import given_name
 from grader.store.models import PendingImport
 from grader.web import paging
 from grader.web.access import Visit
@@ -28,6 +31,7 @@ class RowState(StrEnum):
 
     LEFT_OUT = "left out"
     NAMESAKE = "new, but with a namesake"
+    RENAMED = "matched, but under another name"
     CHOSEN = "chosen by you"
     BY_NAME = "matched by name"
     NEW = "new"
@@ -52,10 +56,16 @@ class PreviewRow:
     match: Match
     decision: Decision | None
 
-    @property
+    @cached_property
     def state(self) -> RowState:
         if self.match.by is MatchedBy.NOBODY and self.match.candidates:
             return RowState.NAMESAKE
+        line = self.match.line
+        if line and self.match.by in (MatchedBy.ID, MatchedBy.ADDRESS):
+            named = self.source.owner if isinstance(self.source, Bundle) else self.source
+            is_label = named.name.lower() in (line.student.lower(), line.email)
+            if not is_label and names_are_unlike(named.name, given_name(line)):
+                return RowState.RENAMED
         return _STATES[self.match.by]
 
 

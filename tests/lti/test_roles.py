@@ -58,6 +58,7 @@ def test_a_roster_read_does_not_undo_the_role_of_a_launch(campus):
     read_roster(campus)
     assert role_of(campus, "Tutor") == (Role.INSTRUCTOR, RoleSource.LAUNCH)
     assert "Submitted0 of 2" in tutor.read(f"{WORK}/overview")
+    assert "instructor from the platform" in tutor.read(f"{COURSE}/people?q=tutor")
     del campus.platform.roles["tutor"]
     read_roster(campus)
     tutor.read(f"{WORK}/overview", 404)

@@ -1,0 +1,100 @@
+"""Archives that an instructor has put together, or packed again. All names are made up."""
+
+import io
+import struct
+import zipfile
+import zlib
+
+import pytest
+
+from grader.exchange.class_archives import read_archive
+from grader.exchange.rosters import read_roster
+from tests.support.samples import DOUBLE, zipped
+from tests.support.site import EXERCISE
+
+CLASS = ["Jo Doe", "Kim Roe", "Zoë Poe"]
+
+
+def read(names):
+    return read_archive(zipped({name: f"{DOUBLE}# {name}" for name in names}), EXERCISE)
+
+
+def labels(archive):
+    return [bundle.label for bundle in archive.bundles]
+
+
+@pytest.mark.parametrize(
+    "stems",
+    [
+        ["ann_2026_1_lab", "bob_2026_1_lab"],
+        ["ann_1001_2026_lab", "bob_1002_2026_lab"],
+        ["hw_3_2026001_ann", "hw_3_2026002_bob"],
+    ],
+)
+def test_numbers_in_plain_names_are_no_canvas_ids(stems):
+    found = read(f"{stem}.py" for stem in stems)
+    assert (found.layout, labels(found)) == ("plain", stems)
+
+
+@pytest.mark.parametrize(
+    ("names", "ids"),
+    [
+        (["doejo_12_345_2026001_lab.py", "roekim_13_346_lab.py"], ["12", "13"]),
+        (["user_1_4821_99310_lab.py", "roekim_4822_99311_lab.py"], ["4821", "4822"]),
+    ],
+)
+def test_the_other_attachments_tell_which_number_is_the_canvas_id(names, ids):
+    assert [bundle.owner.keys["canvas"] for bundle in read(names).bundles] == ids
+
+
+@pytest.mark.parametrize(
+    ("names", "students"),
+    [
+        (["Group A/1001.py", "Group A/1002.py", "Group B/1003.py"], ["1001", "1002", "1003"]),
+        (["Monday/ann/main.py", "Monday/bob/main.py", "Friday/cy/main.py"], ["ann", "bob", "cy"]),
+        ([*(f"all/double/{name}.py" for name in CLASS), "solution.py"], CLASS),
+        (["Group 1/first.py", "Group 1/final.py", "Group 2/main.py"], ["Group 1", "Group 2"]),
+        (["Group 1/v1.py", "Group 1/v2.py", "Group 2/v1.py"], ["Group 1", "Group 2"]),
+        (["Group 1/sums.py", "Group 2/ours.py"], ["Group 1", "Group 2"]),
+        (["ann/First Try.py", "ann/Last Try.py", "bob/main.py"], ["ann", "bob"]),
+    ],
+)
+def test_a_folder_of_students_is_no_student(names, students):
+    assert labels(read(names)) == students
+
+
+def test_a_zip_beside_its_unpacked_folder_counts_once():
+    files = {"ann.py": DOUBLE, "bob.py": f"{DOUBLE}# bob"}
+    both = {f"all/{name}": code for name, code in files.items()} | {"all.zip": zipped(files)}
+    found = read_archive(zipped(both), EXERCISE)
+    assert [(each.label, len(each.attempts)) for each in found.bundles] == [("ann", 1), ("bob", 1)]
+
+
+@pytest.mark.parametrize("has_unicode_too", [True, False])
+def test_a_name_in_another_code_page_is_read_if_the_zip_spells_it_out(has_unicode_too):
+    name, entry = "Paweł Dąb.py", zipfile.ZipInfo("PaweX DXb.py")
+    if has_unicode_too:
+        field = struct.pack("<BI", 1, zlib.crc32(name.encode("cp852"))) + name.encode()
+        entry.extra = struct.pack("<HH", 0x7075, len(field)) + field
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        archive.writestr(entry, DOUBLE)
+    found = read_archive(packed.getvalue().replace(b"PaweX DXb.py", name.encode("cp852")), EXERCISE)
+    assert (labels(found) == ["Paweł Dąb"]) is has_unicode_too
+    assert ("how its names are encoded" in "".join(found.remarks)) is not has_unicode_too
+
+
+def test_blackboards_preview_user_is_skipped_and_named():
+    found = read(f"Lab_{who}_attempt_2026-03-02-14-05-09_a.py" for who in ("jo", "p_previewuser"))
+    assert labels(found) == ["jo"]
+    assert [reason for _, reason in found.skipped] == ["it is of Blackboard's preview user"]
+
+
+def test_gradescopes_export_is_named_as_the_cause_of_its_nameless_folders():
+    found = read(["x/submission_1/a.py", "x/submission_2/a.py", "x/submission_metadata.yml"])
+    assert "Gradescope's export" in found.remarks[0]
+
+
+def test_a_roster_has_gradescopes_roles_and_no_ids_that_are_none():
+    sheet = "SID,Email,Role\n#N/A,a@example.org,Reader\n-,b@example.org,TA\n１００１,,Student"
+    read_as = [(entry.student, entry.role) for entry in read_roster(sheet.encode()).entries]
+    assert read_as == [("", "assistant"), ("", "assistant"), ("1001", "student")]
