@@ -63,7 +63,8 @@ class Rig:
             "GRADER_DATABASE_URL": postgresql.new_database(),
             "GRADER_BROKER_URL": redis.url,
         }
-        grader("assign", "cs/hidato", "brief")
+        # So few cases let some of Hidato's known mistakes pass, which the check objects to.
+        grader("assign", "cs/hidato", "brief", "--accept-problems")
         self.database = stack.enter_context(Database(grader.env["GRADER_DATABASE_URL"]))
         with self.database.writing() as session:
             owner, course = administrators.first_administrator(session), find_course(session, "cs")

@@ -11,7 +11,7 @@ from sqlalchemy import func, select
 
 from grader.people import administrators, credentials
 from grader.store.database import Database
-from grader.store.models import Base, StoredVerdict
+from grader.store.models import Base, Regrade, StoredVerdict
 from tests.support.browser import serving
 from tests.support.samples import DOUBLE, NO_NEGATIVES, NO_ZERO, doubling, signed, write_exercise
 from tests.support.servers import eventually, program
@@ -72,16 +72,21 @@ def test_a_regrade_from_the_shell(course):
 
 @pytest.mark.slow
 def test_a_regrade_carries_on_after_its_worker_and_its_shell_were_killed(course):
-    def judged():
+    def read(query):
+        """Not by a command: with no broker, the shell can finish before another has started."""
         with opened(course) as database, database.reading() as session:
-            return session.scalar(select(func.count(StoredVerdict.id)))
+            return session.scalar(query)
+
+    def judged():
+        return read(select(func.count(StoredVerdict.id)))
 
     slow = "import time\ntime.sleep(0.2)\n" + NO_NEGATIVES
     course("submit", "cs/double", *(course.write(f"s{n}.py", f"{slow}#{n}") for n in range(6)))
     course("regrade", "start", "cs/double", "signed")
     with course.running("regrade", "apply", "1") as shell:
-        eventually(lambda: course.json("regrade", "show", 1)[0]["state"] == "applying")
+        eventually(lambda: read(select(Regrade.state)) == "applying")
         shell.kill()
+    assert course.json("regrade", "show", 1)[0]["state"] == "applying"
     with course.running("worker", "-c", "1") as worker:
         eventually(lambda: judged() > 9)
         worker.kill()

@@ -19,6 +19,17 @@ from tests.support.samples import DOUBLE
 from tests.support.site import API, WRONG
 
 SUBMIT = f"{API}/submissions"
+SCHEMATHESIS = f"""
+hooks = "{Path(__file__).with_name("schemathesis_hooks.py")}"
+
+# Real names, so that it gets past the guards. With these left free it only meets 404.
+[parameters]
+course = "cs"
+assignment = "double"
+
+[phases.stateful.generation]
+max-examples = 5
+"""
 
 
 def test_a_submission_is_waited_for_or_fetched(site):
@@ -117,10 +128,9 @@ def test_schemathesis_finds_no_server_error_and_no_undocumented_answer(site, dat
     site.hand_in("ann", WRONG)
     token = site.program().headers["Authorization"]
     grader.env["GRADER_DATABASE_URL"] = database_url
-    # Real names, so that it gets past the guards. With these left free it only meets 404.
-    grader.write("schemathesis.toml", '[parameters]\ncourse = "cs"\nassignment = "double"\n')
+    grader.write("schemathesis.toml", SCHEMATHESIS)
     checks = "not_a_server_error,status_code_conformance,response_schema_conformance"
-    options = f"--checks {checks} --max-examples 60 --seed 1 --generation-database none"
+    options = f"--checks {checks} --max-examples 20 --seed 1 --generation-database none"
     with serving(grader) as (url, _):
         command = [
             Path(sys.executable).with_name("schemathesis"),

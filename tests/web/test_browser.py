@@ -206,7 +206,7 @@ def test_an_instructor_goes_from_upload_to_group_comment_and_override(grader, op
         expect(students[1].get_by_text("went from 10 to 0")).to_be_visible()
         page.once("dialog", lambda question: question.accept())
         press(page, "Undo")
-        expect(page.get_by_text("Every grade is back")).to_be_visible()
+        expect(page.get_by_text("The earlier version gives the grades again")).to_be_visible()
         audit(page)
 
         admin.goto(f"{url}/admin?q=one")

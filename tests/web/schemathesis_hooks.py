@@ -1,0 +1,12 @@
+"""Tells Schemathesis a rule that the API's schema gives only in words."""
+
+import schemathesis
+
+
+@schemathesis.hook
+def before_load_schema(context, raw_schema):
+    """A submission has one content. Left to chance, nearly all are refused for none or two."""
+    shape = raw_schema["components"]["schemas"]["NewSubmission"]
+    shape["properties"]["source"] = {"type": "string", "minLength": 1}
+    shape["properties"]["content_base64"] = {"type": "string", "format": "byte", "minLength": 4}
+    shape["oneOf"] = [{"required": ["source"]}, {"required": ["content_base64"]}]
