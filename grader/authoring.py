@@ -8,18 +8,30 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any, NamedTuple, TypeVar
 
+from grader.sandbox.scripts import Script, Step
 from grader.sandbox.values import Raised
+from grader.script_writing import assign, call, do, new, read, run, script, use
 
 __all__ = [
     "STOPPED",
     "Grid",
     "Raised",
+    "Script",
+    "Step",
     "Trial",
+    "assign",
+    "call",
     "cases",
     "checker",
+    "do",
     "mistake",
+    "new",
     "picture",
+    "read",
+    "run",
+    "script",
     "shrinker",
+    "use",
     "valid",
 ]
 
@@ -89,7 +101,8 @@ def _names(decorator: str, functions: tuple[object, ...]) -> tuple[str, ...]:
 def cases(*functions: str, hidden: bool = False, weight: float = 1) -> Callable[[_F], _F]:
     """Mark a generator as a family of cases. Its docstring names the family.
 
-    It takes a seeded `random.Random`, and yields a tuple of arguments for each call. Students see
+    It takes a seeded `random.Random`, and yields a tuple of arguments for each call, the input for
+    each run of a program, or a `call`, `script` or `run`. Students see
     only counts of a `hidden` family. `weight` is its share where partial credit is given.
     """
     names = _names("cases", functions)

@@ -1,22 +1,26 @@
 """Builds a suite: generates the cases, then asks the reference and each mistake for its answers."""
 
 import contextlib
-import marshal
 from collections.abc import Collection, Iterable
 from dataclasses import replace
+from typing import Any
 
 from grader.authoring import STOPPED
 from grader.errors import ExerciseError
-from grader.exercises.display import show, show_call
+from grader.exercises.display import show
 from grader.exercises.exercise import Exercise
 from grader.exercises.host import STOP_WORDS, Generated, Host, explain
-from grader.exercises.inside.shrinking import complexity
-from grader.exercises.manifest import FunctionRules, Limits
+from grader.exercises.inside.script_shrinking import case_complexity
+from grader.exercises.manifest import FILE, Limits, Manifest
+from grader.exercises.rules import FunctionRules, Kind
+from grader.exercises.script_display import show_case
 from grader.exercises.suite import Batch, BuiltFamily, BuiltMistake, Case, FunctionSuite, Suite
+from grader.exercises.work_bounds import with_work_bounds
 from grader.sandbox.child import pack
 from grader.sandbox.journal import Events, Run
 from grader.sandbox.launcher import Sandbox
-from grader.sandbox.values import MalformedError, Raised, decode, encode
+from grader.sandbox.scripts import Script, Seen, Step, as_hook_answer
+from grader.sandbox.values import MalformedError, Opaque, Raised, Yielded, decode, encode, is_plain
 from grader.text import printable
 
 MAX_CASES = 20_000
@@ -28,23 +32,33 @@ _ENCORE_STRIDE = 12
 
 
 def build_suite(sandbox: Sandbox, exercise: Exercise) -> Suite:
+    manifest, functions = exercise.manifest, {}
     with contextlib.closing(Host(sandbox, exercise)) as host:
         generated = host.generate()
         try:
-            return Suite(
-                {
-                    name: _build(
-                        host,
-                        name,
-                        rules,
-                        exercise.manifest.limits,
-                        [g for g in generated if g.function == name],
-                    )
-                    for name, rules in exercise.manifest.functions.items()
-                }
-            )
+            for name, rules in manifest.functions.items():
+                own = [family for family in generated if family.function == name]
+                functions[name] = _build(host, name, rules, manifest.limits, own)
+                if rules.work:
+                    functions[name] = with_work_bounds(sandbox, exercise, name, functions[name])
         except MalformedError as error:
             raise ExerciseError(f"the exercise's code gave an unusable result: {error}") from None
+    _require_plain_helpers(manifest, functions)
+    return Suite(functions)
+
+
+def _require_plain_helpers(manifest: Manifest, functions: dict[str, FunctionSuite]) -> None:
+    """A stand-in is given a call's arguments, and gives back plain data."""
+    for name, rules in manifest.functions.items():
+        for helper in rules.uses:
+            for case in (case for case in functions[helper].visible.cases if case.is_script):
+                script = Script.from_data(decode(case.arguments))
+                yields = isinstance(decode(case.expected)[0][0], Yielded)
+                if script.stdin or script.files or yields or not script.is_one_call:
+                    raise ExerciseError(
+                        f"{FILE}: {name} uses {helper}, which works with input, files, objects or "
+                        "`yield`, so nothing can stand in for it. Take it out of `uses`"
+                    )
 
 
 def _build(
@@ -66,7 +80,11 @@ def _build(
         inputs = _simplest_first(a for g in generated if g.hidden == hidden for a in g.arguments)
         if len(inputs) > MAX_CASES:
             raise ExerciseError(f"{name} has {len(inputs)} cases; the limit is {MAX_CASES}")
-        batches[hidden] = _answer(host, name, rules, inputs + _encore(inputs), "checker" in hooks)
+        # Scripts for a class or a program each start afresh, so a repeat could show nothing.
+        encore = _encore(inputs) if rules.kind is Kind.FUNCTION else []
+        batches[hidden] = _answer(
+            host, name, rules, inputs + encore, "checker" in hooks, limits.output_chars
+        )
     families = []
     for _, title, hidden, weight, _, found in generated:
         own = set(found)
@@ -108,7 +126,7 @@ def _earned_time(
 
 
 def _simplest_first(inputs: Iterable[str]) -> list[str]:
-    return sorted(set(inputs), key=lambda text: (complexity(decode(text)), text))
+    return sorted(set(inputs), key=lambda text: (case_complexity(decode(text)), text))
 
 
 def _encore(inputs: list[str]) -> list[str]:
@@ -120,41 +138,74 @@ def _encore(inputs: list[str]) -> list[str]:
     return inputs[::_ENCORE_STRIDE][::-1]
 
 
-def without_detail(answer: str) -> str:
+def without_detail(answer: str, keeps_message: bool = False) -> str:
     """An exception reduced to its kind: its message and place are the author's own business."""
-    if answer.startswith(_RAISED) and isinstance(error := decode(answer), Raised):
-        return encode(replace(error, message="", frames=()))
-    return answer
+    if _RAISED not in answer:
+        return answer
+    value = decode(answer)
+    if isinstance(value, list) and all(isinstance(seen, tuple) and seen for seen in value):
+        return encode([(_bare(outcome), *rest) for outcome, *rest in value])  # a script's trace
+    if keeps_message and isinstance(value, Raised):
+        return encode(replace(value, frames=()))
+    return encode(_bare(value))
+
+
+def _bare(outcome: object) -> object:
+    return replace(outcome, message="", frames=()) if isinstance(outcome, Raised) else outcome
 
 
 def to_case(arguments: str, run: Run, index: int, rules: FunctionRules) -> Case:
     """The case for the reference's `index`th answer. Raises if that is no fit answer."""
-    answer = run.answers[index]
-    value = decode(answer)
+    value = decode(run.answers[index])
+    if Case(arguments, "").is_script and isinstance(value, list):
+        steps = Script.from_data(decode(arguments)).steps
+        trace = [
+            _expected_step(s, Seen(*seen), rules) for s, seen in zip(steps, value, strict=False)
+        ]
+        if len(trace) < len(steps) and not isinstance(trace[-1].outcome, Raised):
+            raise ExerciseError("reference.py: the answers of one script are too large")
+        return Case(arguments, encode(trace))
+    expected = _expected(value, rules)
+    answer = run.answers[index] if expected is value else encode(expected)
+    printed = run.events.get(index, Events()).printed if rules.printing == "compared" else ""
+    return Case(arguments, answer, printable(printed, len(printed)))
+
+
+def _expected(value: Any, rules: FunctionRules) -> Any:
     if isinstance(value, Raised):
         declared = [name for name in rules.raises if value.is_a(name)]
         if not declared:
             raise ExerciseError(
                 f"{explain(value)}. Keep such calls out of the cases or, if that is the right "
-                f'outcome, add raises = ["{value.type}"] to the function in exercise.toml'
+                f'outcome, add raises = ["{value.type}"] to the {rules.kind} in exercise.toml'
             )
-        answer = encode(Raised(value.type if value.type in declared else declared[0]))
-    else:
-        try:
-            marshal.dumps(value)
-        except ValueError:
-            raise ExerciseError(
-                f"reference.py: the answer {show(value)} is not plain data"
-            ) from None
-    printed = run.events.get(index, Events()).printed if rules.printing == "compared" else ""
-    return Case(arguments, answer, printable(printed, len(printed)))
+        message = value.message if rules.exception_messages == "compared" else ""
+        return Raised(value.type if value.type in declared else declared[0], message)
+    if not is_plain(encode(value)):
+        raise ExerciseError(
+            f"reference.py: the answer {show(value)} is not plain data. For an iterator, set "
+            "`yields`. For an object, have a later step of a script look at it"
+        )
+    return value
+
+
+def _expected_step(step: Step, seen: Seen, rules: FunctionRules) -> Seen:
+    _expected((seen.arguments, seen.written), rules)
+    if step.bind and isinstance(seen.outcome, Opaque):
+        return seen
+    return seen._replace(outcome=_expected(seen.outcome, rules))
 
 
 def _answer(
-    host: Host, name: str, rules: FunctionRules, inputs: list[str], has_checker: bool
+    host: Host,
+    name: str,
+    rules: FunctionRules,
+    inputs: list[str],
+    has_checker: bool,
+    output_chars: int,
 ) -> Batch:
     def call(index: int) -> str:
-        return printable(show_call(name, decode(inputs[index])), 300)
+        return printable(show_case(name.partition(".")[0], decode(inputs[index])), 300)
 
     run = host.call(name, [pack(decode(arguments)) for arguments in inputs])
     if run.stop:
@@ -169,12 +220,23 @@ def _answer(
             cases.append(to_case(arguments, run, index, rules))
         except ExerciseError as error:
             raise ExerciseError(f"{error} (the call was {call(index)})") from None
+        if cases[-1].is_script and any(
+            len(seen[1]) > output_chars for seen in decode(cases[-1].expected)
+        ):
+            raise ExerciseError(
+                f"reference.py: {call(index)} prints more than {output_chars} characters. Use "
+                "smaller cases, or raise output_chars under [limits]"
+            )
     if sum(len(case.expected) + len(encode(case.printed)) for case in cases) > MAX_ANSWER_CHARS:
         raise ExerciseError(f"the answers of {name} are too large: 16 MiB is the limit")
-    returned = [n for n, case in enumerate(cases) if not case.expected.startswith(_RAISED)]
     if has_checker:
+        returned = [n for n, case in enumerate(cases) if not _only_raises(case)]
         host.check(name, [(inputs[n], cases[n].expected) for n in returned], strict=True)
     return Batch(tuple(cases))
+
+
+def _only_raises(case: Case) -> bool:
+    return isinstance(as_hook_answer(decode(case.arguments), decode(case.expected)), Raised)
 
 
 def _is_constant(host: Host, name: str, family: Batch, has_checker: bool) -> bool:

@@ -59,6 +59,6 @@ def _key(exercise: Exercise) -> str:
     digest = hashlib.sha256(f"{exercise.version} {sys.version}".encode())
     package = Path(__file__).parent.parent
     builders = [*package.glob("exercises/**/*.py"), *package.glob("sandbox/**/*.py")]
-    for path in sorted([*builders, package / "authoring.py"]):
+    for path in sorted([*builders, package / "authoring.py", package / "script_writing.py"]):
         digest.update(path.read_bytes())
     return digest.hexdigest()

@@ -1,11 +1,14 @@
 """Plain values written as Python, the same in every process, and cut short where long."""
 
 import math
+import re
 from collections.abc import Iterator
+from datetime import timedelta, timezone
 from decimal import MAX_EMAX, MAX_PREC, Context, Decimal
 from typing import Any
 
-from grader.sandbox.values import Opaque, Raised
+from grader.sandbox import library_values
+from grader.sandbox.values import Opaque, Raised, Yielded
 from grader.text import printable
 
 # Python refuses to write or read more than 4,300 decimal digits.
@@ -15,6 +18,8 @@ MAX_CALL_CHARS = 20_000
 
 
 def type_name(value: object) -> str:
+    if isinstance(value, Yielded):
+        return "generator"
     return printable(value.type) if isinstance(value, Opaque) else type(value).__name__
 
 
@@ -37,13 +42,35 @@ def in_full(value: Any) -> str:
 
 def show_call(function: str, arguments: tuple[Any, ...]) -> str:
     """A call that can be pasted into Python."""
-    return f"{function}({show(list(arguments), MAX_CALL_CHARS)[1:].removesuffix(']')})"
+    call = f"{function}({show(list(arguments), MAX_CALL_CHARS)[1:].removesuffix(']')})"
+    return "\n".join([*imports_for(arguments), call])
+
+
+def imports_for(value: Any) -> list[str]:
+    """The lines that pasting this value needs first."""
+    kinds, pending = set(), [value]
+    while pending:
+        part = pending.pop()
+        if isinstance(part, list | tuple | set | frozenset | dict):
+            pending += part.items() if isinstance(part, dict) else part
+        elif type(part) in library_values.TYPES:
+            kinds.add(type(part))
+            kinds.update([timezone, timedelta] if getattr(part, "tzinfo", None) else [])
+    return sorted(f"from {kind.__module__} import {kind.__name__}" for kind in kinds)
 
 
 def _pieces(value: Any, as_code: bool) -> Iterator[str]:
     if isinstance(value, Opaque | Raised):
         cut = " …" if isinstance(value, Opaque) and value.why != "other" else ""
         yield f"<{printable(value.type)}{cut}>"
+    elif isinstance(value, Yielded):
+        yield "yields " if value.items else "yields nothing"
+        for index, item in enumerate(value.items):
+            yield ", " if index else ""
+            yield from _pieces(item, as_code)
+        yield ", …" if value.has_more else ""
+    elif type(value) in library_values.TYPES:
+        yield re.sub(r"\bdatetime\.", "", repr(value))
     elif isinstance(value, float) and not math.isfinite(value):
         yield f"float('{value}')"
     elif isinstance(value, int) and value.bit_length() > _MAX_DECIMAL_BITS:

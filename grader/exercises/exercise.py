@@ -1,9 +1,10 @@
 """An exercise as its author wrote it: a folder of text files."""
 
+import base64
 import fnmatch
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +16,7 @@ from grader.text import read_text
 MAX_FILES = 200
 MAX_BYTES = 8 * 2**20
 _SUFFIXES = (".py", ".toml", ".md")
+_DATA = "data:/"  # starts the key of a data file in `Exercise.files`, whose text is in base64
 _REQUIRED = (manifest.FILE, "reference.py")
 
 
@@ -26,6 +28,16 @@ class Exercise:
     def version(self) -> str:
         """A hash of the text, so that another encoding or line end is the same exercise."""
         return hashlib.sha256(json.dumps(self.files, sort_keys=True).encode()).hexdigest()
+
+    @cached_property
+    def data(self) -> dict[str, bytes]:
+        """The files that its code and a student's can open, byte for byte."""
+        names = (name for name in self.files if name.startswith(_DATA))
+        return {name.removeprefix(_DATA): base64.b64decode(self.files[name]) for name in names}
+
+    @property
+    def texts(self) -> dict[str, str]:
+        return {name: text for name, text in self.files.items() if not name.startswith(_DATA)}
 
     @cached_property
     def manifest(self) -> manifest.Manifest:
@@ -85,7 +97,15 @@ def load_exercise(folder: Path) -> Exercise:
     """Read the files at the top of `folder`. Subfolders, such as samples/, are no part of it."""
     paths = [path for path in folder.iterdir() if is_part(path.name) and path.is_file()]
     _require_small([path.stat().st_size for path in paths])
-    return exercise_from({path.name: path.read_bytes() for path in paths}, folder.resolve().parent)
+
+    def read_data(name: str) -> bytes | None:
+        if not (folder / name).is_file():
+            return None
+        _require_small([(folder / name).stat().st_size])
+        return (folder / name).read_bytes()
+
+    parts = {path.name: path.read_bytes() for path in paths}
+    return exercise_from(parts, folder.resolve().parent, read_data)
 
 
 def _included(path: str, beside: Path | None) -> bytes:
@@ -99,7 +119,11 @@ def _included(path: str, beside: Path | None) -> bytes:
     )
 
 
-def exercise_from(parts: Mapping[str, bytes], beside: Path | None = None) -> Exercise:
+def exercise_from(
+    parts: Mapping[str, bytes],
+    beside: Path | None = None,
+    read_data: Callable[[str], bytes | None] = lambda _: None,
+) -> Exercise:
     """What it includes becomes part of it, so that a stored version never changes with another."""
     if text := read_text(parts.get(manifest.FILE, b"")):
         wanted = {path.split("/")[1]: path for path in manifest.parse_manifest(text).include}
@@ -115,6 +139,10 @@ def exercise_from(parts: Mapping[str, bytes], beside: Path | None = None) -> Exe
     for name in _REQUIRED:
         if name not in files:
             raise ExerciseError(f"{name} is missing from the exercise's folder")
-    exercise = Exercise(files)
-    exercise.manifest  # noqa: B018 - a mistake in it is reported now, not at first use
-    return exercise
+    sizes = [len(content) for content in parts.values()]
+    for name in manifest.parse_manifest(files[manifest.FILE]).data:
+        if (content := read_data(name)) is None:
+            raise ExerciseError(f"{manifest.FILE}: `data` names {name}, which is not in the folder")
+        _require_small(sizes := [*sizes, len(content)])
+        files[_DATA + name] = base64.b64encode(content).decode()
+    return Exercise(files)

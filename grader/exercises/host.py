@@ -14,6 +14,7 @@ from pydantic import TypeAdapter, ValidationError
 from grader.errors import ExerciseError
 from grader.exercises.exercise import Exercise
 from grader.exercises.picture import Picture
+from grader.exercises.rules import Kind, MethodRules
 from grader.exercises.suite import Batch, Case
 from grader.sandbox.child import Child, pack, pack_table
 from grader.sandbox.journal import Cause, Run
@@ -24,9 +25,15 @@ from grader.text import printable
 
 _T = TypeVar("_T")
 _MODULES = (
+    "grader.script_writing",
     "grader.authoring",
-    "grader.exercises.inside.examples",
+    "grader.exercises.inside.units",
+    "grader.exercises.inside.modules",
     "grader.exercises.inside.shrinking",
+    "grader.exercises.inside.script_shrinking",
+    "grader.exercises.inside.admitting",
+    "grader.exercises.inside.script_examples",
+    "grader.exercises.inside.examples",
     "grader.exercises.inside.driver",
 )
 _BUILDING = Budget(60, 60)
@@ -94,6 +101,7 @@ class Host:
     def __init__(self, sandbox: Sandbox, exercise: Exercise) -> None:
         self._sandbox = sandbox
         self._exercise = exercise
+        self.data = exercise.data
         self._limits = exercise.manifest.limits
         self._child: Child | None = None
         self._remembered: set[str] = set()
@@ -105,14 +113,22 @@ class Host:
         self._remembered.clear()
         self._child = self._sandbox.spawn((self._limits.memory_mib << 20) + _SPARE_MEMORY)
         self._child.install(_driver(), _BUILDING)
-        functions = list(manifest.functions)
-        forbidden = [word for name in functions for word in manifest.forbidden(name)]
+        units = [self._unit(name) for name in manifest.functions]
+        forbidden = [word for name in manifest.functions for word in manifest.forbidden(name)]
+        exercise = self._exercise
         try:
-            self._ask(type(None), "start", self._exercise.files, functions, forbidden)
+            self._ask(type(None), "start", exercise.texts, units, forbidden, exercise.data)
         except ExerciseError:
             self.close()
             raise
         return self._child
+
+    def _unit(self, name: str) -> tuple[object, ...]:
+        """The fields of a `Unit`."""
+        manifest = self._exercise.manifest
+        rules = manifest.functions[name]
+        needs = rules.needs if isinstance(rules, MethodRules) else ()
+        return name, rules.kind.value, needs, manifest.needs_scripts(name), rules.draws
 
     def close(self) -> None:
         if self._child:
@@ -147,9 +163,15 @@ class Host:
     ) -> Run:
         """Run the reference's function, or a mistake in it, within the limits in exercise.toml."""
         budget = budget or Budget(self._limits.call_seconds, self._limits.function_seconds)
-        draws, most = self._exercise.manifest.functions[function].draws, self._limits.output_chars
-        path = mistake or f"reference.{function}"
-        return self._running().call(path, packed, budget, output_limit=most, draws=draws)
+        manifest = self._exercise.manifest
+        return self._running().call(
+            mistake or f"reference.{manifest.target(function)}",
+            packed,
+            budget,
+            output_limit=self._limits.output_chars,
+            draws=manifest.functions[function].draws,
+            playing=manifest.playing(function),
+        )
 
     def slowest(self, function: str, batch: Batch) -> float:
         """The CPU seconds of the reference's slowest call."""
@@ -160,7 +182,12 @@ class Host:
 
     def generate(self) -> list[Generated]:
         manifest = self._exercise.manifest
-        aliases = {alias: name for name in manifest.functions for alias in manifest.aliases(name)}
+        aliases = {
+            alias: manifest.target(name)
+            for name, rules in manifest.functions.items()
+            for alias in manifest.aliases(name)
+            if rules.kind is not Kind.PROGRAM
+        }
         return self._ask(list[Generated], "generate", aliases)
 
     def check(self, function: str, answers: list[tuple[str, str]], strict: bool) -> list[bool]:
@@ -168,7 +195,7 @@ class Host:
 
     def helper_calls(self, function: str, batch: Batch, helpers: list[str]) -> dict[str, bytes]:
         """For each helper, a stand-in's table of what it answers during `batch`."""
-        cases = [case.arguments for case in batch.cases]
+        cases = [case.arguments for case in batch.cases if not case.is_script]
         try:
             tables = self._ask(dict[str, dict[int, str]], "helper_calls", function, cases, helpers)
         except ExerciseError:  # too many to record; a stand-in then asks for each
@@ -179,8 +206,11 @@ class Host:
         """A stand-in's answer to one call that prints, or changes its arguments."""
         return self._ask(str, "observe_helper", helper, packed)
 
-    def simpler(self, function: str, case: Case, most: int) -> list[str]:
-        return self._ask(list[str], "simpler", function, case.arguments, most)
+    def simpler(
+        self, function: str, case: Case, most: int, known: dict[str, list[Any]] | None = None
+    ) -> list[str]:
+        """`known` are simple arguments that the suite itself gives, by method."""
+        return self._ask(list[str], "simpler", function, case.arguments, most, known or {})
 
     def recognise(
         self,

@@ -1,25 +1,30 @@
 """exercise.toml."""
 
 import graphlib
-import keyword
 import re
 import tomllib
 from difflib import get_close_matches
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AfterValidator, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from grader.errors import ExerciseError
+from grader.exercises.rules import (
+    PROGRAM,
+    ClassRules,
+    DottedName,
+    FunctionRules,
+    Kind,
+    MethodRules,
+    Name,
+    ProgramRules,
+    Table,
+)
+from grader.sandbox.scripts import Playing
 
 FILE = "exercise.toml"
 MAX_SOURCE_KIB = 1024
-
-
-def _python_name(name: str) -> str:
-    if not name.isidentifier() or keyword.iskeyword(name):
-        raise ValueError(f"{name!r} is not a Python name")
-    return name
 
 
 def _shared_file(path: str) -> str:
@@ -28,15 +33,16 @@ def _shared_file(path: str) -> str:
     return path
 
 
-Name = Annotated[str, AfterValidator(_python_name)]
-DottedName = Annotated[str, Field(pattern=r"^[A-Za-z_]\w*(\.[A-Za-z_]\w*)*$")]
+def _data_file(path: str) -> str:
+    if not re.fullmatch(r"\w[\w .-]*(/\w[\w .-]*)*", path):
+        raise ValueError('name a file in the exercise\'s folder, as in "words.txt" or "in/a.csv"')
+    return path
 
 
-class _Table(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+DataFile = Annotated[str, AfterValidator(_data_file)]
 
 
-class Limits(_Table):
+class Limits(Table):
     call_seconds: float = Field(1, gt=0, le=60)
     function_seconds: float = Field(10, gt=0, le=600)
     times_reference: float = Field(0, ge=0, le=1000)
@@ -45,32 +51,28 @@ class Limits(_Table):
     source_kib: int = Field(256, ge=1, le=MAX_SOURCE_KIB)
 
 
-class FunctionRules(_Table):
-    points: float = Field(1, ge=0, le=1_000_000)
-    names: dict[str, Name] = {}  # by language
-    uses: tuple[Name, ...] = ()
-    require_uses: bool = False
-    forbid: tuple[DottedName, ...] = ()
-    tolerance: float = Field(1e-9, ge=0)
-    raises: tuple[Name, ...] = ()
-    printing: Literal["note", "forbidden", "compared"] = "note"
-    changing_arguments: Literal["note", "forbidden", "allowed"] = "note"
-    partial_credit: bool = False
-    draws: int = Field(1, ge=1, le=100)
-
-
-class Manifest(_Table):
+class Manifest(Table):
     title: str | Annotated[dict[str, str], Field(min_length=1)]
-    functions: dict[Name, FunctionRules] = Field(min_length=1, max_length=100)
+    # Once it is read, this holds all that is graded: classes, methods and the program too.
+    functions: dict[Name, FunctionRules] = Field({}, max_length=100)
+    classes: dict[Name, ClassRules] = Field({}, max_length=100)
+    program: ProgramRules | None = None
+    data: tuple[DataFile, ...] = ()
     include: tuple[Annotated[str, AfterValidator(_shared_file)], ...] = ()
     limits: Limits = Limits()
     forbid: tuple[DottedName, ...] = ()
-    equivalent: dict[str, Annotated[str, Field(min_length=1)]] = {}  # mutant: why it is harmless
+    equivalent: dict[str, Annotated[str, Field(min_length=1)]] = Field(
+        {}
+    )  # mutant: why it is harmless
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
+        functions = set(self.functions)
+        self._gather()
         for name, rules in self.functions.items():
-            if unknown := set(rules.uses) - set(self.functions):
+            if rules.draws > 1 and (rules.kind is not Kind.FUNCTION or self.needs_scripts(name)):
+                raise ValueError(f"{name} has `draws`, which is only for what a function returns")
+            if unknown := set(rules.uses) - functions:
                 raise ValueError(f"{name} uses {min(unknown)}, which is not under [functions]")
             if drawn := [helper for helper in rules.uses if self.functions[helper].draws > 1]:
                 raise ValueError(f"{name} uses {drawn[0]}, whose random answers cannot be stood in")
@@ -78,10 +80,46 @@ class Manifest(_Table):
             self.helpers_first()
         except graphlib.CycleError as error:
             raise ValueError(f"`uses` goes round: {' uses '.join(error.args[1][::-1])}") from None
-        aliases = [alias for name in self.functions for alias in self.aliases(name)]
+        owners = [name for name, rules in self.functions.items() if rules.kind is not Kind.METHOD]
+        aliases = [alias for name in owners for alias in self.aliases(name)]
         if twice := {alias for alias in aliases if aliases.count(alias) > 1}:
             raise ValueError(f"two functions are both called {min(twice)}")
         return self
+
+    def _gather(self) -> None:
+        others = [each for name, own in self.classes.items() for each in own.graded(name).items()]
+        if self.program:
+            others.append((PROGRAM, self.program))
+        for name, rules in others:
+            if self.functions.setdefault(name, rules) is not rules:
+                raise ValueError(f"two things that are graded are both called {name}")
+        if not self.functions:
+            raise ValueError("nothing is graded: add [functions.NAME], [classes.NAME] or [program]")
+
+    @property
+    def is_only_program(self) -> bool:
+        return self.program is not None and len(self.functions) == 1
+
+    def target(self, function: str) -> str:
+        """The top-level name in a file: a method's is its class."""
+        return function.partition(".")[0]
+
+    def needs_scripts(self, function: str) -> bool:
+        """Whether even a plain call is played as a script, to see more than its answer."""
+        rules = self.functions[function]
+        return rules.changing_arguments == "compared" or bool(rules.yields)
+
+    def playing(self, function: str) -> Playing:
+        rules = self.functions[function]
+        return Playing(
+            sees_printed=rules.printing == "compared",
+            sees_prompts=rules.printing == "compared" and rules.prompts == "compared",
+            sees_arguments=rules.changing_arguments == "compared",
+            sees_written=rules.writing == "compared",
+            raises=rules.raises,
+            items_taken=rules.yields or Playing().items_taken,
+            renews=bool(self.classes) and rules.kind is not Kind.PROGRAM,
+        )
 
     @property
     def max_score(self) -> float:
@@ -100,7 +138,8 @@ class Manifest(_Table):
         return [name for name in self.functions if name in needed]
 
     def aliases(self, function: str) -> tuple[str, ...]:
-        return tuple(dict.fromkeys([function, *self.functions[function].names.values()]))
+        names = [self.target(function), *self.functions[function].names.values()]
+        return tuple(dict.fromkeys(names))
 
     def forbidden(self, function: str) -> tuple[str, ...]:
         return self.forbid + self.functions[function].forbid
@@ -127,16 +166,26 @@ def _explain(error: ErrorDetails, text: str) -> str:
     if error["type"] == "tuple_type":
         problem = 'it should be a list, such as ["a", "b"]'
     if error["type"] == "extra_forbidden":
-        tables: dict[int, type[_Table]] = {1: Manifest, 2: Limits}
-        table = tables.get(len(keys), FunctionRules)
+        table = _table_at(keys[:-1])
         close = get_close_matches(keys[-1], table.model_fields, 1)
         known = f"did you mean `{close[0]}`?" if close else f"try {', '.join(table.model_fields)}"
         problem = f"there is no such setting here; {known}"
-    if not keys and "uses" in problem:
+    if not keys and " uses " in problem:
         keys = ["functions", re.findall(r"(\w+) uses", problem)[0], "uses"]
     if not keys:
         return f"{FILE}: {problem}"
     return f"{FILE}, line {line_of_key(keys, text)}: `{'.'.join(keys)}`: {problem}"
+
+
+def _table_at(keys: list[str]) -> type[Table]:
+    tables: dict[str, type[Table]] = {
+        "limits": Limits,
+        "classes": ClassRules,
+        PROGRAM: ProgramRules,
+    }
+    if not keys:
+        return Manifest
+    return MethodRules if keys[2:3] == ["methods"] else tables.get(keys[0], FunctionRules)
 
 
 def line_of_key(keys: list[str], text: str) -> int:

@@ -28,11 +28,12 @@ def unpack(data: bytes) -> tuple[Exercise, dict[str, bytes]]:
         return {path.name: content for path, content in files.items() if path.parent == folder}
 
     parts = {name: content for name, content in inside(roots[0]).items() if is_part(name)}
-    return exercise_from(parts), inside(roots[0] / _SAMPLES)
+    exercise = exercise_from(parts, read_data=lambda name: files.get(roots[0] / name))
+    return exercise, inside(roots[0] / _SAMPLES)
 
 
 def pack(exercise: Exercise, samples: Mapping[str, bytes]) -> bytes:
-    files = {name: text.encode() for name, text in exercise.files.items()}
+    files = {name: text.encode() for name, text in exercise.texts.items()} | exercise.data
     files |= {f"{_SAMPLES}/{name}": content for name, content in samples.items()}
     write_zip(files.items(), packed := io.BytesIO())
     return packed.getvalue()

@@ -18,6 +18,12 @@ class Case:
     arguments: str
     expected: str
     printed: str = ""  # only where printed output is compared
+    work: int = 0  # the most steps of work that are allowed, where those are counted
+
+    @property
+    def is_script(self) -> bool:
+        """If so, `arguments` holds a script, and `expected` its trace."""
+        return self.arguments.startswith('["d"')
 
 
 @dataclass(frozen=True)

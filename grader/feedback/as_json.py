@@ -3,6 +3,7 @@
 from typing import Any
 
 from grader.feedback.catalogue import points, sentence
+from grader.feedback.dialogue import dialogues
 from grader.feedback.svg_picture import draw_svg
 from grader.judging.verdict import Counterexample, FunctionVerdict, Line, Message, Verdict
 from grader.language import Language
@@ -25,6 +26,7 @@ def _function(function: FunctionVerdict, language: Language) -> Json:
     example = function.counterexample
     return {
         "name": function.name,
+        "kind": function.kind.value,
         "status": function.status.value,
         "score": points(function.score),
         "max_score": points(function.max_score),
@@ -44,6 +46,9 @@ def counterexample_json(example: Counterexample, language: Language, drawn: bool
     extras = {
         "after": example.after,
         "printed": example.printed,
+        "files": example.files,
+        "written_file": example.written_file,
+        "step": example.step,
         "difference": example.difference and list(example.difference),
         "trace": [_line(line) | {"function": line.function} for line in example.trace],
         "svg": drawn and example.picture and draw_svg(example.picture, language),
@@ -51,6 +56,10 @@ def counterexample_json(example: Counterexample, language: Language, drawn: bool
     data: Json = {"call": example.call, "expected": example.expected, "got": example.got}
     if example.expected_printed is not None:
         data["expected_printed"] = example.expected_printed
+    if example.stdin is not None:
+        data["stdin"] = example.stdin
+    for key, dialogue in dialogues(example).items():
+        data[key] = [[{"kind": p.kind.value, "text": p.text} for p in line] for line in dialogue]
     return data | {name: value for name, value in extras.items() if value}
 
 

@@ -7,10 +7,10 @@ from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
-from grader.judging.verdict import Counterexample, Line, Message
+from grader.judging.verdict import Counterexample, Line, Message, PieceKind
 from grader.language import Language
 
-_FILES = ("loading.toml", "messages.toml", "pages.toml")
+_FILES = ("loading.toml", "messages.toml", "pages.toml", "scripts.toml")
 _TOKEN = re.compile(r"-?\w{1,8}\b|.")
 _FIELD = re.compile(r"\{(\w+)(?::(and|or))?\}")
 _DECIMAL_FIELDS = ("seconds",)
@@ -75,18 +75,33 @@ def word(key: str, language: Language, **values: object) -> str:
 
 def example_rows(example: Counterexample, language: Language) -> dict[str, str]:
     """What is worth showing of a counterexample, by the key of its label."""
-    rows = {"after": example.after, "call": example.call}
-    if example.expected != example.got or example.expected.endswith(
-        "…"
-    ):  # else the fault lies elsewhere
+    rows = {"after": example.after}
+    is_program = example.call.startswith("python ")
+    if is_program:
+        rows["command"] = example.call if example.call.count(" ") > 1 else ""
+    else:
+        rows["steps" if "\n" in example.call else "call"] = example.call
+    # A dialogue shows only as much of the input as was read.
+    if example.stdin and (example.dialogue is None or example.stdin.count("\n") > _typed(example)):
+        rows["stdin"] = example.stdin
+    if is_program and example.trace:
+        rows["got"] = example.got
+    # Where they are the same, the fault lies elsewhere.
+    differ = example.expected != example.got or example.expected.endswith("…")
+    if differ and (not is_program or example.written_file):
         rows |= {"expected": example.expected, "got": example.got}
     if example.expected_printed is None:
-        rows["printed"] = example.printed
+        rows["printed"] = example.printed if example.dialogue is None else ""
     else:
         nothing = word("label.nothing", language)
         rows["expected_printed"] = example.expected_printed or nothing
         rows["printed"] = example.printed or nothing
     return {key: text.removesuffix("\n") for key, text in rows.items() if text}
+
+
+def _typed(example: Counterexample) -> int:
+    lines = example.expected_dialogue or ()
+    return sum(piece.kind is PieceKind.TYPED for line in lines for piece in line)
 
 
 def around_difference(example: Counterexample, key: str) -> tuple[str, str, str]:

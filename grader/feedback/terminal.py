@@ -19,6 +19,7 @@ from grader.feedback.catalogue import (
     with_decimal_sign,
     word,
 )
+from grader.feedback.dialogue import dialogue_lines, dialogues, has_typed_lines
 from grader.feedback.text_picture import draw_text
 from grader.judging.verdict import Counterexample, FunctionVerdict, Line, Message, Status, Verdict
 from grader.language import Language
@@ -124,13 +125,29 @@ class Report:
 
     def _counterexample(self, example: Counterexample) -> Iterator[Text]:
         rows = example_rows(example, self._language)
-        labels = {key: word(f"label.{key}", self._language) for key in rows}
-        width = max(map(len, labels.values()))
-        for key, label in labels.items():
+        language, blocks = self._language, []
+        for name, content in example.files.items():
+            lines = (
+                content.removesuffix("\n").split("\n")
+                if content
+                else [word("label.empty", language)]
+            )
+            blocks.append((word("label.given_file", language, name=name), [Text(x) for x in lines]))
+        for key, text in rows.items():
             style = {"expected": "green", "got": "red"}.get(key, _CODE)
-            for index, line in enumerate(rows[key].split("\n")):
-                margin = f"    {'' if index else label:<{width}}  "
-                yield Text.assemble((margin, "dim"), (line, style))
+            blocks.append(
+                (word(f"label.{key}", language), [Text(x, style) for x in text.split("\n")])
+            )
+        for key, dialogue in dialogues(example).items():
+            blocks.append(
+                (word(f"label.{key}", language), list(dialogue_lines(dialogue, language)))
+            )
+        width = max(cell_len(label) for label, _ in blocks)
+        for label, texts in blocks:
+            for index, line in enumerate(texts):
+                yield Text.assemble((f"    {'' if index else label:<{width}}  ", "dim"), line)
+        if has_typed_lines(example):
+            yield Text(f"    {word('label.typed', language)}", "dim")
         if example.difference:
             yield from self._difference(example)
 

@@ -6,10 +6,11 @@ Both sides have been decoded from text, so no code of the student's takes part.
 import contextlib
 import math
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import Any
 
 from grader.exercises.display import show, type_name
-from grader.sandbox.values import Raised
+from grader.sandbox.values import Raised, Yielded
 
 _COLLECTIONS = (list, tuple, set, frozenset)
 # Pairing floats in sets by closeness is quadratic.
@@ -19,13 +20,18 @@ _MAX_LOOSE_ITEMS = 500
 def same(expected: Any, got: Any, tolerance: float) -> bool:
     kind = type(expected)
     if kind is Raised:
-        return type(got) is Raised and got.is_a(expected.type)
+        # An expected exception has a message only where that is compared.
+        is_kind = type(got) is Raised and got.is_a(expected.type)
+        return is_kind and expected.message in ("", got.message)
+    if kind is Yielded:
+        is_as_long = type(got) is Yielded and got.has_more == expected.has_more
+        return is_as_long and same(expected.items, got.items, tolerance)
     if kind in (float, complex):
         return type(got) in (int, float, kind) and _close(expected, got, tolerance)
     if type(got) is not kind:
         return False
     if kind not in (*_COLLECTIONS, dict):
-        return bool(expected == got)
+        return bool(expected == got) or (kind is Decimal and expected.is_nan() and got.is_nan())
     if len(expected) != len(got):
         return False
     if kind in (list, tuple):

@@ -12,13 +12,17 @@ from functools import cached_property
 from typing import Any
 
 from grader.exercises.suite import Batch, Case
+from grader.judging.faults import Fault
 from grader.judging.function_run import Subject
-from grader.judging.marking import Fault, Marks, read_answer
+from grader.judging.marking import Marks, read_answer
+from grader.judging.traces import read_trace, step_of
 from grader.sandbox.journal import Cause, Events, Stop
 from grader.sandbox.meter import Budget
+from grader.sandbox.scripts import Script, Seen
 from grader.sandbox.values import decode
 
 _MAX_ROUNDS = 60
+_FEW_STEPS, _OTHER_STARTS = 4, 6
 _MAX_SHRINKING_SECONDS = 1.0
 
 
@@ -33,20 +37,54 @@ class Failure:
     stop: Stop | None
     alone: bool = True  # whether it fails without any earlier call
     after: Case | None = None  # if not: one earlier call that is enough to make it fail
+    step: int = 0  # in a script
 
     @cached_property
+    def script(self) -> Script | None:
+        return Script.from_data(decode(self.case.arguments)) if self.case.is_script else None
+
+    @cached_property
+    def seen(self) -> Seen:
+        """The call, or the step of a script, that goes wrong."""
+        answer = read_answer(self.answer)
+        if not self.script or self.stop:
+            return Seen(answer, self.events.printed)
+        return step_of(read_trace(answer), self.step)
+
+    @cached_property
+    def expected_seen(self) -> Seen:
+        answer = decode(self.case.expected)
+        return (
+            step_of(read_trace(answer), self.step)
+            if self.script
+            else Seen(answer, self.case.printed)
+        )
+
+    @property
+    def earlier_steps(self) -> list[Seen]:
+        """As expected, which is how they went."""
+        return read_trace(decode(self.case.expected))[: self.step]
+
+    @property
     def got(self) -> Any:
-        return read_answer(self.answer)
+        return self.seen.outcome
 
-    @cached_property
+    @property
     def expected(self) -> Any:
-        return decode(self.case.expected)
+        return self.expected_seen.outcome
 
 
 def failure_at(marks: Marks, index: int) -> Failure:
-    fault = marks.faults[index]
+    case, fault, events = marks.batch.cases[index], marks.faults[index], marks.events(index)
     stop = marks.run.stop if fault is Fault.STOPPED else None
-    return Failure(marks.batch.cases[index], fault, marks.answer(index), marks.events(index), stop)
+    step = marks.steps.get(index, _step_reached(case, events) if case.is_script else 0)
+    return Failure(case, fault, marks.answer(index), events, stop, step=step)
+
+
+def _step_reached(case: Case, events: Events) -> int:
+    """Only a script that runs by itself says how far it came. Otherwise, the last."""
+    steps = len(decode(case.expected))
+    return min(events.statement_line or steps, steps) - 1
 
 
 def choose(written: Marks, assisted: Marks | None) -> int:
@@ -56,9 +94,7 @@ def choose(written: Marks, assisted: Marks | None) -> int:
     candidates = unaffected or own or list(written.faults)
     # Where printing is compared, a call that should print something shows the most.
     candidates = [n for n in candidates if written.batch.cases[n].printed.strip()] or candidates
-    serious = (
-        n for n in candidates if written.faults[n] in (Fault.ANSWER, Fault.STOPPED, Fault.OUTPUT)
-    )
+    serious = (n for n in candidates if not written.faults[n].breaks_a_rule)
     return next(serious, candidates[0])
 
 
@@ -70,6 +106,8 @@ def confirm(subject: Subject, marks: Marks, index: int) -> Failure | None:
     if failure.stop and failure.stop.cause is not Cause.CRASH:
         # A tenth of the limit tells a call that is stuck anyway from one that earlier calls upset.
         brief = subject.run_alone(marks.batch.pick(index), Budget(budget.step / 10, budget.total))
+        if failure.script and brief.run.stop:  # it has shown its dialogue, and where it is stuck
+            return replace(failure_at(brief, 0), stop=failure.stop)
         return failure if brief.faults else None
     alone = subject.run_alone(marks.batch.pick(index))
     return failure_at(alone, 0) if alone.faults else None
@@ -86,11 +124,25 @@ def with_earlier_call(subject: Subject, marks: Marks, index: int) -> Failure:
     return replace(failure_at(marks, index), alone=False)
 
 
+def shortest(subject: Subject, assisted: Subject | None, failure: Failure, marks: Marks) -> Failure:
+    """Shrinking can get stuck on a script that is still long. Another start may get further."""
+    best = shrink(subject, assisted, failure)
+    for index in list(marks.faults)[1:_OTHER_STARTS] if not assisted else ():
+        if best.step < _FEW_STEPS or best.stop:
+            break
+        start = failure_at(marks, index)
+        # What has not been shrunk has not been tried by itself either.
+        if (other := shrink(subject, None, start)) is not start and other.step < best.step:
+            best = other
+    return best
+
+
 def shrink(subject: Subject, assisted: Subject | None, failure: Failure) -> Failure:
     """A simpler failure of the same fault, if the exercise can say which inputs are valid."""
     task = subject.task
     # Every candidate for an endless loop would cost a whole time limit.
-    if failure.stop or not {"valid", "shrinker"} & set(task.suite.hooks):
+    # And only the suite's own cases have a bound on their work.
+    if failure.stop or failure.fault is Fault.WORK or not task.can_shrink:
         return failure
     best, spent = failure.case, 0.0
     with contextlib.ExitStack() as stack:

@@ -1,17 +1,21 @@
 """Puts a failure, and what else a run showed, into the messages of a verdict."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from grader.exercises.display import show, show_call
 from grader.exercises.picture import Picture
+from grader.exercises.script_display import show_case
 from grader.judging.comparing import output_lines, same_output
 from grader.judging.counterexample import Failure
 from grader.judging.differences import Contrast, contrast, shared_length
 from grader.judging.draws import WrongDraw
+from grader.judging.faults import Fault
 from grader.judging.function_run import Subject
-from grader.judging.marking import Fault, Marks, read_answer
+from grader.judging.marking import Marks, read_answer
 from grader.judging.program import asked_for_input, without_addresses
+from grader.judging.script_describing import reworded, script_counterexample, script_problem
 from grader.judging.verdict import Counterexample, FunctionStatus, Line, Message
 from grader.sandbox.journal import Activity, Cause, Stop
 from grader.sandbox.values import Raised, decode, encode
@@ -33,6 +37,13 @@ def status_of(failure: Failure) -> FunctionStatus:
 
 
 def problem_of(subject: Subject, failure: Failure, draw: WrongDraw | None = None) -> Message:
+    if not failure.script:
+        return _problem(subject, failure, draw)
+    problem = script_problem(subject, failure) or _problem(subject, failure, draw)
+    return reworded(problem, failure.script, failure.step)
+
+
+def _problem(subject: Subject, failure: Failure, draw: WrongDraw | None) -> Message:
     source, events = subject.program.source, failure.events
     if failure.stop:
         return stopped(subject, failure.stop)
@@ -43,10 +54,17 @@ def problem_of(subject: Subject, failure: Failure, draw: WrongDraw | None = None
         return Message("must_not_print", line=source.line(events.printed_line))
     if failure.fault is Fault.CHANGED:
         return Message("must_not_change")
+    if failure.fault is Fault.WORK:
+        return Message(
+            "too_much_work", {"steps": str(events.work), "limit": str(failure.case.work)}
+        )
     if failure.fault is Fault.OUTPUT:
         return Message("wrong_output")
     if isinstance(failure.got, Raised):
         trace = _trace(subject, failure.got)
+        if isinstance(failure.expected, Raised) and failure.got.is_a(failure.expected.type):
+            values = {"type": printable(failure.expected.type)}
+            return Message("wrong_message", values, trace[-1] if trace else None)
         id_ = "exited" if failure.got.is_a("SystemExit") else "raised"
         return Message(id_, {"type": printable(failure.got.type)}, trace[-1] if trace else None)
     if isinstance(failure.expected, Raised):
@@ -85,6 +103,10 @@ def counterexample_of(
 ) -> Counterexample:
     rules = subject.task.rules
     raised = isinstance(failure.got, Raised) and not failure.stop
+    if failure.script:
+        trace = _trace(subject, failure.got) if raised and failure.fault is Fault.ANSWER else ()
+        trace = tuple({line.number: line for line in trace}.values())
+        return replace(script_counterexample(subject, failure), trace=trace, picture=picture)
     call = show_call(subject.written, decode(failure.case.arguments))
     if rules.draws == 1:
         values = _values(subject, failure)
@@ -99,7 +121,7 @@ def counterexample_of(
         got=values.got,
         printed=printed,
         expected_printed=expected_printed if rules.printing == "compared" else None,
-        after=show_call(subject.written, decode(failure.after.arguments)) if failure.after else "",
+        after=show_case(subject.written, decode(failure.after.arguments)) if failure.after else "",
         trace=_trace(subject, failure.got) if raised else (),
         picture=picture,
         difference=values.difference,
@@ -189,8 +211,11 @@ def _own_printing_line(subject: Subject, marks: Marks) -> int | None:
 
 
 def output_notes(failure: Failure) -> Iterator[Message]:
-    """Where long output first goes wrong."""
-    expected, got = output_lines(failure.case.printed), output_lines(_printed(failure))
+    """Where long output first goes wrong. A dialogue points that out itself."""
+    if failure.script and (failure.script.is_program or failure.script.stdin):
+        return
+    printed = printable(failure.seen.printed, len(failure.seen.printed))
+    expected, got = output_lines(failure.expected_seen.printed), output_lines(printed)
     if failure.fault is Fault.OUTPUT and min(len(expected), len(got)) > _LINES_AT_A_GLANCE:
         yield Message("output_differs", {"number": str(shared_length(expected, got) + 1)})
 
@@ -199,7 +224,8 @@ def definition_notes(subject: Subject) -> Iterator[Message]:
     """In a notebook, the cell that the student ran last need not be the lowest."""
     program, name = subject.program, subject.written
     lines = program.outline.top_level_defs.get(name, [])
-    if len(lines) > 1 and lines[-1] == program.outline.functions[name].line:
+    definition = program.outline.functions.get(name)
+    if len(lines) > 1 and definition and lines[-1] == definition.line:
         yield Message("defined_again", {"name": name}, program.source.line(lines[-1]))
 
 

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from grader.exercises.suite import Batch
 from grader.judging.counterexample import Failure
-from grader.judging.marking import Fault
+from grader.judging.faults import Fault
 from grader.judging.task import Task
 from grader.sandbox.journal import Run
 from grader.sandbox.values import encode

@@ -5,15 +5,19 @@ from dataclasses import replace
 from typing import TypeVar
 
 from grader.errors import ExerciseError
+from grader.exercises.rules import Kind
 from grader.judging import counterexample, describing, hints
 from grader.judging.counterexample import Failure
 from grader.judging.draws import wrong_draw
+from grader.judging.faults import Fault
 from grader.judging.function_run import FunctionRun, Subject
-from grader.judging.marking import Fault, Marks
+from grader.judging.marking import Marks
+from grader.judging.methods import method_notes
 from grader.judging.partial_credit import partial_score, with_remaining_families
 from grader.judging.program import StudentFile
 from grader.judging.task import Task
 from grader.judging.verdict import FunctionStatus, FunctionVerdict, Message
+from grader.sandbox.protocol import RECURSION
 from grader.sandbox.values import encode
 
 _T = TypeVar("_T")
@@ -39,7 +43,7 @@ class FunctionJudge:
         """A file may define a function under several of its names; the best one counts."""
         task, verdicts = self._task, []
         for alias in task.manifest.aliases(task.name):
-            if alias in self._program.outline.functions:
+            if is_defined(task, self._program, alias):
                 verdicts.append(self._judge(alias))
                 if verdicts[-1].status is FunctionStatus.CORRECT:
                     return verdicts[-1]
@@ -47,7 +51,13 @@ class FunctionJudge:
             return max(verdicts, key=lambda verdict: (verdict.score, verdict.passed))
         names = {"names": ", ".join(task.manifest.aliases(task.name))}
         hint = hints.missing_hint(task, self._program)
-        return replace(unjudged(task), problem=Message("missing", names), hint=hint)
+        return replace(
+            unjudged(task),
+            problem=Message(
+                "missing" if task.rules.kind is Kind.FUNCTION else "missing_class", names
+            ),
+            hint=hint,
+        )
 
     def _judge(self, written: str) -> FunctionVerdict:
         task = self._task
@@ -57,6 +67,8 @@ class FunctionJudge:
             for alias in task.manifest.aliases(helper)
             if alias == self._earlier[helper].written and alias in self._program.outline.functions
         )
+        if task.rules.require_recursion:
+            watched += (RECURSION,)
         subject = Subject(task, self._program, written, watched=watched)
         assistant = replace(subject, replaced=self._broken) if self._broken else None
         assisted = assistant.attempt() if assistant else None
@@ -96,7 +108,7 @@ class FunctionJudge:
     ) -> FunctionVerdict:
         return replace(
             unjudged(self._task),
-            written=subject.written,
+            written=subject.shown_name,
             status=status,
             score=score,
             passed=attempt.passed,
@@ -120,7 +132,10 @@ class FunctionJudge:
             if self._earlier[helper].written not in called
             and (passing is attempt or helper not in self._broken)
         ]
-        if unused and rules.require_uses:
+        if rules.require_recursion and RECURSION not in called:
+            problem = Message("must_recurse")
+            verdict = replace(verdict, status=FunctionStatus.WRONG, score=0, problem=problem)
+        elif unused and rules.require_uses:
             problem = Message("must_use", {"helpers": self._names(unused)})
             verdict = replace(verdict, status=FunctionStatus.WRONG, score=0, problem=problem)
         elif unused:
@@ -140,6 +155,8 @@ class FunctionJudge:
         score = partial_score(task, attempt)
         if assistant and assisted:
             score = max(score, partial_score(task, with_remaining_families(assistant, assisted)))
+        if task.rules.require_recursion and RECURSION not in marks.run.called:
+            score = 0
         verdict = self._verdict(subject, attempt, FunctionStatus.WRONG, score)
         notes = self._new(subject, attempt, assisted)
         if not marks.faults:
@@ -149,7 +166,8 @@ class FunctionJudge:
         own = assisted.visible if assisted else marks
         if found := failure:
             shown = (
-                self._optional(lambda: counterexample.shrink(subject, assistant, found)) or found
+                self._optional(lambda: counterexample.shortest(subject, assistant, found, marks))
+                or found
             )
         else:
             shown = counterexample.with_earlier_call(subject, marks, index)
@@ -183,6 +201,7 @@ class FunctionJudge:
         """What the failure that is shown leaves unsaid."""
         yield from describing.output_notes(shown)
         yield from describing.definition_notes(subject)
+        yield from method_notes(self._task, shown)
         if marks.run.stop and not shown.stop:
             yield Message("also_stopped", line=self._program.source.line(marks.run.stop.line))
         offence = next((events for events in marks.run.events.values() if events.forbidden), None)
@@ -230,5 +249,18 @@ def unjudged(task: Task) -> FunctionVerdict:
     hidden = len(task.suite.hidden)
     total = len(task.suite.visible) + hidden
     return FunctionVerdict(
-        task.name, task.name, FunctionStatus.MISSING, 0, task.rules.points, 0, total, 0, hidden
+        task.name,
+        task.name,
+        FunctionStatus.MISSING,
+        0,
+        task.rules.points,
+        0,
+        total,
+        0,
+        hidden,
+        kind=task.rules.kind,
     )
+
+
+def is_defined(task: Task, program: StudentFile, alias: str) -> bool:
+    return task.rules.kind is Kind.PROGRAM or alias in program.outline.functions

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from grader.exercises.suite import Batch
+from grader.judging.faults import Fault
 from grader.judging.marking import Marks
 from grader.judging.program import StudentFile
 from grader.judging.task import Task
 from grader.sandbox.child import Child
-from grader.sandbox.journal import Run
+from grader.sandbox.journal import Cause, Events, Run, Stop
 from grader.sandbox.meter import Budget
 
 _FIRST_CASES = 2
@@ -43,6 +44,11 @@ class Subject:
     replaced: tuple[str, ...] = ()
     watched: tuple[str, ...] = ()
 
+    @property
+    def shown_name(self) -> str:
+        _, dot, method = self.task.name.partition(".")
+        return f"{self.written}{dot}{method}"
+
     @contextlib.contextmanager
     def fresh_child(self, hidden: bool = False) -> Iterator[Child | None]:
         stand_ins, oracle = (
@@ -72,14 +78,47 @@ class Subject:
         return FunctionRun(marks, Marks(self.task.suite.hidden, Run([])))
 
     def attempt_in(self, child: Child | None) -> FunctionRun:
-        task, suite = self.task, self.task.suite
+        suite = self.task.suite
         visible = Marks(suite.visible, Run([]))
         if suite.visible:
-            visible = task.run(child, self.written, suite.visible, watched=self.watched)
+            visible = self._run(child, suite.visible, hidden=False)
         if not suite.hidden or not visible.is_complete:
             return FunctionRun(visible, Marks(suite.hidden, Run([])))
         # A child can read all its inputs, so nothing that this one says is ever shown.
         with self.fresh_child(hidden=True) as secluded:
-            return FunctionRun(
-                visible, task.run(secluded, self.written, suite.hidden, watched=self.watched)
-            )
+            return FunctionRun(visible, self._run(secluded, suite.hidden, hidden=True))
+
+    def _run(self, child: Child | None, batch: Batch, hidden: bool) -> Marks:
+        """Each run of a program, and each script for a class, must start afresh.
+
+        Sharing a child nearly achieves that. A first failure that passes alone shows that something
+        did leak, which is not the student's fault, so each case then gets a child of its own.
+        """
+        task = self.task
+        marks = task.run(child, self.written, batch, watched=self.watched)
+        first = next(iter(marks.faults), 0)
+        if not first or not task.starts_afresh:
+            return marks
+        budget = task.budget
+        if marks.faults[first] is Fault.STOPPED:
+            if marks.run.stop and marks.run.stop.cause in (Cause.TOTAL, Cause.IDLE):
+                return marks
+            budget = Budget(budget.step / 10, budget.total)
+        with self.fresh_child(hidden) as alone:
+            if task.run(alone, self.written, batch.pick(first), budget).faults:
+                return marks
+        return task.marker.mark(batch, self._run_apart(batch, hidden))
+
+    def _run_apart(self, batch: Batch, hidden: bool) -> Run:
+        answers, events, called, cpu = list[str](), {}, frozenset[str](), 0.0
+        for index in range(len(batch)):
+            with self.fresh_child(hidden) as child:
+                run = self.task.run(
+                    child, self.written, batch.pick(index), watched=self.watched
+                ).run
+            called, cpu = called | run.called, cpu + run.cpu + self.program.loading_cpu
+            events[index] = run.events.get(0, Events())
+            if run.stop or cpu > self.task.budget.total:
+                return Run(answers, events, called, run.stop or Stop(Cause.TOTAL), cpu)
+            answers += run.answers
+        return Run(answers, events, called, None, cpu)

@@ -1,23 +1,30 @@
 """Chooses a hint from how a function behaved. No hint is better than a wrong one."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
+from typing import Any
 
 from grader.authoring import STOPPED
 from grader.exercises.building import without_detail
 from grader.exercises.display import show, type_name
+from grader.exercises.suite import Case
 from grader.judging.comparing import only_kinds_differ, same
 from grader.judging.counterexample import Failure, failure_at
+from grader.judging.faults import Fault
 from grader.judging.function_run import Subject
 from grader.judging.inspection import bindings, none_hint
-from grader.judging.marking import Fault, Marks, read_answer
+from grader.judging.marking import Marks, read_answer
 from grader.judging.program import StudentFile, asked_for_input, missing_module
+from grader.judging.script_hints import script_hint, sharing_hint
 from grader.judging.standard_library import explain_missing_module
 from grader.judging.task import Task
+from grader.judging.traces import read_trace
 from grader.judging.verdict import Line, Message
 from grader.sandbox.journal import Activity, Cause, Stop
-from grader.sandbox.values import Opaque, Raised, decode, encode
+from grader.sandbox.scripts import GRADED, Script, Step
+from grader.sandbox.values import Opaque, Raised, Ref, decode, encode
 from grader.text import printable
 
 _BY_EXCEPTION = {"SystemExit": "exits", "RecursionError": "endless_recursion"}
@@ -28,6 +35,11 @@ _BY_CAUSE = {
     Cause.IDLE: "waits",
 }
 _BY_ACTIVITY = {Activity.RECURSING: "endless_recursion", Activity.WAITING: "waits"}
+_FOR_A_PROGRAM = {
+    "endless_loop": "program_never_ends",
+    "too_slow": "program_too_slow",
+    "waits": "program_waits",
+}
 _OUTPUTS_READ = 50
 _MISFIT_CALL = re.compile(r"takes .*arguments?\b|missing \d+ required")
 
@@ -38,6 +50,10 @@ def choose_hint(subject: Subject, failure: Failure, marks: Marks, own: Marks) ->
         return Message("state_kept")
     if failure.fault is Fault.CHANGED:
         return Message("changed_argument")
+    if failure.fault is Fault.WORK:
+        return Message("less_work")
+    if failure.script and not failure.fault.breaks_a_rule:
+        return _for_script(subject, failure, marks, own)
     if failure.fault not in (Fault.ANSWER, Fault.STOPPED):
         return None
     return (
@@ -45,6 +61,24 @@ def choose_hint(subject: Subject, failure: Failure, marks: Marks, own: Marks) ->
         or _evident_mistake(subject.task, own)
         or _general(subject, failure, marks)
     )
+
+
+def _for_script(subject: Subject, failure: Failure, marks: Marks, own: Marks) -> Message | None:
+    assert failure.script
+    hint = _evident_mistake(subject.task, own) or script_hint(subject, failure)
+    if not hint and failure.fault in (Fault.ANSWER, Fault.STOPPED):
+        hint = (
+            _certain(subject, failure, marks)
+            or sharing_hint(subject, failure)
+            or _general(subject, failure, marks)
+        )
+    if not hint or hint.authored:
+        return hint
+    if hint.id == "not_allowed":
+        return Message("out_of_reach")
+    if failure.script.is_program:
+        return replace(hint, id=_FOR_A_PROGRAM.get(hint.id, hint.id))
+    return hint
 
 
 def _evident_mistake(task: Task, marks: Marks) -> Message | None:
@@ -66,6 +100,7 @@ def known_mistake(task: Task, marks: Marks, ruled_out: Sequence[str] = ()) -> Me
         n: marks.answer(n)
         for n, fault in marks.faults.items()
         if fault in (Fault.ANSWER, Fault.STOPPED)
+        or (marks.batch.cases[n].is_script and not fault.breaks_a_rule)
     }
     # What is stopped at its first case has shown nothing by which to know it.
     if not wrong or (marks.run.stop and not marks.run.answers):
@@ -75,7 +110,8 @@ def known_mistake(task: Task, marks: Marks, ruled_out: Sequence[str] = ()) -> Me
         (
             id_
             for id_, answers in task.marker.mistakes.items()
-            if answers.keys() == wrong.keys() and all(_alike(answers[n], wrong[n]) for n in wrong)
+            if answers.keys() == wrong.keys()
+            and all(_alike(task, marks.batch.cases[n], answers[n], wrong[n]) for n in wrong)
         ),
         None,
     )
@@ -95,13 +131,17 @@ def known_mistake(task: Task, marks: Marks, ruled_out: Sequence[str] = ()) -> Me
 
 
 def always_raises(marks: Marks) -> bool:
-    answers = set(marks.run.answers)
-    return not marks.passed and all(isinstance(read_answer(each), Raised) for each in answers)
+    if marks.passed:
+        return False
+    failures = (failure_at(marks, n) for n in marks.faults if n < len(marks.run.answers))
+    return all(isinstance(failure.got, Raised) for failure in failures)
 
 
-def _alike(known: str, answer: str) -> bool:
+def _alike(task: Task, case: Case, known: str, answer: str) -> bool:
     if known == answer:
         return True
+    if case.is_script:
+        return not task.marker.trace_fault(case, known, answer)
     got = read_answer(answer)
     if isinstance(got, Raised):
         return without_detail(answer) == known
@@ -122,10 +162,19 @@ def _certain(subject: Subject, failure: Failure, marks: Marks) -> Message | None
         )
     if not isinstance(got, Raised) or failure.stop:
         return None
-    if got.type == "TypeError" and not got.frames and _MISFIT_CALL.search(got.message):
+    is_one_call = not failure.script or failure.script.is_one_call
+    if (
+        is_one_call
+        and got.type == "TypeError"
+        and not got.frames
+        and _MISFIT_CALL.search(got.message)
+    ):
         definition = subject.program.outline.functions[subject.written]
         values = {"expected": f"{subject.written}({', '.join(subject.task.suite.parameters)})"}
         return Message("wrong_parameters", values, subject.program.source.line(definition.line))
+    files = [*(failure.script.files if failure.script else ()), *subject.task.host.data]
+    if files and got.is_a("FileNotFoundError"):
+        return Message("no_such_file", {"names": printable(", ".join(files))})
     if module := missing_module(got):
         return explain_missing_module(module)
     if got.type == "NameError" and (found := re.match(r"name '(\w+)' is not defined", got.message)):
@@ -153,10 +202,8 @@ def _as_printed(value: object) -> str:
 
 
 def _returned_the_output(failure: Failure) -> bool:
-    wanted = failure.case.printed.split()
-    return (
-        bool(wanted) and not failure.events.printed and _as_printed(failure.got).split() == wanted
-    )
+    wanted = failure.expected_seen.printed.split()
+    return bool(wanted) and not failure.seen.printed and _as_printed(failure.got).split() == wanted
 
 
 def _undefined(program: StudentFile, name: str) -> Message:
@@ -181,8 +228,10 @@ def _general(subject: Subject, failure: Failure, marks: Marks) -> Message | None
         if asked_for_input(got):
             return Message("reads_input")
         return next((Message(id_) for name, id_ in _BY_EXCEPTION.items() if got.is_a(name)), None)
-    if isinstance(expected, Raised):
+    if isinstance(expected, Raised) or (failure.script and failure.script.is_program):
         return None
+    if isinstance(expected, Opaque):  # an object, which the script keeps
+        return Message("no_return") if got == Opaque("NoneType") else None
     types = {"got": type_name(got), "expected": type_name(expected)}
     if isinstance(got, Opaque) and got.why != "other":
         return Message(f"answer_too_{got.why}", types)
@@ -194,12 +243,33 @@ def _general(subject: Subject, failure: Failure, marks: Marks) -> Message | None
     if got is not None and "checker" in subject.task.suite.hooks:  # it may accept other types
         return None
     # Where this type is sometimes right, returning it here is a wrong choice and not a slip.
-    right_answers = {*marks.batch.expected, *subject.task.suite.hidden.expected}
-    if any(type(decode(answer)) is type(got) for answer in right_answers):
+    if any(type(answer) is type(got) for answer in _right_answers(subject, failure, marks)):
         return None
     if got is None:
-        return none_hint(subject.program, subject.written)
-    return Message("wrong_type", types)
+        is_one_call = not failure.script or failure.script.is_one_call
+        return none_hint(subject.program, subject.written) if is_one_call else Message("no_return")
+    if expected is None and failure.script:
+        return Message("should_not_return")
+    return None if isinstance(expected, Opaque | Ref) else Message("wrong_type", types)
+
+
+def _right_answers(subject: Subject, failure: Failure, marks: Marks) -> Iterator[Any]:
+    """All that the function gives in the suite or, in a script, what the failing step calls."""
+
+    def called(step: Step) -> str:
+        return step.member or step.target
+
+    wanted = called(failure.script.steps[failure.step]) if failure.script else GRADED
+    cases = (*marks.batch.cases, *subject.task.suite.hidden.cases)
+    yield from map(decode, {case.expected for case in cases if not case.is_script})
+    for case in (case for case in cases if case.is_script):
+        steps, trace = (
+            Script.from_data(decode(case.arguments)).steps,
+            read_trace(decode(case.expected)),
+        )
+        yield from (
+            seen.outcome for step, seen in zip(steps, trace, strict=False) if called(step) == wanted
+        )
 
 
 def _stop_hint(stop: Stop, program: StudentFile) -> Message | None:

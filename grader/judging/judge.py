@@ -6,10 +6,12 @@ from typing import Self
 
 from grader.exercises.exercise import Exercise
 from grader.exercises.host import Host
+from grader.exercises.rules import Kind
 from grader.exercises.suite import Suite
 from grader.judging.absence import explain_error, explain_missing_function
-from grader.judging.function import FunctionJudge, unjudged
+from grader.judging.function import FunctionJudge, is_defined, unjudged
 from grader.judging.function_run import Subject
+from grader.judging.methods import with_needs_named
 from grader.judging.program import StudentFile
 from grader.judging.source import UnreadableError, read_source
 from grader.judging.task import Task
@@ -59,8 +61,8 @@ class Judge:
             return False
         with contextlib.closing(program):
             return all(
-                name in program.outline.functions
-                and Subject(task, program, name)
+                is_defined(task, program, self._manifest.target(name))
+                and Subject(task, program, self._manifest.target(name))
                 .attempt_in(program.shared(task.forbidden)[0])
                 .passes
                 for name, task in self.tasks.items()
@@ -69,7 +71,15 @@ class Judge:
     def _load(self, data: bytes, urgent: bool = True) -> StudentFile:
         limits, first = self._manifest.limits, next(iter(self.tasks.values()))
         source = read_source(data, limits.source_kib)
-        return StudentFile(self.sandbox, source, limits, first.forbidden, urgent)
+        return StudentFile(
+            self.sandbox,
+            source,
+            limits,
+            first.forbidden,
+            urgent,
+            self._host.data,
+            self._manifest.is_only_program,
+        )
 
     def _judge(self, data: bytes, urgent: bool) -> Verdict:
         manifest = self._manifest
@@ -85,17 +95,23 @@ class Judge:
         with contextlib.closing(program):
             for name, task in self.tasks.items():
                 judged[name] = FunctionJudge(task, program, judged, self._strict).judge()
-                if judged[name].status is FunctionStatus.MISSING:
+                if (
+                    judged[name].status is FunctionStatus.MISSING
+                    and task.rules.kind is Kind.FUNCTION
+                ):
                     judged[name] = replace(judged[name], written=self._likely_name(name, program))
                 if not program.is_loaded:
                     judged[name] = replace(judged[name], problem=Message("never_loaded"))
                 if hint := self._loading_hint(judged[name], program):
                     judged[name] = replace(judged[name], hint=hint)
-        functions = tuple(judged[name] for name in manifest.functions)
+        functions = tuple(with_needs_named(self.tasks[n], judged) for n in manifest.functions)
         correct = all(function.status is FunctionStatus.CORRECT for function in functions)
         score = round(sum(function.score for function in functions), 6)
         status = Status.CORRECT if correct else Status.WRONG
-        notes = tuple(program.notes)
+        # A program's own statements are no stray code: its cases run them.
+        notes = tuple(
+            n for n in program.notes if not (manifest.program and n.id.startswith("top_level"))
+        )
         return Verdict(status, score, manifest.max_score, functions, notes, PYTHON_VERSION)
 
     def _unreadable(self, *notes: Message) -> Verdict:
@@ -107,6 +123,8 @@ class Judge:
         """Where skipping leaves nothing to grade, a notebook is a file with a syntax error."""
         if not program.skipped:
             return None
+        if self._manifest.program:  # which is all of its cells together
+            return program.skipped[0]
         aliases = [alias for name in self.tasks for alias in self._manifest.aliases(name)]
         if any(alias in program.outline.functions for alias in aliases):
             return None
@@ -122,7 +140,8 @@ class Judge:
             return explain_missing_function(program, self._manifest.aliases(function.name))
         if function.hint and (function.hint.authored or function.hint.id == "state_kept"):
             return None
-        if function.status is FunctionStatus.ERROR and function.counterexample:
+        was_loaded = function.kind is not Kind.PROGRAM
+        if function.status is FunctionStatus.ERROR and function.counterexample and was_loaded:
             return explain_error(program, function.counterexample.got)
         return None
 

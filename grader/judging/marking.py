@@ -1,30 +1,26 @@
 """Decides which cases of a run failed, and in what way."""
 
+import contextlib
 from dataclasses import dataclass, field
-from enum import Enum, auto
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 from grader.authoring import STOPPED
 from grader.exercises.host import ExerciseStoppedError, Host
-from grader.exercises.manifest import FunctionRules
-from grader.exercises.suite import Batch, FunctionSuite
-from grader.judging.comparing import same, same_output
+from grader.exercises.rules import FunctionRules, Kind
+from grader.exercises.suite import Batch, Case, FunctionSuite
+from grader.judging.comparing import same
+from grader.judging.faults import Fault
+from grader.judging.outputs import text_difference
+from grader.judging.traces import StepFault, first_fault, read_trace
 from grader.sandbox.journal import Activity, Events, Run
-from grader.sandbox.values import MalformedError, Opaque, Raised, decode, encode
+from grader.sandbox.scripts import Script
+from grader.sandbox.values import MalformedError, Opaque, decode, encode, is_plain
 from grader.text import printable
 
 _NO_EVENTS = Events()
-_NOT_PLAIN = ('["o",', '["x",')
-
-
-class Fault(Enum):
-    ANSWER = auto()  # a wrong value, or an exception
-    STOPPED = auto()
-    OUTPUT = auto()  # not what should have been printed
-    PRINTED = auto()  # these three only where the exercise forbids them
-    CHANGED = auto()
-    FORBIDDEN = auto()
+_WRONG_ANSWER = StepFault(0, Fault.ANSWER)
 
 
 def read_answer(text: str) -> Any:
@@ -43,6 +39,7 @@ class Marks:
     faults: dict[int, Fault] = field(default_factory=dict)
     # For partial credit: cases that the run did not reach, and whether they passed in a later one.
     resumed: dict[int, bool] = field(default_factory=dict)
+    steps: dict[int, int] = field(default_factory=dict)  # where each wrong script first goes wrong
 
     @property
     def ran(self) -> int:
@@ -91,53 +88,64 @@ class Marker:
         self._host = host
 
     def mark(self, batch: Batch, run: Run) -> Marks:
-        faults = {}
+        found: dict[int, StepFault] = {}
         if run.answers != batch.expected:
             pairs = enumerate(zip(run.answers, batch.expected, strict=False))
             differing = {index: got for index, (got, expected) in pairs if got != expected}
-            faults = dict.fromkeys(self._wrong(batch, differing), Fault.ANSWER)
-        compared = self._rules.printing == "compared"
+            found = self._wrong(batch, differing)
+        faults = {index: each.fault for index, each in found.items()}
+        compared = self._rules.printing == "compared" and self._rules.kind is Kind.FUNCTION
         for index in range(len(run.answers)) if compared else run.events:
             if index < len(run.answers) and index not in faults:
                 events = run.events.get(index, _NO_EVENTS)
-                if fault := self._misbehaviour(events, batch.cases[index].printed):
+                if fault := self._misbehaviour(events, batch.cases[index]):
                     faults[index] = fault
         if run.stop:
             faults[len(run.answers)] = Fault.STOPPED
-        return Marks(batch, run, dict(sorted(faults.items())))
+        steps = {index: each.step for index, each in found.items()}
+        return Marks(batch, run, dict(sorted(faults.items())), steps=steps)
 
-    def _wrong(self, batch: Batch, answers: dict[int, str]) -> list[int]:
+    def _wrong(self, batch: Batch, answers: dict[int, str]) -> dict[int, StepFault]:
         """Which of these answers are wrong. None of them is, as text, the reference's."""
-        wrong, doubtful = [], []
+        wrong, doubtful = {}, []
         known: dict[tuple[str, str], bool] = {}  # a wrong function repeats itself
+        has_checker = "checker" in self._suite.hooks
         for index, got in answers.items():
-            expected = batch.expected[index]
-            if (expected, got) not in known:
-                known[expected, got] = same(
-                    decode(expected), read_answer(got), self._rules.tolerance
-                )
-            if known[expected, got]:
+            case = batch.cases[index]
+            if case.is_script:
+                if not (fault := self.trace_fault(case, case.expected, got)):
+                    continue
+                beyond = self.trace_fault(case, case.expected, got, True) if has_checker else fault
+                wrong[index] = beyond or fault
+                doubtful += [] if beyond else [index]
                 continue
-            if "checker" in self._suite.hooks and _is_plain(expected) and _is_plain(got):
-                doubtful.append(index)
-            else:
-                wrong.append(index)
+            if (case.expected, got) not in known:
+                is_same = same(decode(case.expected), read_answer(got), self._rules.tolerance)
+                known[case.expected, got] = is_same
+            if not known[case.expected, got]:
+                wrong[index] = _WRONG_ANSWER
+                if has_checker and _is_plain(case.expected) and _is_plain(got):
+                    doubtful.append(index)
         if doubtful:
             questions = [(batch.cases[index].arguments, answers[index]) for index in doubtful]
-            try:
-                accepted = dict(
-                    zip(doubtful, self._host.check(self._name, questions, False), strict=False)
-                )
-            except ExerciseStoppedError:  # it managed all of the reference's answers
-                accepted = {}
-            wrong += [index for index in doubtful if not accepted.get(index)]
+            with contextlib.suppress(ExerciseStoppedError):  # it managed the reference's answers
+                accepted = self._host.check(self._name, questions, False)
+                for index in compress(doubtful, accepted):
+                    del wrong[index]
         return wrong
 
-    def _misbehaviour(self, events: Events, expected_output: str) -> Fault | None:
+    def trace_fault(
+        self, case: Case, expected: str, got: str, checked: bool = False
+    ) -> StepFault | None:
+        script = Script.from_data(decode(case.arguments))
+        wanted, seen = read_trace(decode(expected)), read_trace(read_answer(got))
+        return first_fault(script, wanted, seen, self._rules, checked)
+
+    def _misbehaviour(self, events: Events, case: Case) -> Fault | None:
         rules = self._rules
-        if rules.printing == "compared":
+        if rules.printing == "compared" and not case.is_script:
             printed = printable(events.printed, len(events.printed))
-            if not same_output(expected_output, printed):
+            if text_difference(case.printed, printed, rules):
                 return Fault.OUTPUT
         if events.forbidden:
             return Fault.FORBIDDEN
@@ -145,6 +153,8 @@ class Marker:
             return Fault.PRINTED
         if events.changed and rules.changing_arguments == "forbidden":
             return Fault.CHANGED
+        if case.work and events.work > case.work:
+            return Fault.WORK
         return None
 
     @cached_property
@@ -159,8 +169,4 @@ class Marker:
 
 
 def _is_plain(answer: str) -> bool:
-    """A tag cannot be mistaken for part of a string, where its quotes would be escaped."""
-    value = read_answer(answer)
-    return not isinstance(value, Opaque | Raised) and not any(
-        tag in encode(value) for tag in _NOT_PLAIN
-    )
+    return is_plain(encode(read_answer(answer)))

@@ -1,7 +1,7 @@
 """A submission's source, loaded into as many fresh children as judging it takes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -77,8 +77,11 @@ class StudentFile:
         limits: Limits,
         forbidden: tuple[str, ...],
         urgent: bool,
+        data: Mapping[str, bytes] | None = None,
+        only_compile: bool = False,
     ) -> None:
         """Loads the file once. Raises `UnreadableError` if it does not compile."""
+        self._data, self._only_compile = data, only_compile
         self.source = source
         self.outline = Outline()
         self.failures: list[Message] = []  # one for each top-level statement that failed
@@ -95,7 +98,7 @@ class StudentFile:
         # Functions share this child for as long as all goes well, which saves a fork for each.
         self._shared, run = self._load((), None, forbidden, first=True)
         self._shared_is_used = False
-        self.is_loaded = not run.stop
+        self.is_loaded, self.loading_cpu = not run.stop, run.cpu
         self._read(run)
 
     def shared(self, forbidden: tuple[str, ...]) -> tuple[Child | None, bool]:
@@ -150,6 +153,8 @@ class StudentFile:
                 forbidden=forbidden,
                 cells=self.source.cells,
                 jupyter=self.source.jupyter,
+                data=self._data,
+                only_compile=self._only_compile,
             )
             if not run.stop:
                 if first and not _compiled(run):

@@ -4,16 +4,21 @@ import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import Any
 
 from grader.errors import ExerciseError
 from grader.exercises.building import to_case, without_detail
 from grader.exercises.host import Host
+from grader.exercises.inside.shrinking import complexity
 from grader.exercises.manifest import Manifest
+from grader.exercises.rules import Kind
 from grader.exercises.suite import Batch, Case, Suite
 from grader.judging.marking import Marker, Marks, read_answer
 from grader.sandbox.child import Child, Oracle, StandIn, pack
-from grader.sandbox.journal import Cause, Run, Stop
+from grader.sandbox.journal import Cause, Events, Run, Stop
 from grader.sandbox.meter import Budget
+from grader.sandbox.protocol import UNCOUNTED_WORK, Said
+from grader.sandbox.scripts import GRADED, Script, Step
 from grader.sandbox.values import Raised, decode, encode
 
 # What a function may ask of its stand-ins beyond what the reference asks of its own helpers.
@@ -21,6 +26,7 @@ _MAX_QUESTIONS = 100_000
 _MAX_QUESTION_CHARS = 64 * 2**20
 _OPENING_CASES = 48
 _CANDIDATES = 100
+_KNOWN_ARGUMENTS = 8
 _SHRUNK_CASES_KEPT = 32
 _SHOWN_OUTPUT = 1000
 _SPARE_ANSWER_CHARS = 4000
@@ -35,6 +41,10 @@ class Task:
         self.suite = suite.functions[name]
         self.helpers = manifest.helpers(name)
         self.forbidden = manifest.forbidden(name)
+        if self.rules.work:
+            self.forbidden += (UNCOUNTED_WORK,)
+        self._playing = manifest.playing(name)
+        self.starts_afresh = self.rules.kind is Kind.PROGRAM or self._playing.renews
         self.marker = Marker(name, self.rules, self.suite, host)
         self.budget = Budget(
             max(manifest.limits.call_seconds, self.suite.call_seconds),
@@ -43,6 +53,7 @@ class Task:
         self._parameters = {helper: suite.functions[helper].parameters for helper in self.helpers}
         # Students' smallest failing cases are mostly the same few.
         self.simpler = lru_cache(_SHRUNK_CASES_KEPT)(self._simpler)
+        self.dialogue = lru_cache(_SHRUNK_CASES_KEPT)(self._dialogue)
 
     def run(
         self,
@@ -65,8 +76,23 @@ class Task:
             answer_limit=self._answer_limit,
             watched=watched,
             draws=self.rules.draws,
+            playing=self._playing,
         )
         return self.marker.mark(batch, run)
+
+    def _dialogue(self, case: Case) -> list[tuple[Said, str]]:
+        """The reference's, with its prompts and what is typed. Empty if it cannot be had."""
+        with contextlib.suppress(ExerciseError):
+            run = self.host.call(self.name, Batch((case,)).packed)
+            return run.events.get(0, Events()).dialogue
+        return []
+
+    @property
+    def can_shrink(self) -> bool:
+        """Leaving steps out needs no word from the author. Changing a value does."""
+        return self.rules.kind in (Kind.CLASS, Kind.METHOD) or bool(
+            {"valid", "shrinker"} & set(self.suite.hooks)
+        )
 
     @cached_property
     def opening(self) -> Batch:
@@ -76,15 +102,36 @@ class Task:
     def _simpler(self, case: Case) -> Batch:
         """Valid cases that are simpler than this one, and not hidden."""
         hidden = {each.arguments for each in self.suite.hidden.cases}
-        inputs = [a for a in self.host.simpler(self.name, case, _CANDIDATES) if a not in hidden]
+        known = self._known_arguments if case.is_script else {}
+        inputs = self.host.simpler(self.name, case, _CANDIDATES, known)
+        cases = self.answered([each for each in inputs if each not in hidden]).cases
+        return Batch(tuple(c for c in cases if c.printed.strip() or not case.printed.strip()))
+
+    def answered(self, inputs: list[str]) -> Batch:
+        """With the reference's answers, and without those that it takes for invalid."""
         if not inputs:
             return Batch()
         run = self.host.call(self.name, [pack(decode(text)) for text in inputs])
         cases = []
         for index in range(len(run.answers)):
-            with contextlib.suppress(ExerciseError):  # the reference itself takes it for invalid
+            with contextlib.suppress(ExerciseError):
                 cases.append(to_case(inputs[index], run, index, self.rules))
-        return Batch(tuple(c for c in cases if c.printed.strip() or not case.printed.strip()))
+        return Batch(tuple(cases))
+
+    @cached_property
+    def _known_arguments(self) -> dict[str, list[Any]]:
+        """By method: the simplest that the visible scripts give it, and so surely allowed."""
+        found: dict[str, dict[str, Any]] = {}
+        for case in (case for case in self.suite.visible.cases if case.is_script):
+            script = Script.from_data(decode(case.arguments))
+            for step in script.steps if len(script.steps) > 1 else ():
+                if step.names_needed() <= {step.owner}:
+                    own = found.setdefault(step.member or step.target, {})
+                    own[encode(step.arguments)] = step.arguments
+        return {
+            name: sorted(own.values(), key=complexity)[:_KNOWN_ARGUMENTS]
+            for name, own in found.items()
+        }
 
     @cached_property
     def _answer_limit(self) -> int:
@@ -107,7 +154,7 @@ class Task:
             StandIn(helper, self.manifest.aliases(helper), self._parameters[helper], tables[helper])
             for helper in helpers
         ]
-        return stand_ins, _Oracle(self.host, helpers, self.budget.total)
+        return stand_ins, _Oracle(self.host, self.manifest, helpers, self.budget.total)
 
 
 @dataclass
@@ -115,6 +162,7 @@ class _Oracle:
     """Answers one child's questions to the reference's helpers, within bounds."""
 
     host: Host
+    manifest: Manifest
     helpers: Sequence[str]
     seconds: float
     questions: int = _MAX_QUESTIONS
@@ -127,15 +175,19 @@ class _Oracle:
             return None
         arguments = read_answer(encoded)
         try:
-            packed = pack(tuple(arguments))
-        except (TypeError, ValueError):  # not plain data
+            packed = called = pack(arguments if isinstance(arguments, dict) else tuple(arguments))
+            if has_keywords := isinstance(arguments, dict):
+                step = Step(GRADED, tuple(arguments["arguments"]), dict(arguments["keywords"]))
+                called = pack(Script((step,)).to_data())
+        except (TypeError, ValueError, KeyError):  # not plain data
             return encode(Raised("TypeError"))
-        run = self.host.call(helper, [packed])
+        run = self.host.call(helper, [called])
         self.seconds -= run.cpu
         if run.stop:
             return None
-        if not run.events:
-            return without_detail(run.answers[0])
+        if not run.events and not has_keywords:
+            keeps_message = self.manifest.functions[helper].exception_messages == "compared"
+            return without_detail(run.answers[0], keeps_message)
         self.seconds -= run.cpu
         try:
             return self.host.observe_helper(helper, packed)

@@ -13,6 +13,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from grader.exercises.picture import Picture
+from grader.exercises.rules import Kind
 
 # Raise this with any change that could move a score.
 JUDGE_VERSION = 2
@@ -62,9 +63,30 @@ class Message:
     authored: dict[str, str] = field(default_factory=dict)
 
 
+class PieceKind(StrEnum):
+    OUTPUT = "output"
+    PROMPT = "prompt"  # which is not compared
+    TYPED = "typed"
+    DIFFERENCE = "difference"  # the first word or sign that differs; empty for the end of a line
+    END = "end"  # the other output goes on here, and this one does not
+
+
+@dataclass(frozen=True)
+class Piece:
+    kind: PieceKind
+    text: str
+
+    @property
+    def is_mark(self) -> bool:
+        return self.kind in (PieceKind.DIFFERENCE, PieceKind.END)
+
+
+Dialogue = tuple[tuple[Piece, ...], ...]  # by line
+
+
 @dataclass(frozen=True)
 class Counterexample:
-    call: str
+    call: str  # the lines to paste, or a program's command
     expected: str
     got: str  # empty if the call was stopped
     printed: str = ""
@@ -74,6 +96,12 @@ class Counterexample:
     picture: Picture | None = None
     # Where long values first differ: an offset into `expected`, and one into `got`.
     difference: tuple[int, int] | None = None
+    stdin: str | None = None
+    files: dict[str, str] = field(default_factory=dict)  # those that it is given
+    written_file: str = ""  # the file whose content `expected` and `got` are, if any
+    step: int = 0  # of several: the one that goes wrong, which is the last that is shown
+    dialogue: Dialogue | None = None
+    expected_dialogue: Dialogue | None = None
 
 
 @dataclass(frozen=True)
@@ -92,6 +120,7 @@ class FunctionVerdict:
     hint: Message | None = None  # what to try
     notes: tuple[Message, ...] = ()
     not_run: int = 0  # cases that were left after a call had to be stopped; included in `total`
+    kind: Kind = Kind.FUNCTION
 
 
 @dataclass(frozen=True)

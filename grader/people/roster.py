@@ -13,7 +13,13 @@ from grader.people import reconciling
 from grader.people.identifiers import without_zeros
 from grader.people.matching import Decision, Match, MatchedBy, Matcher
 from grader.people.register import Register
-from grader.people.roster_changes import NO_INSTRUCTOR, Entry, RosterChange, RosterChanges, Step
+from grader.people.roster_changes import (
+    NO_INSTRUCTOR,
+    Entry,
+    RosterChange,
+    RosterChanges,
+    RosterStep,
+)
 from grader.store.database import Database
 from grader.store.locks import lock_roster
 from grader.store.models import Course, Enrolment, Role
@@ -51,7 +57,7 @@ def import_roster(
         with database.reading() as session:
             return _Plan(session, course, entries, decisions)
 
-    def write(session: Session, steps: Sequence[Step]) -> Counter[RosterChange]:
+    def write(session: Session, steps: Sequence[RosterStep]) -> Counter[RosterChange]:
         return RosterChanges(session, course, actor_id).take(steps)
 
     plan = planned()
@@ -124,7 +130,7 @@ class _Plan:
         matcher = Matcher(self._register, (entry.identity for entry in entries), is_roster=True)
         self.wrong_guesses, self.matches = matcher.wrong_guesses, matcher.match_all(decisions)
         self.joins = reconciling.to_join(self.matches)
-        self.steps: list[Step] = []
+        self.steps: list[RosterStep] = []
         self.by_name: list[tuple[str, Enrolment]] = []
         self.left_out: list[tuple[str, str]] = []
         # Who will have each address, as their line or, if they are new, their entry.
@@ -147,14 +153,14 @@ class _Plan:
                 self._addressees[entry.email] = line
             if match.by is MatchedBy.NAME:
                 self.by_name.append((entry.description, line))
-            self.steps.append(Step(entry, line.person_id, match.by))
+            self.steps.append(RosterStep(entry, line.person_id, match.by))
         else:
             if entry.email:
                 self._addressees[entry.email] = entry
             if not is_decided:
                 self._require_no_twin(entry)
             label = self._register.reserve_label(entry.student or entry.email)
-            self.steps.append(Step(entry, None, match.by, label))
+            self.steps.append(RosterStep(entry, None, match.by, label))
 
     def _require_free_address(self, entry: Entry, own: Sequence[Enrolment]) -> None:
         holder = self._addressees.get(entry.email)

@@ -57,7 +57,7 @@ class RosterChange(StrEnum):
     UNCHANGED = "unchanged"
 
 
-class Step(NamedTuple):
+class RosterStep(NamedTuple):
     entry: Entry
     person_id: int | None  # None for someone new
     by: MatchedBy
@@ -69,7 +69,7 @@ class RosterChanges:
         self._session, self._course, self._actor_id = session, course, actor_id
         lock_roster(session, course.id)
 
-    def take(self, steps: Sequence[Step]) -> Counter[RosterChange]:
+    def take(self, steps: Sequence[RosterStep]) -> Counter[RosterChange]:
         register = Register.around_all(
             self._session,
             self._course.id,

@@ -30,6 +30,8 @@ def behaviour(function: FunctionVerdict) -> str | None:
             parts += problem.values.values()
         elif example:
             parts.append(example.call.removeprefix(function.written))
+            if example.stdin or example.files:
+                parts += [example.stdin or "", repr(example.files)]
     return hashlib.sha256(repr(list(map(str, parts))).encode()).hexdigest()[:16]
 
 
@@ -59,7 +61,11 @@ def groups(results: Iterable["Result"]) -> list[Group]:
             found[function.name, key].append((result, function))
 
     def length(member: tuple["Result", FunctionVerdict]) -> int:
-        return len(example.call) if (example := member[1].counterexample) else 0
+        return (
+            len(example.call) + len(example.stdin or "")
+            if (example := member[1].counterexample)
+            else 0
+        )
 
     made = (Group(name, key, sorted(each, key=length)) for (name, key), each in found.items())
     return sorted(made, key=lambda group: -len(group.members))

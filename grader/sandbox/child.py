@@ -6,7 +6,7 @@ import os
 import select
 import signal
 import socket
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple, Self
 
@@ -14,12 +14,22 @@ from grader.sandbox import protocol
 from grader.sandbox.journal import Activity, Cause, Events, Run, Stop, read_run
 from grader.sandbox.locating import locate
 from grader.sandbox.meter import Budget, Meter
-from grader.sandbox.values import MAX_CHARS, MalformedError, Raised, decode, is_too_large
+from grader.sandbox.scripts import Playing
+from grader.sandbox.values import (
+    MAX_CHARS,
+    MalformedError,
+    Raised,
+    decode,
+    encode,
+    is_plain,
+    is_too_large,
+)
 
 MAX_STATEMENTS = 2**18
 _MAX_LINE_BYTES = 2**20
 _START_SECONDS = 60
 _NICENESS = 10
+_DEFAULT_PLAYING = Playing()
 _OUT_OF_MEMORY = '["x","MemoryError"'
 
 # Takes a stand-in's name and encoded arguments. Gives the encoded answer, or None if too many.
@@ -37,9 +47,14 @@ class StandIn(NamedTuple):
     table: bytes  # from `pack_table`
 
 
-def pack(arguments: tuple[Any, ...]) -> bytes:
-    """One call's arguments, on their way in. Version 2 shares no object between two places."""
-    return marshal.dumps(arguments, 2)
+def pack(arguments: tuple[Any, ...] | dict[str, Any]) -> bytes:
+    """A call's arguments or a script, on its way in. Raises `ValueError` unless it is plain."""
+    try:
+        return marshal.dumps(arguments, 2)  # this version shares no object between two places
+    except ValueError:  # a date, say, which only our own and slower form can carry
+        if not is_plain(text := encode(arguments)):
+            raise
+        return marshal.dumps(text, 2)
 
 
 def pack_table(answers: dict[int, str]) -> bytes:
@@ -108,12 +123,19 @@ class Child:
         forbidden: tuple[str, ...] = (),
         cells: Sequence[int] = (),
         jupyter: bool = False,
+        data: Mapping[str, bytes] | None = None,
+        only_compile: bool = False,
     ) -> Run:
-        """Compile `source` (step 0), run each statement not in `skip`, and outline the result."""
+        """Compile `source` (step 0), run each statement not in `skip`, and outline the result.
+
+        `data` are the files that it can open. A program is only compiled here: each case runs it.
+        """
         self._oracle = oracle
         tables = [tuple(stand_in) for stand_in in stand_ins]
         request = ("load", output_limit, source, list(skip), only_definitions, tables, forbidden)
-        return self._run((*request, list(cells), jupyter), budget, MAX_STATEMENTS)
+        return self._run(
+            (*request, list(cells), jupyter, dict(data or {}), only_compile), budget, MAX_STATEMENTS
+        )
 
     def call(
         self,
@@ -125,13 +147,14 @@ class Child:
         answer_limit: int = MAX_CHARS,
         watched: tuple[str, ...] = (),
         draws: int = 1,
+        playing: Playing = _DEFAULT_PLAYING,
     ) -> Run:
         """Call `function` with each of the packed `cases`, noting which of `watched` it calls.
 
         An answer that exceeds a given `answer_limit` is the last: more would only take long.
         """
         request = ("call", output_limit, function, list(cases), answer_limit, watched, draws)
-        run = self._run(request, budget, len(cases))
+        run = self._run((*request, tuple(playing)), budget, len(cases))
         if run.answers and run.answers[-1].startswith(_OUT_OF_MEMORY):
             deep = run.events.get(len(run.answers) - 1, Events()).deep
             line = _error_line(run.answers[-1])

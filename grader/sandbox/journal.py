@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 
 from grader.sandbox import protocol
+from grader.sandbox.protocol import Said
 from grader.sandbox.values import MalformedError
 
 # Generous for honest code, which starts a new record only when another event came between.
@@ -48,6 +49,8 @@ class Events:
     forbidden_line: int = 0
     statement_line: int = 0
     deep: bool = False
+    dialogue: list[tuple[Said, str]] = field(default_factory=list)
+    work: int = 0
 
 
 @dataclass(frozen=True)
@@ -99,6 +102,10 @@ def _split(text: str) -> tuple[list[str], dict[int, Events], set[str]]:
             printed[index].append(rest)
         elif mark == protocol.FORBIDDEN:
             step.forbidden, step.forbidden_line = rest[:80], _line(number)
+        elif mark == protocol.SAID:
+            step.dialogue.append((Said(number), json.loads(f'"{rest}"')))
+        elif mark == protocol.WORKED:
+            step.work = int(number[:30])
         elif mark == protocol.STATEMENT:
             step.statement_line = _line(number)
         else:

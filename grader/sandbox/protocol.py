@@ -40,7 +40,22 @@ CHANGED = "#~"  # the call changed its arguments
 CALLED = "#+"  # name of a watched function
 DEEP = "#v"  # memory ran out deep in a recursion
 FORBIDDEN = "#!"  # line, space, name
-STATEMENT = "#@"  # line of the top-level statement that starts now
+STATEMENT = "#@"  # line of the top-level statement that starts now, or number of a script's step
+SAID = "#<"  # a piece of a dialogue: its `Said`, space, the inside of a JSON string
+WORKED = "#="  # the steps of work that were counted
+
+# Among the names that are watched, and among those that are forbidden. No Python name is like them.
+RECURSION = "<recursion>"
+UNCOUNTED_WORK = "<work>"
+LOOPS = ("for", "while")
+
+
+class Said(StrEnum):
+    OUTPUT = "output"
+    PROMPT = "prompt"  # of `input()`, where that is not compared
+    TYPED = "typed"
+    END = "end"  # more input was asked for, and there was none
+
 
 SUBMISSION_FILE = "submission.py"
 

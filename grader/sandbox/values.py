@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from json.encoder import encode_basestring_ascii as quote
 from typing import Any, NamedTuple
 
+from grader.sandbox import library_values
+
 MAX_DEPTH = 100
 MAX_CHARS = 16 * 2**20
 # Larger integers travel in hexadecimal, which converts in linear time.
@@ -50,6 +52,24 @@ class Raised:
         return name == self.type or name in self.bases
 
 
+@dataclass(frozen=True)
+class Ref:
+    """An object that a script keeps in the child, under this name."""
+
+    name: str
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True)
+class Yielded:
+    """The first items of a generator or another iterator."""
+
+    items: tuple[Any, ...]
+    has_more: bool = False
+
+
 class MalformedError(ValueError):
     """Text that `encode` cannot have written."""
 
@@ -68,6 +88,11 @@ def encode(value: object, limit: int = MAX_CHARS) -> str:
 
 def is_too_large(answer: str) -> bool:
     return answer.startswith('["o",') and answer.endswith(',"large"]')
+
+
+def is_plain(text: str) -> bool:
+    """For what `encode` wrote. Within a string, the quotes of a tag would be escaped."""
+    return '["o",' not in text and '["x",' not in text
 
 
 def _opaque(name: str, why: str) -> str:
@@ -112,6 +137,12 @@ def _encode(value: Any, room: int, depth: int) -> str:
         return json.dumps(fields, separators=(",", ":"))
     if kind is Opaque:
         return _opaque(value.type, value.why)
+    if kind is Ref:
+        return f'["r",{quote(value.name)}]'
+    if kind is Yielded:
+        return _array('["g"', (value.has_more, *value.items), room, depth)
+    if kind in library_values.TYPES and (written := library_values.write(value)):
+        return json.dumps(written, separators=(",", ":"))
     return _opaque(kind.__name__, "other")
 
 
@@ -142,7 +173,7 @@ def decode(text: str) -> Any:
     """Read what `encode` wrote. Any other text gives a plain value or `MalformedError`."""
     try:
         return _decode(json.loads(text), MAX_DEPTH)
-    except (ValueError, TypeError, RecursionError) as error:
+    except (ValueError, TypeError, RecursionError, ArithmeticError) as error:
         raise MalformedError(str(error)) from None
 
 
@@ -172,7 +203,11 @@ def _decode(node: Any, depth: int) -> Any:
         case ["x", str(name), str(message), list(bases), list(frames)]:
             names = tuple(base for base in bases[:16] if type(base) is str)
             return Raised(name[:80], message[:1000], names, tuple(map(_frame, frames[:16])))
-    raise ValueError("an unknown tag")
+        case ["r", str(name)] if name.isidentifier():
+            return Ref(name[:80])
+        case ["g", bool(has_more), *items]:
+            return Yielded(tuple(_decode(item, depth - 1) for item in items), has_more)
+    return library_values.read(node)
 
 
 def _frame(node: Any) -> Frame:

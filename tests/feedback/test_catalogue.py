@@ -18,6 +18,7 @@ JUDGE_CODE = "".join(path.read_text() for path in (ROOT / "grader/judging").rglo
 COMPUTED = {
     *(f"stopped_{cause}" for cause in Cause),
     *hints._BY_CAUSE.values(),
+    *hints._FOR_A_PROGRAM.values(),
     *hints._BY_EXCEPTION.values(),
     "answer_too_large",
     "answer_too_deep",

@@ -5,23 +5,43 @@ import io
 import marshal
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from importlib import import_module
-from importlib.machinery import ModuleSpec
 from inspect import Parameter, signature
-from itertools import islice
+from itertools import chain, islice
 from random import Random
-from types import ModuleType, SimpleNamespace
+from types import SimpleNamespace
 from typing import Any
 
 from grader.authoring import REGISTRY, Family, Grid, Trial
-from grader.exercises.inside.examples import AuthorError, run_examples
-from grader.exercises.inside.shrinking import complexity, simpler_arguments
+from grader.exercises.inside.admitting import (
+    Yield,
+    admit,
+    as_case,
+    copied,
+    for_method,
+    is_valid,
+    shown,
+)
+from grader.exercises.inside.examples import run_examples
+from grader.exercises.inside.modules import FILES, ExerciseStage, FileFinder, code_of
+from grader.exercises.inside.script_shrinking import (
+    case_complexity,
+    with_fewer_objects,
+    with_fewer_steps,
+    with_known_arguments,
+    with_simpler_values,
+)
+from grader.exercises.inside.shrinking import simpler_arguments
+from grader.exercises.inside.units import UNITS, AuthorError, Unit, place_of
+from grader.sandbox.inside.disk import DISK
 from grader.sandbox.inside.effects import observe
 from grader.sandbox.inside.forbidding import resolve
 from grader.sandbox.inside.stand_ins import call_key
-from grader.sandbox.values import Opaque, decode, encode
+from grader.sandbox.protocol import LOOPS
+from grader.sandbox.scripts import Script, as_hook_answer, as_hook_arguments
+from grader.sandbox.values import decode, encode
 
 MAX_CASES = 10_000
 _MAX_CANDIDATES = 2000
@@ -34,58 +54,45 @@ _MISFITS = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError,
 # The parent calls `reference.first` and `mistakes.m0` as it calls a submission's functions.
 reference: Any = None
 mistakes = SimpleNamespace()
-_files: dict[str, str] = {}
-_trials: dict[str, list[Trial]] = {}
+STAGE = ExerciseStage(sys.modules[__name__])
+_trials: dict[str, list[tuple[Any, Trial]]] = {}
 
 
-class _Finder:
-    """Lets the exercise's files import each other, though none of them is on a disk."""
-
-    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
-        return ModuleSpec(name, self) if f"{name}.py" in _files else None  # type: ignore[arg-type]
-
-    def create_module(self, _: ModuleSpec) -> None:
-        return None
-
-    def exec_module(self, module: ModuleType) -> None:
-        file = f"{module.__name__}.py"
-        try:
-            code = compile(_files[file], file, "exec", dont_inherit=True)
-        except SyntaxError as error:
-            raise AuthorError(f"{file}, line {error.lineno}: {error.msg}") from None
-        exec(code, vars(module))
-
-
-def _place(function: Any) -> str:
-    code = getattr(function, "__code__", None)
-    return f"{code.co_filename}, line {code.co_firstlineno}" if code else "cases.py"
-
-
-def start(files: dict[str, str], functions: list[str], forbidden: list[str]) -> None:
+def start(
+    files: dict[str, str], units: list[Any], forbidden: list[str], data: dict[str, bytes]
+) -> None:
     global reference
-    _files.update(files)
-    sys.meta_path.insert(0, _Finder())
+    FILES.update(files)
+    UNITS.update({fields[0]: Unit(*fields) for fields in units})
+    DISK.provide(data)
+    sys.meta_path.insert(0, FileFinder())
+    defined = [unit for unit in UNITS.values() if unit.kind != "program"]
+    code_of("reference.py")
     for role in _ENTRY_POINTS:
         for file in sorted(files):
-            if file == f"{role}.py" or fnmatchcase(file, f"{role}_*.py"):
+            is_needed = bool(defined) or file != "reference.py"  # a program is run, not imported
+            if is_needed and (file == f"{role}.py" or fnmatchcase(file, f"{role}_*.py")):
                 import_module(file.removesuffix(".py"))
     for file, text in files.items():
         idle = file.endswith(".py") and file.removesuffix(".py") not in sys.modules
         if idle and re.search(_DECORATOR, text):
             roles = ", ".join(f"{role}.py" for role in _ENTRY_POINTS[1:])
             raise AuthorError(f"{file} is never read: call it one of {roles}, or import it there")
-    reference = sys.modules["reference"]
-    for name in functions:
-        if not callable(getattr(reference, name, None)):
-            raise AuthorError(f"reference.py does not define {name}, which exercise.toml lists")
+    reference = sys.modules.get("reference")
+    for unit in defined:
+        found = getattr(reference, unit.target, None)
+        if not callable(found) or (unit.is_of_class and not isinstance(found, type)):
+            what = f"a class {unit.target}" if unit.is_of_class else unit.target
+            raise AuthorError(f"reference.py does not define {what}, which exercise.toml lists")
     named = [(name, family.generate) for family in REGISTRY.families for name in family.functions]
     named += [(mistake.function, mistake.version) for mistake in REGISTRY.mistakes]
     for name, marked in [*named, *((name, hook) for (_, name), hook in REGISTRY.hooks.items())]:
-        if name not in functions:
-            raise AuthorError(f"{_place(marked)}: exercise.toml has no function called {name}")
+        if not any(unit.goes_by(name) for unit in UNITS.values()):
+            raise AuthorError(f"{place_of(marked)}: exercise.toml has no function called {name}")
     for (role, name), hook in REGISTRY.hooks.items():
-        _require_fit(role, hook, getattr(reference, name))
-    for name in forbidden:
+        if name in UNITS and UNITS[name].kind == "function":
+            _require_fit(role, hook, getattr(reference, name))
+    for name in sorted(set(forbidden) - set(LOOPS)):
         try:
             resolve(name)
         except (ImportError, AttributeError):
@@ -103,29 +110,35 @@ def _require_fit(role: str, hook: Callable[..., Any], function: Callable[..., An
         p.name for p in parameters if p.default is p.empty and p.kind <= p.POSITIONAL_OR_KEYWORD
     ]
     given = {"picture": ["trial"], "checker": ["answer", *needed]}.get(role, needed)
+    if list(signature(hook).parameters)[-1:] == ["script"]:  # for cases with files or input
+        return
     try:
         signature(hook).bind_partial(*given)
     except TypeError:
-        raise AuthorError(f"{_place(hook)}: this @{role} must take ({', '.join(given)})") from None
+        raise AuthorError(
+            f"{place_of(hook)}: this @{role} must take ({', '.join(given)})"
+        ) from None
 
 
 def describe(function: str) -> tuple[list[str], list[str], list[Any]]:
     """The fields of a `Description`."""
     positional = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
-    parameters = signature(getattr(reference, function)).parameters.values()
+    unit = UNITS[function]
+    graded = getattr(reference, function) if unit.kind == "function" else lambda: None
+    parameters = signature(graded).parameters.values()
     return (
         [parameter.name for parameter in parameters if parameter.kind in positional],
-        [role for role, name in REGISTRY.hooks if name == function],
+        list(dict.fromkeys(role for role, name in REGISTRY.hooks if unit.goes_by(name))),
         [
             (
                 f"mistakes.m{n}",
                 known.version.__name__,
-                _place(known.version),
+                place_of(known.version),
                 known.hint,
                 bool(known.like),
             )
             for n, known in enumerate(REGISTRY.mistakes)
-            if known.function == function
+            if unit.goes_by(known.function)
         ],
     )
 
@@ -133,76 +146,81 @@ def describe(function: str) -> tuple[list[str], list[str], list[Any]]:
 def generate(aliases: dict[str, str]) -> list[tuple[str, str, bool, float, str, list[str]]]:
     """The fields of a `Generated`, for each family."""
     examples: dict[str, list[str]] = {}
-    for function, arguments, place in run_examples(_files, vars(reference), aliases):
-        examples.setdefault(function, []).append(_admit(function, decode(arguments), place))
+    for name, case, place in run_examples(FILES, vars(reference) if reference else {}, aliases):
+        for function, found in _shared_out(name, [case], place):
+            examples.setdefault(function, []).extend(found)
     families = [(f, "Examples", False, 1.0, "an example", found) for f, found in examples.items()]
     for family in REGISTRY.families:
-        name = (family.generate.__doc__ or family.generate.__name__).strip().split("\n")[0]
-        place, yielded = _place(family.generate), _yielded(family)
-        for function in family.functions:
-            found = [_admit(function, decode(arguments), place) for arguments in yielded]
-            families.append((function, name, family.hidden, family.weight, place, found))
+        title = (family.generate.__doc__ or family.generate.__name__).strip().split("\n")[0]
+        place, yielded = place_of(family.generate), _yielded(family)
+        for name in family.functions:
+            for function, found in _shared_out(name, yielded, place):
+                families.append((function, title, family.hidden, family.weight, place, found))
     return families
 
 
-def _yielded(family: Family) -> list[str]:
-    place, name = _place(family.generate), family.generate.__name__
+def _yielded(family: Family) -> list[Yield]:
+    place, name = place_of(family.generate), family.generate.__name__
     if len(signature(family.generate).parameters) != 1:
         raise AuthorError(f"{place}: {name} must take one parameter, a random.Random")
     # Copied at once, since a generator may go on to change what it has yielded.
-    found = [encode(a) for a in islice(family.generate(Random(name)) or (), MAX_CASES + 1)]
+    found = [copied(a) for a in islice(family.generate(Random(name)) or (), MAX_CASES + 1)]
     if not 0 < len(found) <= MAX_CASES:
         raise AuthorError(f"{place}: {name} must yield from 1 to {MAX_CASES} cases")
     return found
 
 
-def _admit(function: str, yielded: Any, place: str) -> str:
-    arguments = yielded if isinstance(yielded, tuple) else (yielded,)
+def _shared_out(name: str, yielded: list[Yield], place: str) -> Iterator[tuple[str, list[str]]]:
+    """The cases of each function or method that goes by this name."""
+    for unit in (unit for unit in UNITS.values() if unit.goes_by(name)):
+        found = [admit(unit, each, place) for each in yielded]
+        if unit.name != name:
+            found = [own for whole in found if (own := for_method(unit, whole))]
+        if found:
+            yield unit.name, found
 
-    def shown() -> str:
-        return f"{function}({repr(arguments)[1:-1].rstrip(',')[:200]})"
 
-    if Opaque("ellipsis") in arguments:
-        raise AuthorError(f"{place}: replace each `...` in this family with a value")
-    try:
-        marshal.dumps(arguments)
-        signature(getattr(reference, function)).bind(*arguments)
-    except ValueError:
-        raise AuthorError(f"{place}: {shown()} holds a value that is not plain data") from None
-    except TypeError as error:
-        raise AuthorError(
-            f"{place}: {shown()} is not a possible call ({error}). Yield a tuple with one item for "
-            "each parameter; write a single argument as `yield (value,)`"
-        ) from None
-    text = encode(arguments)
-    if (is_valid := REGISTRY.hooks.get(("valid", function))) and not is_valid(*arguments):
-        raise AuthorError(f"{place}: {shown()} fails the validity test at {_place(is_valid)}")
-    return text
+def _trial(case: Any, expected: str, got: str, failed: bool) -> Trial:
+    answers = (as_hook_answer(case, decode(each)) for each in (expected, got))
+    return Trial(as_hook_arguments(case)[0], next(answers), next(answers), failed)
 
 
 def remember(function: str, cases: list[tuple[str, str]]) -> None:
     """Keep the stored suite's visible cases, so that later requests can name them by index."""
-    _trials[function] = [Trial(decode(a), e := decode(answer), e, False) for a, answer in cases]
+    _trials[function] = []
+    for arguments, answer in cases:
+        case = decode(arguments)
+        expected = as_hook_answer(case, decode(answer))
+        _trials[function].append(
+            (case, Trial(as_hook_arguments(case)[0], expected, expected, False))
+        )
 
 
 def check(function: str, answers: list[tuple[str, str]], strict: bool) -> list[bool]:
     """Whether each `(arguments, answer)` is right. If `strict`, each must be."""
-    accepts = REGISTRY.hooks["checker", function]
+    accepts = _hook("checker", function)
     verdicts = []
-    for arguments, answer in answers:
+    for text, answer in answers:
+        arguments, keywords = as_hook_arguments(case := decode(text))
         try:
-            verdict = accepts(decode(answer), *decode(arguments))
+            verdict = accepts(as_hook_answer(case, decode(answer)), *arguments, **keywords)
         except _MISFITS:
             if strict:
                 raise
             verdict = False
         if strict and not verdict:
-            call = f"{function}({repr(decode(arguments))[1:-1].rstrip(',')[:200]})"
+            call = shown(UNITS[function], decode(text))
             raise AuthorError(
-                f"{_place(accepts)}: the checker rejects the reference's answer to {call}"
+                f"{place_of(accepts)}: the checker rejects the reference's answer to {call}"
             )
         verdicts.append(bool(verdict))
     return verdicts
+
+
+def _hook(role: str, function: str) -> Callable[..., Any]:
+    hook = UNITS[function].hook(role)
+    assert hook
+    return hook
 
 
 def helper_calls(function: str, cases: list[str], helpers: list[str]) -> dict[str, dict[int, str]]:
@@ -253,23 +271,24 @@ def _packed(arguments: tuple[Any, ...]) -> bytes | None:
 
 
 def observe_helper(helper: str, packed: bytes) -> str:
-    return observe(getattr(reference, helper), marshal.loads(packed))
+    asked = marshal.loads(packed)
+    asked = decode(asked) if isinstance(asked, str) else asked
+    if isinstance(asked, dict):
+        return observe(getattr(reference, helper), tuple(asked["arguments"]), asked["keywords"])
+    return observe(getattr(reference, helper), asked, {})
 
 
-def simpler(function: str, encoded: str, most: int) -> list[str]:
-    """Up to `most` valid argument lists that are simpler than this one, simplest first."""
-    own = REGISTRY.hooks.get(("shrinker", function))
-    is_valid = REGISTRY.hooks.get(("valid", function))
-    arguments = decode(encoded)
-    limit = complexity(arguments)
+def simpler(function: str, encoded: str, most: int, known: dict[str, list[Any]]) -> list[str]:
+    """Up to `most` valid cases that are simpler than this one, simplest first."""
+    unit, case = UNITS[function], decode(encoded)
+    limit = case_complexity(case)
     found: dict[str, tuple[int, int, int]] = {}
-    for yielded in islice(
-        own(*arguments) if own else simpler_arguments(arguments), _MAX_CANDIDATES
-    ):
-        candidate = yielded if isinstance(yielded, tuple) else (yielded,)
-        if (size := complexity(candidate)) < limit and (text := encode(candidate)) not in found:
+    for candidate in islice(_candidates(unit, case, known), _MAX_CANDIDATES):
+        if (size := case_complexity(candidate)) < limit and (
+            text := encode(candidate)
+        ) not in found:
             try:
-                if is_valid is None or is_valid(*decode(text)):
+                if is_valid(unit, candidate):
                     found[text] = size
             except _MISFITS:  # such as grid[0], once the last row has gone
                 continue
@@ -278,15 +297,33 @@ def simpler(function: str, encoded: str, most: int) -> list[str]:
     return sorted(found, key=found.__getitem__)
 
 
+def _candidates(unit: Unit, case: Any, known: dict[str, list[Any]]) -> Iterator[Any]:
+    if own := unit.hook("shrinker"):
+        arguments, keywords = as_hook_arguments(case)
+        return (as_case(unit, copied(each)) for each in own(*arguments, **keywords))
+    if isinstance(case, tuple):
+        return simpler_arguments(case)
+    script = Script.from_data(case)
+    values = (
+        with_simpler_values(script) if unit.hook("valid") else with_known_arguments(script, known)
+    )
+    return (
+        each.to_data()
+        for each in chain(with_fewer_objects(script), with_fewer_steps(script), values)
+    )
+
+
 def recognise(
     function: str, ran: int, failures: dict[int, str], ruled_out: list[str]
 ) -> tuple[str, Any] | None:
     """The first mistake whose symptom the trials show, and the values for its hint."""
-    trials = _trials[function][:ran]
+    trials = [trial for _, trial in _trials[function][:ran]]
     for index, answer in failures.items():
-        trials[index] = Trial(trials[index].arguments, trials[index].expected, decode(answer), True)
+        got = as_hook_answer(_trials[function][index][0], decode(answer))
+        trials[index] = trials[index]._replace(got=got, failed=True)
     for known in REGISTRY.mistakes:
-        if known.function == function and known.like and known.version.__name__ not in ruled_out:
+        is_own = UNITS[function].goes_by(known.function)
+        if is_own and known.like and known.version.__name__ not in ruled_out:
             try:
                 found = known.like(trials)
             except _MISFITS:  # an answer too odd for this symptom to consider
@@ -298,12 +335,12 @@ def recognise(
 
 
 def draw(function: str, arguments: str, expected: str, got: str) -> dict[str, Any] | None:
-    painter = REGISTRY.hooks["picture", function]
-    grid = painter(Trial(decode(arguments), decode(expected), decode(got), True))
+    painter = _hook("picture", function)
+    grid = painter(_trial(decode(arguments), expected, got, True))
     if grid is None:
         return None
     if not isinstance(grid, Grid):
-        raise AuthorError(f"{_place(painter)}: a picture must be a Grid, or None")
+        raise AuthorError(f"{place_of(painter)}: a picture must be a Grid, or None")
     marks = {name: _cell(getattr(grid, name)) for name in ("asked", "expected", "got")}
     rows = [["" if label is None else str(label) for label in row] for row in grid.rows]
     lists = {name: list(getattr(grid, name)) for name in ("chain", "wrong", "dark", "shifts")}

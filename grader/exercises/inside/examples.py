@@ -13,38 +13,46 @@ from collections.abc import Callable, Iterator
 from inspect import signature
 from typing import Any
 
-from grader.sandbox.values import encode
+from grader.exercises.inside.admitting import Yield, copied
+from grader.exercises.inside.modules import renew_reference
+from grader.exercises.inside.script_examples import script_of
+from grader.exercises.inside.units import UNITS, AuthorError
+from grader.sandbox.scripts import GRADED
+from grader.sandbox.values import is_plain
+from grader.script_writing import Action
 
 _FLAGS = doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS
 
 
-class AuthorError(Exception):
-    """Its message already names the author's file and line."""
-
-
 def run_examples(
     files: dict[str, str], reference: dict[str, Any], aliases: dict[str, str]
-) -> list[tuple[str, str, str]]:
-    """`(function, encoded arguments, place)` of each call. `aliases` maps names to functions."""
-    calls: list[tuple[str, str, str]] = []
+) -> list[tuple[str, Yield, str]]:
+    """`(function or class, case, place)` for each call or script. `aliases` maps names to those."""
+    calls: list[tuple[str, Yield, str]] = []
+    classes = {unit.target for unit in UNITS.values() if unit.is_of_class}
     place = ""
 
     def recording(name: str) -> Callable[..., Any]:
-        def call(*arguments: Any, **keywords: Any) -> Any:
+        def record(*arguments: Any, **keywords: Any) -> Any:
             bound = signature(reference[name]).bind(*arguments, **keywords)
-            if bound.kwargs:  # a case has no keywords
-                bound.apply_defaults()
-            calls.append((name, encode(bound.args), place))
+            case = copied(Action(GRADED, bound.args, bound.kwargs) if bound.kwargs else bound.args)
+            if is_plain(case[1]) or not classes:  # objects need a script
+                calls.append((name, case, place))
             return reference[name](*arguments, **keywords)
 
-        return call
+        return record
 
-    for file, first_line, text in _passages(files):
-        namespace = reference | {alias: recording(name) for alias, name in aliases.items()}
+    for file, first_line, text in _passages(files, with_classes=bool(classes)):
         try:
             examples = doctest.DocTestParser().get_examples(text, file)
         except ValueError as error:
             raise AuthorError(f"{file}: {error}") from None
+        if examples and classes:
+            renew_reference()
+        namespace = reference | {
+            alias: reference[name] if name in classes else recording(name)
+            for alias, name in aliases.items()
+        }
         for example in examples:
             place = f"{file}, line {first_line + example.lineno}"
             if (got := _disagreement(example, namespace)) is not None:
@@ -52,16 +60,25 @@ def run_examples(
                     f"{place}: the example says that {example.source.strip()} gives "
                     f"{example.want.strip() or 'nothing'}, but the reference gives {got}"
                 )
+        sources = [each.source for each in examples if not each.options.get(doctest.SKIP)]
+        for name in sorted(classes):
+            own = {alias for alias in aliases if aliases[alias] == name}
+            if found := script_of(sources, own, set(aliases.values()) - own):
+                calls.append((name, copied(found), place))
     return calls
 
 
-def _passages(files: dict[str, str]) -> Iterator[tuple[str, int, str]]:
+def _passages(files: dict[str, str], with_classes: bool) -> Iterator[tuple[str, int, str]]:
     for file, text in files.items():
         if file.startswith("statement") and file.endswith(".md"):
             # A closing fence would be read as the last example's output.
             yield file, 1, re.sub(r"(?m)^[ \t]*(```|~~~).*", "", text)
     for node in ast.walk(ast.parse(files["reference.py"])):
-        if isinstance(node, ast.Module | ast.FunctionDef) and ast.get_docstring(node):
+        if isinstance(node, ast.ClassDef) and not with_classes:
+            continue
+        if isinstance(node, ast.Module | ast.FunctionDef | ast.ClassDef) and ast.get_docstring(
+            node
+        ):
             yield "reference.py", node.body[0].lineno, ast.get_docstring(node, clean=False) or ""
 
 

@@ -1,9 +1,13 @@
 """What "simpler" means, and the ways to make any plain value simpler."""
 
 import math
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from datetime import date, timedelta
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, TypeVar
 
+_T = TypeVar("_T")
 _CONTAINERS = (list, tuple, set, frozenset, dict)
 
 
@@ -30,6 +34,8 @@ def _magnitude(value: Any) -> int:
         if not math.isfinite(value):
             return 2**1030
         return _magnitude(int(value)) + (0 if value.is_integer() else 4 * len(repr(value)))
+    if isinstance(value, Decimal | Fraction | date | timedelta):
+        return len(str(value))
     return 2 * abs(value) + (value < 0) if isinstance(value, int) else 0
 
 
@@ -40,15 +46,21 @@ def simpler_arguments(arguments: tuple[Any, ...]) -> Iterator[tuple[Any, ...]]:
     for start in (0, 1):
         yield _renumber(arguments, {n: rank for rank, n in enumerate(numbers, start)})
     variants = [_replacing(arguments, index) for index in range(len(arguments))]
-    while variants:  # by turns, so that a long first argument does not starve the others
-        for source in list(variants):
-            if (variant := next(source, None)) is None:
-                variants.remove(source)
-            else:
-                yield tuple(variant)
+    yield from map(tuple, by_turns(variants))
     for number in numbers:
         for smaller in _smaller_integers(number):
             yield _renumber(arguments, {number: smaller})
+
+
+def by_turns(sources: Iterable[Iterator[_T]]) -> Iterator[_T]:
+    """So that one long source does not starve the others."""
+    pending = list(sources)
+    while pending:
+        for source in list(pending):
+            if (item := next(source, None)) is None:
+                pending.remove(source)
+            else:
+                yield item
 
 
 def _replacing(items: Any, index: int) -> Iterator[list[Any]]:
@@ -66,14 +78,14 @@ def _simpler(value: Any) -> Iterator[Any]:
         if math.isfinite(value):
             yield from (float(int(value)), float(int(value / 2)), round(value, 1), value / 2)
     elif isinstance(value, str | bytes):
-        yield from _shorter(value)
+        yield from shorter(value)
         plain: Any = "a" if isinstance(value, str) else b"a"
         for index in range(len(value)):
             yield value.replace(value[index : index + 1], plain)  # type: ignore[arg-type]
             yield value[:index] + plain + value[index + 1 :]
     elif isinstance(value, _CONTAINERS):
         items = list(value.items() if isinstance(value, dict) else value)
-        yield from map(type(value), _shorter(items))
+        yield from map(type(value), shorter(items))
         for index in range(len(items)):
             if isinstance(value, dict):  # an entry must stay a pair
                 for pair in (*_replacing(items[index], 0), *_replacing(items[index], 1)):
@@ -82,7 +94,7 @@ def _simpler(value: Any) -> Iterator[Any]:
                 yield from map(type(value), _replacing(items, index))
 
 
-def _shorter(sequence: Any) -> Iterator[Any]:
+def shorter(sequence: Any) -> Iterator[Any]:
     """Without all of it, without each half, each quarter, and so on down to each item."""
     size = len(sequence)
     while size:

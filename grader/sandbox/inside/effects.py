@@ -15,14 +15,16 @@ from grader.sandbox.protocol import EFFECTS
 from grader.sandbox.values import Raised, decode, encode
 
 
-def observe(function: Callable[..., Any], arguments: tuple[Any, ...]) -> str:
+def observe(
+    function: Callable[..., Any], arguments: tuple[Any, ...], keywords: dict[str, Any]
+) -> str:
     """Calls `function`. Gives its answer, its output and its changes, as one text."""
-    containers = list(_containers(arguments))
+    containers = list(_containers((*arguments, *keywords.values())))
     numbers = {id(container): number for number, container in enumerate(containers)}
     before = [encode(_content(container, numbers)) for container in containers]
     with contextlib.redirect_stdout(io.StringIO()) as output:
         try:
-            answer = function(*arguments)
+            answer = function(*arguments, **keywords)
         except Exception as error:
             kind, *bases = (base.__name__ for base in type(error).__mro__[:-1])
             answer = Raised(kind, bases=tuple(bases))

@@ -1,4 +1,4 @@
-"""Notices the use of forbidden built-ins, methods and modules.
+"""Notices the use of forbidden built-ins, methods, modules and loops.
 
 Each expression that might name one is wrapped in a call that looks at its *value* when it runs.
 So a comment, unused code, or a student's own `sorted` is no offence, while an alias is one.
@@ -12,9 +12,9 @@ from types import BuiltinMethodType, ModuleType
 from typing import Any
 
 from grader.sandbox.inside.reporting import Journal
-from grader.sandbox.protocol import FORBIDDEN
+from grader.sandbox.protocol import FORBIDDEN, LOOPS
 
-_CHECK = "__allowed__"
+_CHECK, _LOOPING = "__allowed__", "__looping__"
 _LOOKUPS = ("getattr", "eval", "__import__", "import_module")
 
 
@@ -27,6 +27,11 @@ def resolve(name: str) -> Any:
     return found
 
 
+def _reporting_loop(word: str, value: ast.expr) -> ast.expr:
+    arguments = [value, ast.Constant(word), ast.Constant(value.lineno)]
+    return ast.copy_location(ast.Call(ast.Name(_LOOPING, ast.Load()), arguments, []), value)
+
+
 class Forbidden(ast.NodeTransformer):
     def __init__(self, names: tuple[str, ...], journal: Journal) -> None:
         self._journal = journal
@@ -34,8 +39,10 @@ class Forbidden(ast.NodeTransformer):
         self._objects: dict[int, tuple[str, Any]] = {}
         self._methods: list[tuple[type, str, str]] = []
         self._suspects: set[str] = set()
+        self._loops = set(names) & set(LOOPS)
         for name in names:
-            self._add(name)
+            if name not in self._loops:
+                self._add(name)
 
     def _add(self, name: str) -> None:
         owner, _, short = name.rpartition(".")
@@ -62,7 +69,7 @@ class Forbidden(ast.NodeTransformer):
                     if word in self._suspects:
                         self._suspects.add(alias)
         ast.fix_missing_locations(self.visit(tree))
-        return {_CHECK: self._check}
+        return {_CHECK: self._check, _LOOPING: self._looping}
 
     def visit(self, node: ast.AST) -> Any:
         match node:
@@ -73,6 +80,12 @@ class Forbidden(ast.NodeTransformer):
                 return node
         self.generic_visit(node)
         match node:
+            case ast.For() | ast.comprehension() if "for" in self._loops:
+                node.iter = _reporting_loop("for", node.iter)
+                return node
+            case ast.While() if "while" in self._loops:
+                node.test = _reporting_loop("while", node.test)
+                return node
             case ast.Name(word, ast.Load()) | ast.Attribute(_, word, ast.Load()):
                 suspect = word in self._suspects
             case ast.Call(ast.Name(word) | ast.Attribute(attr=word)):
@@ -83,6 +96,10 @@ class Forbidden(ast.NodeTransformer):
             return node
         check = ast.Call(ast.Name(_CHECK, ast.Load()), [node, ast.Constant(node.lineno)], [])
         return ast.copy_location(check, node)
+
+    def _looping(self, value: Any, word: str, line: int) -> Any:
+        self._report(word, line)
+        return value
 
     def _check(self, value: Any, line: int) -> Any:
         name = self._objects.get(id(value), ("", None))[0]

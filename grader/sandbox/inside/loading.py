@@ -22,7 +22,8 @@ from grader.sandbox.inside.forbidding import Forbidden
 from grader.sandbox.inside.jupyter import provide_names
 from grader.sandbox.inside.reporting import Journal, encode_error
 from grader.sandbox.inside.stand_ins import StandIns
-from grader.sandbox.protocol import STATEMENT, SUBMISSION_FILE
+from grader.sandbox.inside.work import WorkCounter
+from grader.sandbox.protocol import STATEMENT, SUBMISSION_FILE, UNCOUNTED_WORK
 from grader.sandbox.values import encode
 
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
@@ -39,6 +40,7 @@ class CompiledFile(NamedTuple):
     compiler: Compiler
     identity_tests: list[int]
     inner_annotations: InnerAnnotations
+    counter: WorkCounter | None
 
 
 def compile_program(
@@ -56,6 +58,7 @@ def compile_program(
     problems: list[Problem] = []
     additions: dict[str, Any] = {}
     annotations = InnerAnnotations()
+    counter = WorkCounter() if UNCOUNTED_WORK in forbidden else None
     try:
         if cells:
             tree, problems = _parse_cells(source, cells, compiler)
@@ -67,15 +70,17 @@ def compile_program(
         has_indented_def = " def " in source or "\tdef " in source
         if has_indented_def and not compiler.flags & LAZY_ANNOTATIONS:
             additions |= annotations.rewrite(tree)
-        if forbidden:
-            additions |= Forbidden(forbidden, journal).rewrite(tree)
+        if names := tuple(name for name in forbidden if name != UNCOUNTED_WORK):
+            additions |= Forbidden(names, journal).rewrite(tree)
+        if counter:
+            additions |= counter.rewrite(tree)
         statements = [(statement, compiler.compile(statement)) for statement in _steps(tree)]
     except _REFUSALS as error:
         journal.answer(encode(_problem(error)))
         return None
     additions["__doc__"] = ast.get_docstring(tree, clean=False)
     journal.answer(encode(problems[:_MAX_PROBLEMS] or None))
-    return CompiledFile(statements, additions, compiler, identities, annotations)
+    return CompiledFile(statements, additions, compiler, identities, annotations, counter)
 
 
 def _parse_cells(
@@ -123,21 +128,26 @@ def run_program(
     namespace: dict[str, Any],
     stand_ins: StandIns,
     journal: Journal,
-) -> None:
+) -> list[CodeType]:
+    """Gives the statements that succeeded."""
+    succeeded = []
     namespace.update(program.additions, __file__=SUBMISSION_FILE)
     for step, (statement, code) in enumerate(program.statements, 1):
         journal.event(f"{STATEMENT}{statement.lineno}")
         answer = "null"
         if step not in skip and (not only_definitions or _only_defines(statement)):
-            if (error := _run(code, namespace)) is not None:
+            if (error := run_statement(code, namespace)) is not None:
                 answer = _salvage(statement, error, program.compiler, namespace)
+            else:
+                succeeded.append(code)
             streams.flush(journal)
             stand_ins.replace()
         journal.answer(answer)
-    journal.answer(encode(_outline(program, namespace)))
+    journal.answer(encode(outline(program, namespace)))
+    return succeeded
 
 
-def _run(code: CodeType, namespace: dict[str, Any]) -> BaseException | None:
+def run_statement(code: CodeType, namespace: dict[str, Any]) -> BaseException | None:
     try:
         result = eval(code, namespace)
         if code.co_flags & CO_COROUTINE:  # a notebook's `await`, which has nothing to wait for here
@@ -158,11 +168,11 @@ def _salvage(
     if isinstance(statement, ast.ImportFrom) and type(error) is ImportError:
         for name in statement.names:
             single = ast.ImportFrom(statement.module, [name], statement.level)
-            _run(compiler.compile(ast.copy_location(single, statement)), namespace)
+            run_statement(compiler.compile(ast.copy_location(single, statement)), namespace)
     elif annotation := failed_annotation(statement, error):
         # An assignment is done before its annotation is looked at.
         if not isinstance(statement, ast.AnnAssign):
-            other_error = _run(compiler.compile(statement, LAZY_ANNOTATIONS), namespace)
+            other_error = run_statement(compiler.compile(statement, LAZY_ANNOTATIONS), namespace)
             if other_error is not None:
                 return encode_error(other_error)
         return encode((annotation.lineno, type(error).__name__))
@@ -175,7 +185,7 @@ def _only_defines(statement: ast.stmt) -> bool:
     return isinstance(statement, _DEFINITIONS)
 
 
-def _outline(program: CompiledFile, namespace: dict[str, Any]) -> list[tuple[str, str, int, str]]:
+def outline(program: CompiledFile, namespace: dict[str, Any]) -> list[tuple[str, str, int, str]]:
     """`(name, kind, line, detail)` for each global, each `def`, and what deserves a remark."""
     entries = []
     for name, value in list(namespace.items())[:_MAX_NAMES]:

@@ -1,7 +1,9 @@
 """The child's side of the socket and the journal."""
 
+import contextlib
 import io
 import mmap
+from collections.abc import Iterator
 from json.encoder import encode_basestring_ascii as quote
 from marshal import loads
 from os import read, write
@@ -70,8 +72,19 @@ class Journal(Output):
 
     def start(self, output_limit: int) -> None:
         self._memory.seek(HEADER.size)
-        self._output_limit = self._room = output_limit
+        self.output_limit = self._room = output_limit
         self._printing = False
+
+    @contextlib.contextmanager
+    def unrecorded(self) -> Iterator[None]:
+        """What is printed or reported inside this is taken back. It counts as a step of its own."""
+        position = self._memory.tell()
+        try:
+            yield
+        finally:
+            self._memory.seek(position)
+            self._header[0], self._room, self._printing = position, self.output_limit, False
+            self.step += 1
 
     def _append(self, text: str) -> None:
         try:
@@ -88,7 +101,7 @@ class Journal(Output):
         self._append("\n" + text)
         self._header[1] += 1
         self.step += 1
-        self._room = self._output_limit
+        self._room = self.output_limit
         self._printing = False
 
     def write(self, text: str) -> int:

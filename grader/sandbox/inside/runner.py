@@ -12,9 +12,14 @@ from types import ModuleType
 from typing import Any, NoReturn
 
 from grader.sandbox.inside import loading, streams, watching
+from grader.sandbox.inside.disk import DISK
+from grader.sandbox.inside.playing import Player
 from grader.sandbox.inside.reporting import Channel, Journal, encode_error
+from grader.sandbox.inside.stage import Stage, StudentStage
 from grader.sandbox.inside.stand_ins import StandIns
-from grader.sandbox.protocol import CHANGED, DEEP, DONE, READY
+from grader.sandbox.inside.work import WorkCounter
+from grader.sandbox.protocol import CHANGED, DEEP, DONE, READY, WORKED
+from grader.sandbox.scripts import Playing
 from grader.sandbox.values import MAX_CHARS, encode, is_too_large
 
 # Our own frames must not count against the student's 1,000.
@@ -91,6 +96,8 @@ class Runner:
         self._channel = channel
         self._journal = journal
         self._module = ModuleType("submission")
+        self._stage = Stage(self._module)
+        self._counter: WorkCounter | None = None
         # Given back to describe a MemoryError.
         self._reserve = mmap.mmap(-1, _RESERVE_BYTES, mmap.MAP_PRIVATE)
 
@@ -98,6 +105,7 @@ class Runner:
         for name, source in modules:
             self._module = sys.modules[name] = ModuleType(name)
             exec(compile(source, f"<{name}>", "exec"), vars(self._module))
+        self._stage = vars(self._module).get("STAGE") or Stage(self._module)
 
     def load(
         self,
@@ -108,54 +116,78 @@ class Runner:
         forbidden: tuple[str, ...],
         cells: Sequence[int] = (),
         jupyter: bool = False,
+        data: dict[str, bytes] | None = None,
+        only_compile: bool = False,
     ) -> None:
         sys.modules[self._module.__name__] = self._module
-        namespace = vars(self._module)
+        namespace, journal = vars(self._module), self._journal
         namespace["__builtins__"] = vars(sys.modules["builtins"])
+        DISK.provide(data or {})
         replacements = StandIns(stand_ins, namespace, self._channel)
-        if program := loading.compile_program(source, forbidden, self._journal, cells, jupyter):
-            loading.run_program(
-                program, set(skip), only_definitions, namespace, replacements, self._journal
-            )
+        if not (file := loading.compile_program(source, forbidden, journal, cells, jupyter)):
+            return
+        self._stage = stage = StudentStage(self._module, file, replacements, journal)
+        self._counter, stage.uses_chance = file.counter, "random" in source
+        if only_compile:
+            journal.answer(encode(loading.outline(file, {})))
+        else:
+            stage.load(set(skip), only_definitions)
 
     def call(
-        self, path: str, cases: list[bytes], limit: int, watched: tuple[str, ...], draws: int
+        self,
+        path: str,
+        cases: list[bytes],
+        limit: int,
+        watched: tuple[str, ...],
+        draws: int,
+        playing: tuple[Any, ...] = (),
     ) -> None:
-        journal = self._journal
-        function: Any = self._module
-        for name in path.split("."):
-            function = getattr(function, name)
-        if draws > 1:
-            function = _drawing(function, draws)
-        resume, is_watching = watching.watch_calls(vars(self._module), watched, journal), True
+        journal, stage, counter, rules = (
+            self._journal,
+            self._stage,
+            self._counter,
+            Playing(*playing),
+        )
+        player = Player(stage, path, rules, limit, journal, detailed=len(cases) == 1)
+        function, renews = None, rules.renews
+        resume, is_watching = watching.watch_calls(stage.names(), watched, journal), True
         for case in cases:
             arguments = loads(case)
+            is_call = type(arguments) is tuple
+            if is_call and function is None:
+                function = _drawing(stage.graded(path), draws) if draws > 1 else stage.graded(path)
+            if renews:
+                sys.setprofile(None)
+                stage.renew(path)
+            if counter:
+                counter.steps = 0
             is_watching = is_watching and resume()
             try:
-                answer = encode(function(*arguments), limit)
+                if is_call:
+                    answer = encode(function(*arguments), limit)  # type: ignore[misc]
+                else:
+                    answer = player.answer(arguments)
             except BaseException as error:
-                if self._answer_if_out_of_memory(error):
+                if watching.is_out_of_memory(error):
+                    self._answer_out_of_memory(error)
                     break
                 answer = encode_error(error)
             streams.flush(journal)
             try:
-                changed = dumps(arguments, 2) != case
+                changed = is_call and dumps(arguments, 2) != case
             except ValueError:  # they now hold something that is not plain
                 changed = True
             if changed:
                 journal.event(CHANGED)
+            if counter:
+                journal.event(f"{WORKED}{counter.steps}")
             journal.answer(answer)
             if answer[-2:] == '"]' and limit < MAX_CHARS and is_too_large(answer):
                 break
         sys.setprofile(None)
 
-    def _answer_if_out_of_memory(self, error: BaseException) -> bool:
-        # Python 3.11 raises SystemError when there is no room for another frame.
-        is_out_of_frames = isinstance(error, SystemError) and watching.is_deep(error)
-        if not is_out_of_frames and not isinstance(error, MemoryError):
-            return False
+    def _answer_out_of_memory(self, error: BaseException) -> None:
         self._reserve.close()
         if watching.is_deep(error):
             self._journal.event(DEEP)
         self._journal.answer(encode_error(MemoryError().with_traceback(error.__traceback__)))
-        return True

@@ -6,9 +6,10 @@ call printed, and what it changed in its arguments, is done again.
 
 import builtins
 from collections.abc import Callable
+from copy import copy
 from inspect import Parameter, Signature, signature
 from marshal import dumps, loads
-from typing import Any
+from typing import Any, Self
 
 from grader.sandbox.inside.effects import replay
 from grader.sandbox.inside.reporting import Channel
@@ -43,6 +44,15 @@ class StandIns:
             self._by_alias.update(dict.fromkeys(aliases, (name, parameters, answers)))
         self.replace()
 
+    def moved_to(self, namespace: dict[str, Any]) -> Self | None:
+        """For a program, which starts with no names at each run. None if there are no stand-ins."""
+        if not self._by_alias:
+            return None
+        moved = copy(self)
+        moved._namespace, moved._installed, moved._defined = namespace, {}, set()
+        moved.replace()
+        return moved
+
     def replace(self) -> None:
         """Take the place of whatever has been defined under a stand-in's names since last time."""
         for alias, (name, parameters, table) in self._by_alias.items():
@@ -72,17 +82,20 @@ class StandIns:
                 bound = _signature(own, parameters).bind(*arguments, **keywords)
                 bound.apply_defaults()
                 arguments = bound.args[:count]
+                keywords = bound.kwargs
+            asked: Any = {"arguments": arguments, "keywords": keywords} if keywords else arguments
             try:
-                key = call_key(arguments)
+                key = call_key(asked)
             except ValueError:  # a subclass, which only `encode` can take apart
-                key = hash(encode(arguments, MAX_QUESTION_CHARS))
+                key = hash(encode(asked, MAX_QUESTION_CHARS))
             if (entry := table.get(key)) is None:
-                question = f"{name} {encode(arguments, MAX_QUESTION_CHARS)}"
+                question = f"{name} {encode(asked, MAX_QUESTION_CHARS)}"
                 self._channel.send(ASK + question.encode())
                 entry = table[key] = self._channel.receive()
             if isinstance(entry, bytes):
                 return loads(entry)
-            answer = replay(entry, arguments) if entry.startswith(EFFECTS) else decode(entry)
+            given = (*arguments, *keywords.values())
+            answer = replay(entry, given) if entry.startswith(EFFECTS) else decode(entry)
             if type(answer) is Raised:
                 raise _rebuild(answer)
             return answer
@@ -102,5 +115,5 @@ def _rebuild(raised: Raised) -> BaseException:
     for name in (raised.type, *raised.bases):
         kind = getattr(builtins, name, None)
         if isinstance(kind, type) and issubclass(kind, Exception) and kind is not MemoryError:
-            return kind.__new__(kind)
+            return kind.__new__(kind, raised.message) if raised.message else kind.__new__(kind)
     return RuntimeError()

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import sys
+from typing import Any
 
 from grader.sandbox.inside.reporting import Journal, Output
 
@@ -20,7 +21,15 @@ def connect(journal: Journal) -> None:
         setattr(sys, f"__{name}__", stream)
 
 
-def flush(journal: Journal) -> None:
+def swap(stdin: Any, stdout: Any) -> tuple[Any, Any]:
+    """Gives the streams that these take the place of."""
+    earlier, names = (sys.stdin, sys.stdout), vars(sys)
+    names["stdin"] = names["__stdin__"] = stdin
+    names["stdout"] = names["__stdout__"] = stdout
+    return earlier
+
+
+def flush(journal: Output) -> None:
     """A `sys.stdout` of the student's own holds text back, which belongs to the step that ends."""
     if getattr(sys, "stdout", journal) is not journal:
         with contextlib.suppress(Exception):

@@ -9,7 +9,7 @@ from typing import Any
 
 from grader.sandbox.inside.cycles import state_of
 from grader.sandbox.inside.reporting import Channel, Journal
-from grader.sandbox.protocol import CALLED, LOOP, RECURSES, REPEATS, is_untrusted_file
+from grader.sandbox.protocol import CALLED, LOOP, RECURSES, RECURSION, REPEATS, is_untrusted_file
 
 # Watching slows code down, so it ends long before it could cause a timeout.
 _EVENTS_A_CASE = 100_000
@@ -22,13 +22,14 @@ _DEEP = 1100
 def watch_calls(
     namespace: dict[str, Any], names: tuple[str, ...], journal: Journal
 ) -> Callable[[], bool]:
-    """Report the first call of each named function, under whatever alias it is made.
+    """Report the first call of each named function, under whatever alias, and of `RECURSION`.
 
     Call the result before each case, for as long as it returns True. One busy case then cannot use
     up all the watching, and hide the calls that the others make.
     """
     waiting: dict[int, list[str]] = {}
-    for name in names:
+    awaits_recursion = RECURSION in names
+    for name in set(names) - {RECURSION}:
         function = unwrap(namespace.get(name, len))
         if code := getattr(function, "__code__", None):
             waiting.setdefault(id(code), []).append(name)
@@ -36,22 +37,40 @@ def watch_calls(
             journal.event(CALLED + quote(name)[1:-1])
     events, pause_at = _EVENTS_IN_ALL, 0
 
-    def observe(frame: FrameType, _event: str, _argument: object) -> None:
-        nonlocal events
+    def observe(frame: FrameType, event: str, _argument: object) -> None:
+        nonlocal events, awaits_recursion
         events -= 1
+        if awaits_recursion and event == "call" and _is_recursive(frame):
+            awaits_recursion = False
+            journal.event(CALLED + RECURSION)
         for name in waiting.pop(id(frame.f_code), ()):
             journal.event(CALLED + quote(name)[1:-1])
-        if not waiting or events <= pause_at:
+        if not (waiting or awaits_recursion) or events <= pause_at:
             setprofile(None)
 
     def resume() -> bool:
         nonlocal pause_at
         pause_at = max(0, events - _EVENTS_A_CASE)
-        goes_on = bool(waiting) and events > 0
+        goes_on = bool(waiting or awaits_recursion) and events > 0
         setprofile(observe if goes_on else None)
         return goes_on
 
     return resume
+
+
+def _is_recursive(frame: FrameType) -> bool:
+    """Whether a function of the file has been called while it was still at work."""
+    if not is_untrusted_file(frame.f_code.co_filename):
+        return False
+    caller = frame.f_back
+    while caller and caller.f_code is not frame.f_code:
+        caller = caller.f_back
+    return caller is not None
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    # Python 3.11 raises SystemError when there is no room for another frame.
+    return isinstance(error, MemoryError) or (isinstance(error, SystemError) and is_deep(error))
 
 
 def is_deep(error: BaseException | None) -> bool:

@@ -77,6 +77,7 @@ class CounterexampleJson(_Shape):
 
 class Function(_Shape):
     name: str
+    kind: Literal["function", "class", "method", "program"] = "function"
     status: Literal["correct", "follow_through", "wrong", "error", "timeout", "memory", "missing"]
     score: int | float
     max_score: int | float

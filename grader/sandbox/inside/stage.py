@@ -1,0 +1,98 @@
+"""The code that scripts are played against: a student's file or, in a subclass, an exercise's."""
+
+import atexit
+import sys
+import time
+from types import ModuleType
+from typing import Any
+
+from grader.sandbox.inside import loading
+from grader.sandbox.inside.reporting import Journal
+from grader.sandbox.inside.stand_ins import StandIns
+from grader.sandbox.protocol import SUBMISSION_FILE
+
+# A file that takes longer to load is not run again for each script. If it does keep state, the
+# judge sees that a case passes by itself and gives each a child, so the verdict is the same.
+_QUICK_LOAD_SECONDS = 0.005
+
+
+class Stage:
+    """`path` names what is graded, as the parent asks for it."""
+
+    uses_chance = True
+
+    def __init__(self, module: ModuleType) -> None:
+        self.module = module
+
+    def graded(self, path: str) -> Any:
+        found: Any = self.module
+        for name in path.split("."):
+            found = getattr(found, name)
+        return found
+
+    def names(self) -> dict[str, Any]:
+        """The file's top-level names."""
+        return vars(self.module)
+
+    def renew(self, path: str) -> None:
+        """Undoes what earlier scripts did to the file's classes and globals."""
+
+    def run_main(self, path: str, namespace: dict[str, Any]) -> None:
+        raise NotImplementedError
+
+
+class StudentStage(Stage):
+    def __init__(
+        self, module: ModuleType, file: loading.CompiledFile, stand_ins: StandIns, journal: Journal
+    ) -> None:
+        super().__init__(module)
+        self._file, self._stand_ins, self._journal = file, stand_ins, journal
+        self._repeatable: list[Any] = []
+        self._is_used = False
+
+    def load(self, skip: set[int], only_definitions: bool) -> None:
+        started = time.process_time()
+        succeeded = loading.run_program(
+            self._file, skip, only_definitions, self.names(), self._stand_ins, self._journal
+        )
+        if time.process_time() - started < _QUICK_LOAD_SECONDS:
+            self._repeatable = succeeded
+
+    def renew(self, path: str) -> None:
+        if self._is_used:
+            with self._journal.unrecorded():
+                for code in self._repeatable:
+                    loading.run_statement(code, self.names())
+                    self._stand_ins.replace()
+        self._is_used = True
+
+    def run_main(self, path: str, namespace: dict[str, Any]) -> None:
+        namespace.update(self._file.additions)
+        stand_ins = self._stand_ins.moved_to(namespace)
+        for _, code in self._file.statements:
+            if (error := loading.run_statement(code, namespace)) is not None:
+                raise error
+            if stand_ins:
+                stand_ins.replace()
+
+
+def run_as_program(stage: Stage, path: str, argv: tuple[str, ...]) -> int:
+    """From a new `__main__` to its exit code. An exception that ends it is raised."""
+    sys.modules["__main__"] = main = ModuleType("__main__")
+    namespace, theirs = vars(main), vars(sys.modules["builtins"])
+    namespace.update(__builtins__=theirs, __file__=SUBMISSION_FILE)
+    sys.argv = [SUBMISSION_FILE, *argv]
+    built_ins, depth = theirs.copy(), sys.getrecursionlimit()
+    try:
+        stage.run_main(path, namespace)
+    except SystemExit as leaving:
+        if leaving.code is None:
+            return 0
+        return int(leaving.code) % 256 if isinstance(leaving.code, int) else 1
+    finally:
+        atexit._run_exitfuncs()
+        namespace.clear()  # which closes its files and frees its memory, as ending would
+        theirs.clear()
+        theirs.update(built_ins)
+        sys.setrecursionlimit(depth)
+    return 0
