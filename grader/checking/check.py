@@ -2,13 +2,12 @@
 
 import contextlib
 import fnmatch
-import json
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from grader.checking import samples
+from grader.checking.constants import constant_solutions
 from grader.checking.findings import (
     MUTANTS_NOT_TRIED,
     REFERENCE_PASSES,
@@ -18,8 +17,8 @@ from grader.checking.findings import (
     failed,
     passed,
 )
-from grader.checking.mutants import mutants
 from grader.checking.solution import line_of
+from grader.checking.survivors import mutant_findings
 from grader.errors import ExerciseError
 from grader.exercises.building import build_suite
 from grader.exercises.display import show
@@ -27,23 +26,27 @@ from grader.exercises.exercise import Exercise, load_exercise
 from grader.exercises.host import Host
 from grader.exercises.manifest import FILE, line_of_key
 from grader.exercises.packing import load_samples
-from grader.exercises.suite import Suite
+from grader.exercises.rules import Kind
+from grader.exercises.suite import Case, Suite
+from grader.judging.counterexample import failure_at
 from grader.judging.hints import always_raises, known_mistake
 from grader.judging.judge import Judge
-from grader.judging.judge_pool import JudgePool
+from grader.judging.traces import read_trace
 from grader.judging.verdict import Status
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.meter import Budget
 from grader.sandbox.protocol import Tier
-from grader.sandbox.values import Raised, decode, encode
+from grader.sandbox.scripts import Seen
+from grader.sandbox.values import decode
 from grader.text import count
 
-_CONSTANTS = 3
-_MAX_MUTANTS = 1000
 _HEADROOM = 5
 
 
-def check_exercise(folder: Path, tier: Tier, jobs: int) -> Iterator[Finding]:
+def check_exercise(
+    folder: Path, tier: Tier, jobs: int, right: Mapping[str, bytes] | None = None
+) -> Iterator[Finding]:
+    """`right` holds other solutions, by name, which should get full marks."""
     try:
         exercise = load_exercise(folder)
         with Sandbox(tier) as sandbox:
@@ -51,7 +54,7 @@ def check_exercise(folder: Path, tier: Tier, jobs: int) -> Iterator[Finding]:
     except ExerciseError as error:
         yield failed(str(error))
     else:
-        yield from prove(exercise, suite, load_samples(folder), tier, jobs)
+        yield from prove(exercise, suite, load_samples(folder), tier, jobs, right=right)
 
 
 def prove(
@@ -61,6 +64,7 @@ def prove(
     tier: Tier,
     jobs: int,
     try_mutants: bool = True,
+    right: Mapping[str, bytes] | None = None,
 ) -> Iterator[Finding]:
     if not try_mutants:
         yield MUTANTS_NOT_TRIED
@@ -77,14 +81,21 @@ def prove(
             yield from proof.starter()
             yield from proof.mistakes()
             yield from proof.samples(sample_files)
+            yield from proof.other_solutions(right or {})
         if try_mutants:
-            yield from _mutants(exercise, suite, tier, jobs)
+            yield from mutant_findings(exercise, suite, tier, jobs)
     except ExerciseError as error:
         yield failed(str(error))
 
 
 def _unless(problems: list[Finding], all_well: str) -> list[Finding]:
     return problems or [passed(all_well)]
+
+
+def _shows_nothing(case: Case) -> bool:
+    if not case.is_script:
+        return case.expected == "null" and not case.printed
+    return read_trace(decode(case.expected)) == [Seen(None)]
 
 
 class _Proof:
@@ -103,9 +114,7 @@ class _Proof:
             families = count(len(suite.families), "family", "families")
             validity = ", all valid" if "valid" in suite.hooks else ""
             yield passed(f"{name} has {cases} in {families}{validity}")
-        if plain := [
-            n for n, s in self._functions.items() if not {"valid", "shrinker"} & {*s.hooks}
-        ]:
+        if plain := [name for name in self._functions if not self._judge.tasks[name].can_shrink]:
             yield advice(
                 f"With a @valid test for {', '.join(plain)}, counterexamples would be shrunk. "
                 "Without one, students see the smallest case that fails."
@@ -125,15 +134,18 @@ class _Proof:
     def outcomes(self) -> Iterator[Finding]:
         for name, suite in self._functions.items():
             cases = (*suite.visible.cases, *suite.hidden.cases)
-            if all(case.expected == "null" and not case.printed for case in cases):
+            if all(map(_shows_nothing, cases)):
                 yield failed(
                     f"{self._place(name)}: {name} always returns None, so there is nothing to "
-                    'grade. Have it return its result, or set printing = "compared". A change to '
-                    "an argument cannot be graded."
+                    'grade. Have it return its result, or set printing = "compared" or '
+                    'changing_arguments = "compared".'
                 )
-            for kind in self._exercise.manifest.functions[name].raises:
-                if all(case.expected != encode(Raised(kind)) for case in cases):
-                    line = line_of_key(["functions", name, "raises"], self._files[FILE])
+            rules = self._exercise.manifest.functions[name]
+            for kind in rules.raises:
+                if rules.kind is not Kind.METHOD and all(
+                    f'["x","{kind}"' not in case.expected for case in cases
+                ):
+                    line = line_of_key([name, "raises"], self._files[FILE])
                     yield advice(
                         f"{FILE}, line {line}: no case makes {name} raise {kind}. Add one, or "
                         "check the spelling."
@@ -159,7 +171,8 @@ class _Proof:
                     )
                 elif note.id == "changed":
                     yield advice(
-                        f"{place}: {task.name} changes an argument; only its answer is graded."
+                        f"{place}: {task.name} changes an argument; only its answer is graded. To "
+                        'grade that too, set changing_arguments = "compared".'
                     )
             tight = Budget(task.budget.step / _HEADROOM, task.budget.total / _HEADROOM)
             batches = (task.suite.visible.packed, task.suite.hidden.packed)
@@ -181,25 +194,22 @@ class _Proof:
         for file, text in self._files.items():
             for name in self._functions if re.fullmatch(r"statement.*\.md", file) else ():
                 aliases = self._exercise.manifest.aliases(name)
+                if self._judge.tasks[name].rules.kind is Kind.PROGRAM:
+                    continue
                 if not set(aliases) & set(re.findall(r"\w+", text)):
                     yield failed(f"{file} never mentions {' or '.join(aliases)}, which is graded")
 
     def constants(self) -> list[Finding]:
         problems = {}
-        for name, suite in self._functions.items():
-            cases = (*suite.visible.cases, *suite.hidden.cases)
-            commonest = Counter((case.expected, case.printed) for case in cases)
-            for (answer, printed), _ in commonest.most_common(_CONSTANTS):
-                value = decode(answer)
-                body = f"return {show(value, len(answer) * 10)}"
-                if isinstance(value, Raised):
-                    body = f"raise type({value.type!r}, (Exception,), {{}})"
-                source = f"def {name}(*_):\n    print({printed!r}, end='')\n    {body}\n"
-                if score := self._judge.judge(source.encode()).score:
-                    problems[name] = failed(
-                        f"{self._place(name)}: always answering {show(value, 60)} earns {score:g} "
-                        f"for {name}. Add cases to which that answer is wrong."
-                    )
+        for name, task in self._judge.tasks.items():
+            for what, source in constant_solutions(task):
+                verdict = self._judge.judge(source.encode())
+                if score := next(each.score for each in verdict.functions if each.name == name):
+                    advise = "Add cases to which that answer is wrong."
+                    if task.rules.kind is Kind.METHOD:
+                        advise = "List the methods that show its effect under its `needs`."
+                    text = f"{what} earns {score:g} for {name}. {advise}"
+                    problems[name] = failed(f"{self._place(name)}: {text}")
         return _unless(list(problems.values()), "Constant answers score 0")
 
     def starter(self) -> Iterator[Finding]:
@@ -219,21 +229,24 @@ class _Proof:
                 yield passed(f"{file} compiles, and scores 0")
 
     def mistakes(self) -> list[Finding]:
-        problems, total = [], 0
+        problems, declared, caught, missed = [], set(), set(), {}
         for task in self._judge.tasks.values():
             for mistake in task.host.describe(task.name).mistakes:
-                total += 1
+                declared.add(mistake.path)
                 visible, about = task.suite.visible, f"{mistake.place}: {mistake.id}"
                 marks = task.marker.mark(
                     visible, task.host.call(task.name, visible.packed, mistake=mistake.path)
                 )
                 hint = known_mistake(task, marks)
+                # A mistake in a class need not show in each of its methods.
                 if not marks.faults:
-                    problems.append(
-                        failed(f"{about} passes every visible case. Add one that it fails.")
+                    missed[mistake.path] = (
+                        f"{about} passes every visible case. Add one that it fails."
                     )
-                elif not hint and always_raises(marks) and marks.run.answers:
-                    error = show(decode(marks.answer(0)))
+                    continue
+                caught.add(mistake.path)
+                if not hint and always_raises(marks) and marks.run.answers:
+                    error = show(failure_at(marks, 0).got)
                     problems.append(failed(f"{about} crashes on every case: {error}"))
                 elif not hint:
                     problems.append(failed(f"{about} gives no wrong answer by which to know it."))
@@ -243,11 +256,24 @@ class _Proof:
                             f"{about} gets the hint of {hint.id}. Add a case that tells them apart."
                         )
                     )
-        if not total:
+        problems += [failed(text) for path, text in missed.items() if path not in caught]
+        if not (total := len(declared)):
             return []
         return _unless(
             problems, f"Of {count(total, 'known mistake')}, each is caught and gets its own hint"
         )
+
+    def other_solutions(self, files: Mapping[str, bytes]) -> Iterator[Finding]:
+        for name, content in files.items():
+            verdict = self._judge.judge(content)
+            if verdict.status is Status.CORRECT:
+                yield passed(f"{name} gets full marks too")
+            else:
+                text = (
+                    f"{name} does not get full marks. If it is right, take what your statement "
+                    "does not allow out of the cases, or accept other answers with a @checker"
+                )
+                yield failed(text, verdict)
 
     def samples(self, files: Mapping[str, bytes]) -> list[Finding]:
         if not (expectations := samples.read_samples(files)):
@@ -260,38 +286,3 @@ class _Proof:
         return _unless(
             problems, f"Of {count(len(expectations), 'sample')}, each gets its expected verdict"
         )
-
-
-def _mutants(exercise: Exercise, suite: Suite, tier: Tier, jobs: int) -> Iterator[Finding]:
-    listed = exercise.manifest.equivalent
-    every = mutants(exercise.files["reference.py"], suite.functions)
-    tried = every[:: len(every) // (_MAX_MUTANTS + 1) + 1]
-    with Sandbox(tier) as sandbox, JudgePool(sandbox, exercise, suite, jobs) as judges:
-        passing = judges.map(Judge.passes, (mutant.source.encode() for mutant in tried))
-        survivors = [mutant for mutant, passes in zip(tried, passing, strict=True) if passes]
-    caught = {mutant.name for mutant in tried} - {mutant.name for mutant in survivors}
-    for name in listed:
-        if name in caught or name not in {mutant.name for mutant in every}:
-            why = "a case catches it" if name in caught else "the reference has no such mutant"
-            yield advice(f'exercise.toml lists "{name}" as equivalent, but {why}.')
-    if not (unexplained := [mutant for mutant in survivors if mutant.name not in listed]):
-        text = f"The cases catch {len(caught)} of {count(len(tried), 'mutant')} of the reference"
-        if len(tried) < len(every):
-            text += f" (a sample of {len(every)})"
-        if survivors:
-            text += "; the rest are listed as equivalent"
-        yield passed(text)
-        return
-    for mutant in unexplained:
-        sides = (("-", mutant.before), ("+", mutant.after))
-        diff = tuple(f"{sign} {line}" for sign, text in sides for line in text.split("\n"))
-        text = f"reference.py, line {mutant.line}: this mutant passes every case"
-        yield Finding(Outcome.FAILED, text, diff)
-    entries = (f'{json.dumps(mutant.name, ensure_ascii=False)} = ""' for mutant in unexplained)
-    heading = [] if listed else ["[equivalent]"]
-    yield Finding(
-        Outcome.ADVICE,
-        "For each such mutant, add a case that it fails. If no valid input can tell it from the "
-        "reference, list it at the end of exercise.toml, with the reason between the quotes:",
-        paste=(*heading, *entries),
-    )

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from grader.checking.solution import definitions, reachable
+from grader.exercises.rules import PROGRAM
 
 _OPERATORS: dict[type, tuple[type, ...]] = {
     ast.Lt: (ast.LtE, ast.Gt),
@@ -42,6 +43,8 @@ _UNSEEN_FIELDS = ("annotation", "returns", "decorator_list", "exc", "cause")
 # Python 3.11 has no reliable positions inside an f-string; a pattern is no expression.
 _UNSEEN_NODES = (ast.Assert, ast.JoinedStr, ast.pattern)
 
+_EXITS = ("sys.exit", "exit", "quit")
+
 Node = ast.expr | ast.stmt
 
 
@@ -54,13 +57,17 @@ class Mutant:
     source: str
 
 
-def mutants(source: str, functions: Iterable[str]) -> list[Mutant]:
-    """Of these functions, and of whatever in the file they use."""
-    defined = definitions(ast.parse(source))
+def mutants(source: str, functions: Iterable[str], is_program: bool = False) -> list[Mutant]:
+    """Of these functions or classes, and of whatever in the file they use. Of a program, of all."""
+    tree = ast.parse(source)
+    defined = definitions(tree)
+    roots = [(owner, defined[owner]) for owner in reachable(defined, functions)]
+    if is_program:
+        roots = [(getattr(statement, "name", PROGRAM), statement) for statement in tree.body]
     lines = source.encode().splitlines(keepends=True)
     found, names, seen = [], Counter[str](), {source}
-    for owner in reachable(defined, functions):
-        for node in _nodes(defined[owner]):
+    for owner, root in roots:
+        for node in _nodes(root):
             for change in _changes(node):
                 if (changed := _rewrite(lines, node, change)) in seen:
                     continue
@@ -79,12 +86,28 @@ def _nodes(node: ast.AST) -> Iterator[Node]:
     is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
     if is_docstring or isinstance(node, _UNSEEN_NODES):
         return
+    if _is_for_people(node):
+        return
     if isinstance(node, Node):
         yield node
     for field, value in ast.iter_fields(node):
         for child in value if isinstance(value, list) else [value]:
             if isinstance(child, ast.AST) and field not in _UNSEEN_FIELDS:
                 yield from _nodes(child)
+
+
+def _is_for_people(node: ast.AST) -> bool:
+    """A prompt or a complaint on standard error, which are mostly not compared."""
+    match node:
+        case ast.Call(ast.Name("input")):
+            return True
+        case ast.Expr(ast.Call(ast.Name("print"), _, keywords)):
+            return any(ast.unparse(each.value).endswith("stderr") for each in keywords)
+        case ast.Call(function, [ast.Constant(str())]):
+            return ast.unparse(function) in _EXITS
+        case ast.keyword("encoding" | "newline"):
+            return True
+    return False
 
 
 def _with(node: Node, **fields: Any) -> Node:

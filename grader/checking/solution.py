@@ -1,7 +1,7 @@
 """Reads a solution's structure without running it."""
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 
 def definitions(tree: ast.Module) -> dict[str, ast.stmt]:
@@ -31,13 +31,26 @@ def reachable(
 
 
 def _globals_read(statement: ast.stmt) -> set[str]:
-    nodes = list(ast.walk(statement))
+    nodes = list(_running_nodes(statement))
     names = [node for node in nodes if isinstance(node, ast.Name)]
     local = {node.arg for node in nodes if isinstance(node, ast.arg)}
     local |= {node.id for node in names if isinstance(node.ctx, ast.Store)}
     return {node.id for node in names} - local
 
 
+def _running_nodes(node: ast.AST) -> Iterator[ast.AST]:
+    """Without annotations: a fault in one of those costs a student nothing."""
+    yield node
+    for field, value in ast.iter_fields(node):
+        for child in value if isinstance(value, list) else [value]:
+            if isinstance(child, ast.AST) and field not in ("annotation", "returns"):
+                yield from _running_nodes(child)
+
+
 def line_of(source: str, name: str) -> int:
-    statement = definitions(ast.parse(source)).get(name)
+    """Of a function, a class or a method such as `Stack.pop`."""
+    owner, _, method = name.partition(".")
+    statement = definitions(ast.parse(source)).get(owner)
+    if method and isinstance(statement, ast.ClassDef):
+        statement = definitions(ast.Module(statement.body, [])).get(method, statement)
     return statement.lineno if statement else 1

@@ -168,14 +168,22 @@ def exercises(lang: Lang = Language.EN) -> None:
 
 
 @app.command()
-def check(exercise: Exercise, jobs: Jobs = None, no_sandbox: NoSandbox = False) -> None:
+def check(
+    exercise: Exercise,
+    jobs: Jobs = None,
+    no_sandbox: NoSandbox = False,
+    also: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Another right solution, which must pass. Repeat for more."),
+    ] = None,
+) -> None:
     """Prove an exercise before students meet it.
 
     Exits with 0 if it passes, 1 if it does not, and 2 if it could not be checked.
     """
     from grader.cli import writing
 
-    raise Exit(writing.check(exercise, jobs, no_sandbox))
+    raise Exit(writing.check(exercise, jobs, no_sandbox, also or ()))
 
 
 @app.command()

@@ -1,7 +1,7 @@
 """`grader new`, `grader check`, `grader show` and `grader exercises`."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from rich.text import Text
@@ -31,14 +31,20 @@ _MARKS = {
 }
 
 
-def check(name: str, jobs: int | None, no_sandbox: bool) -> int:
+def check(name: str, jobs: int | None, no_sandbox: bool, also: Sequence[Path] = ()) -> int:
     folder, tier, failures = locate(name), machine.tier(read_settings(), no_sandbox), 0
-    for finding in check_exercise(folder, tier, jobs or machine.cores()):
+    right = {str(path): _content(path) for path in also}
+    for finding in check_exercise(folder, tier, jobs or machine.cores(), right):
         show_lines(_lines(finding))
         failures += finding.outcome is Outcome.FAILED
     ending = f"is not ready: {count(failures, 'problem')}" if failures else "passes"
     out.print(f"\n{one_line(name)} {ending}.", style="bold")
     return NOT_ALL if failures else ALL_WELL
+
+
+def _content(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(MAX_BYTES + 1)
 
 
 def _lines(finding: Finding) -> Iterator[Text]:
@@ -55,8 +61,7 @@ def new(folder: Path, solution: Path, no_sandbox: bool) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} exists already, and is left as it is: choose another name")
     try:
-        with solution.open("rb") as file:
-            source = read_source(file.read(MAX_BYTES + 1), Limits().source_kib).text
+        source = read_source(_content(solution), Limits().source_kib).text
     except UnreadableError as error:
         raise InputError(f"{solution}: {sentence(error.message, Language.EN)}") from None
     words = one_line(folder.resolve().name).replace("_", " ").replace("-", " ")

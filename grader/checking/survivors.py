@@ -1,0 +1,58 @@
+"""Judges the mutants of a reference, and reports those that the cases miss."""
+
+import json
+from collections.abc import Iterator
+
+from grader.checking.findings import (
+    Finding,
+    Outcome,
+    advice,
+    passed,
+)
+from grader.checking.mutants import mutants
+from grader.exercises.exercise import Exercise
+from grader.exercises.suite import Suite
+from grader.judging.judge import Judge
+from grader.judging.judge_pool import JudgePool
+from grader.sandbox.launcher import Sandbox
+from grader.sandbox.protocol import Tier
+from grader.text import count
+
+_MAX_MUTANTS = 1000
+
+
+def mutant_findings(exercise: Exercise, suite: Suite, tier: Tier, jobs: int) -> Iterator[Finding]:
+    listed = exercise.manifest.equivalent
+    manifest = exercise.manifest
+    targets = map(manifest.target, manifest.functions)
+    every = mutants(exercise.files["reference.py"], targets, manifest.program is not None)
+    tried = every[:: len(every) // (_MAX_MUTANTS + 1) + 1]
+    with Sandbox(tier) as sandbox, JudgePool(sandbox, exercise, suite, jobs) as judges:
+        passing = judges.map(Judge.passes, (mutant.source.encode() for mutant in tried))
+        survivors = [mutant for mutant, passes in zip(tried, passing, strict=True) if passes]
+    caught = {mutant.name for mutant in tried} - {mutant.name for mutant in survivors}
+    for name in listed:
+        if name in caught or name not in {mutant.name for mutant in every}:
+            why = "a case catches it" if name in caught else "the reference has no such mutant"
+            yield advice(f'exercise.toml lists "{name}" as equivalent, but {why}.')
+    if not (unexplained := [mutant for mutant in survivors if mutant.name not in listed]):
+        text = f"The cases catch {len(caught)} of {count(len(tried), 'mutant')} of the reference"
+        if len(tried) < len(every):
+            text += f" (a sample of {len(every)})"
+        if survivors:
+            text += "; the rest are listed as equivalent"
+        yield passed(text)
+        return
+    for mutant in unexplained:
+        sides = (("-", mutant.before), ("+", mutant.after))
+        diff = tuple(f"{sign} {line}" for sign, text in sides for line in text.split("\n"))
+        text = f"reference.py, line {mutant.line}: this mutant passes every case"
+        yield Finding(Outcome.FAILED, text, diff)
+    entries = (f'{json.dumps(mutant.name, ensure_ascii=False)} = ""' for mutant in unexplained)
+    heading = [] if listed else ["[equivalent]"]
+    yield Finding(
+        Outcome.ADVICE,
+        "For each such mutant, add a case that it fails. If no valid input can tell it from the "
+        "reference, list it at the end of exercise.toml, with the reason between the quotes:",
+        paste=(*heading, *entries),
+    )
