@@ -9,6 +9,8 @@ import contextlib
 import itertools
 import os
 import platform
+import subprocess
+import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -18,14 +20,16 @@ from typing import Any
 
 from others import Others
 from rig import GRADER, as_installed, bare_start, command_time, timed
-from workload import samples, thinned, workload
+from workload import PROGRAM, RIGHT_PROGRAM, samples, thinned, workload
 
+from grader.exercises.building import build_suite
 from grader.exercises.cache import cached_suite
 from grader.exercises.exercise import load_exercise, locate
 from grader.exercises.suite import Suite
 from grader.judging.judge import Judge
 from grader.judging.verdict import FunctionStatus, Status
 from grader.sandbox.launcher import Sandbox
+from grader.sandbox.values import decode
 
 CASES, BATCH = 200, 200
 HIDATO = load_exercise(locate("hidato"))
@@ -101,6 +105,23 @@ def all_cases(judge: Judge, suite: Suite) -> None:
         looping(judge, source)
 
 
+def a_program(sandbox: Sandbox, folder: Path) -> None:
+    def each_in_a_process(source: str) -> float:
+        (path := folder / "program.py").write_text(source, "utf-8")
+        command = [sys.executable, "-I", "-S", str(path)]
+        run = partial(subprocess.run, command, text=True, stdout=subprocess.DEVNULL, check=True)
+        return timed(lambda: [run(input=text) for text in inputs])
+
+    suite = build_suite(sandbox, PROGRAM)
+    inputs = [decode(case.arguments)["stdin"] for case in suite.functions["program"].visible.cases]
+    with Judge(sandbox, PROGRAM, suite) as judge:
+        right = in_s(judging(judge, Status.CORRECT), RIGHT_PROGRAM, 150)
+        row(f"A right program, on {len(inputs)} inputs", right, "S", "at most 2")
+        wrong = RIGHT_PROGRAM.replace(">", ">=")
+        row("  a wrong one", in_s(judging(judge, Status.WRONG), wrong, 30), "S")
+    row("  a process for each input, no sandbox", in_s(each_in_a_process, RIGHT_PROGRAM, 3), "S")
+
+
 def looping(judge: Judge, source: str) -> None:
     """A function that is right in itself has reached the loop too, through its helper."""
     reached = (FunctionStatus.TIMEOUT, FunctionStatus.MEMORY, FunctionStatus.FOLLOW_THROUGH)
@@ -151,6 +172,7 @@ def main(folder: Path) -> None:
             few_cases(judge, few, others)
         with Judge(sandbox, HIDATO, suite) as judge:
             all_cases(judge, suite)
+        a_program(sandbox, folder)
     whole_process(folder, others)
     two_jobs(folder / "batch")
 

@@ -5,9 +5,39 @@ import random
 from dataclasses import replace
 from pathlib import Path
 
+from grader.exercises.exercise import Exercise
 from grader.exercises.suite import FunctionSuite, Suite
 
 _SHARES = {"looping": 2, "wrong": 40, "right": 58}
+
+RIGHT_PROGRAM = """
+limit = int(input("Limit: "))
+numbers = [int(word) for word in input("Numbers: ").split()]
+above = 0
+for number in numbers:
+    if number > limit:
+        above += 1
+print(f"{above} of {len(numbers)} are above {limit}")
+"""
+_PROGRAM_CASES = """
+from grader.authoring import cases, run
+
+@cases("program")
+def some_numbers(rng):
+    for limit in range(200):
+        yield run(limit, " ".join(str(limit + rng.randint(-3, 3)) for _ in range(8)))
+"""
+_PROGRAM_REFERENCE = """
+limit, numbers = int(input()), input().split()
+print(sum(int(each) > limit for each in numbers), "of", len(numbers), "are above", limit)
+"""
+PROGRAM = Exercise(
+    {
+        "exercise.toml": 'title = "Above the limit"\n[program]',
+        "reference.py": _PROGRAM_REFERENCE,
+        "cases.py": _PROGRAM_CASES,
+    }
+)
 
 
 def samples() -> dict[str, list[str]]:
