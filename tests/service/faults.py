@@ -10,6 +10,7 @@ import contextlib
 import os
 import random
 import signal
+import subprocess
 import sys
 import tempfile
 import time
@@ -223,7 +224,8 @@ def main(size=5000, seed=1):
         servers.PostgreSQL() as db,
         servers.Redis() as broker,
     ):
-        print(run(Command(Path(folder), Path(folder, "cache")), db, broker, size, seed, pause=8))
+        grader = Command(Path(folder), Path(folder, "cache"), launch=subprocess.Popen)
+        print(run(grader, db, broker, size, seed, pause=8))
 
 
 if __name__ == "__main__":

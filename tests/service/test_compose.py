@@ -42,6 +42,7 @@ def test_compose_accepts_the_file():
 @pytest.mark.slow
 def test_the_same_commands_work_natively(grader, postgresql, redis):
     """Only the addresses differ: the socket's folder, Redis's host, and where the web listens."""
+    grader.launch = subprocess.Popen
     settings = SERVICES["worker"]["environment"]
     name = make_url(postgresql.new_database()).database
     places = {"host": str(postgresql.folder), "port": str(postgresql.port)}

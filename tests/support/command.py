@@ -6,28 +6,40 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from tempfile import TemporaryFile
 
+from tests.support.forking import Forked
 from tests.support.servers import eventually
 
 GRADER = str(Path(sys.executable).with_name("grader"))
 
 
 class Command:
-    def __init__(self, folder, cache):
-        self.folder = folder
+    """With `launch=subprocess.Popen`, each command starts from nothing, as a user's does."""
+
+    def __init__(self, folder, cache, launch=Forked):
+        self.folder, self.launch = folder, launch
         self.env = {k: v for k, v in os.environ.items() if not k.startswith(("GRADER_", "XDG_"))}
         self.env |= {"HOME": str(folder), "GRADER_CACHE_DIR": str(cache), "COLUMNS": "100"}
         self.env.pop("FORCE_COLOR", None)
 
+    def _start(self, arguments, env, stdout, stderr):
+        command = [GRADER, *map(str, arguments)]
+        return self.launch(command, cwd=self.folder, env=env, stdout=stdout, stderr=stderr)
+
+    def _run(self, arguments, env):
+        with TemporaryFile("w+") as stdout, TemporaryFile("w+") as stderr:
+            process = self._start(arguments, env, stdout, stderr)
+            try:
+                code = process.wait(1800)
+            finally:
+                process.kill()
+            stdout.seek(0)
+            stderr.seek(0)
+            return subprocess.CompletedProcess(process.args, code, stdout.read(), stderr.read())
+
     def __call__(self, *arguments, code=0, **env):
-        done = subprocess.run(
-            [GRADER, *map(str, arguments)],
-            cwd=self.folder,
-            env=self.env | env,
-            capture_output=True,
-            text=True,
-            timeout=1800,
-        )
+        done = self._run(arguments, self.env | env)
         assert "Traceback" not in done.stderr, done.stderr
         assert done.returncode == code, done.stdout + done.stderr
         return done
@@ -58,9 +70,7 @@ class Command:
     @contextlib.contextmanager
     def running(self, *arguments):
         with (self.folder / "log").open("a") as log:
-            process = subprocess.Popen(
-                [GRADER, *arguments], cwd=self.folder, env=self.env, stdout=log, stderr=log
-            )
+            process = self._start(arguments, self.env, log, log)
         try:
             yield process
         finally:

@@ -35,10 +35,13 @@ def free_port():
 def eventually(condition, seconds=90):
     """Waits for something to hold. The limit only ends a test that would otherwise hang."""
     deadline = time.monotonic() + seconds
-    while not (result := condition()):
+    while True:
+        started = time.monotonic()
+        if result := condition():
+            return result
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
-    return result
+        # A costly look is repeated less often, so that it leaves the cores to what it waits for.
+        time.sleep(min(0.5, max(0.05, 3 * (time.monotonic() - started))))
 
 
 class Server:
