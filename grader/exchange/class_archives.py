@@ -24,8 +24,10 @@ from grader.exchange.platform_archives import (
     by_dodona_index,
     by_platform_names,
 )
+from grader.exchange.titles import is_title
 from grader.exchange.unpacking import EMPTY, File, unpack_archive, unpack_folder
 from grader.exercises.exercise import Exercise
+from grader.exercises.rules import Kind
 from grader.people.identifiers import (
     USERNAME,
     ExternalIdentity,
@@ -102,7 +104,7 @@ def read_archive(
         whose = Attribution("plain", [(file, Tag("", "", student, student)) for file in files])
     else:
         whose = _attribute(files, exercise, fit, assignment_id)
-    return _bundled(whose, fit, assignment_id)
+    return _bundled(whose, exercise, fit, assignment_id)
 
 
 def read_folder(
@@ -113,13 +115,13 @@ def read_folder(
     whose = _attribute(files, exercise, fit, assignment_id)
     if whose.layout == "plain" and not _needs_sorting(whose, exercise):
         return None
-    return _bundled(whose, fit, assignment_id)
+    return _bundled(whose, exercise, fit, assignment_id)
 
 
 def _attribute(
     files: Sequence[File], exercise: Exercise, fit: Fit, assignment_id: int
 ) -> Attribution:
-    found = by_platform_names(files) or by_dodona_index(files, fit)
+    found = by_platform_names(files) or by_dodona_index(files, exercise, fit)
     if found and not _only_seems_canvas(found, exercise):
         return found
     code = [file for file in files if file.is_code]
@@ -156,7 +158,7 @@ def _needs_sorting(whose: Attribution, exercise: Exercise) -> bool:
     return all(number == 1 for number in names_of_people.values())
 
 
-def _bundled(whose: Attribution, fit: Fit, assignment_id: int) -> ClassArchive:
+def _bundled(whose: Attribution, exercise: Exercise, fit: Fit, assignment_id: int) -> ClassArchive:
     found = ClassArchive(whose.layout, skipped=list(whose.skipped))
     owners: defaultdict[tuple[str, str], Tagged] = defaultdict(list)
     for file, tag in whose.tagged:
@@ -165,7 +167,12 @@ def _bundled(whose: Attribution, fit: Fit, assignment_id: int) -> ClassArchive:
         else:
             owners[tag.kind, (tag.key or tag.label).lower()].append((file, tag))
     # Dodona writes an empty file for an exercise that someone did not do.
-    emptied = {tag.label for file, tag in whose.tagged if file.problem == EMPTY}
+    has_program = exercise.manifest.program is not None
+    emptied = {
+        tag.label
+        for file, tag in whose.tagged
+        if file.problem == EMPTY and (not has_program or is_title(file.stem, exercise))
+    }
     groups, shared = [], _shared_spellings(tag for _, tag in whose.tagged)
     for own in owners.values():
         _, tag = own[0]
@@ -173,7 +180,9 @@ def _bundled(whose: Attribution, fit: Fit, assignment_id: int) -> ClassArchive:
             found.skipped += [(file.path, ELSEWHERE) for file, _ in own]
             continue
         label = one_line(clean(tag.label), 150)
-        attempts = _attempts(_best_fitting(own, fit, found), found)
+        own = sorted(own, key=_age)
+        # Any file can be a program, so only grading them all shows which one it is.
+        attempts = _attempts(own if has_program else _best_fitting(own, fit, found), found)
         owner = _identity(tag, assignment_id)
         if tag.name != without_namesake_number(tag.name) or shared & spellings(tag.name):
             owner = replace(owner, has_namesake=True)
@@ -227,7 +236,10 @@ def _identity(tag: Tag, assignment_id: int) -> ExternalIdentity:
 def _fit(exercise: Exercise) -> Fit:
     manifest = exercise.manifest
     known = {
-        alias.encode(): name for name in manifest.functions for alias in manifest.aliases(name)
+        (b"def" if rules.kind is Kind.FUNCTION else b"class", alias.encode()): manifest.target(name)
+        for name, rules in manifest.functions.items()
+        if rules.kind is not Kind.PROGRAM
+        for alias in manifest.aliases(name)
     }
 
     @functools.cache
@@ -235,20 +247,19 @@ def _fit(exercise: Exercise) -> Fit:
         if file.problem:
             return 0
         content = file.content.replace(b"\0", b"")  # as in UTF-16
-        defined = re.findall(rb"def +([\w\x80-\xff]+)", content)
-        return len({known[name] for name in defined if name in known})
+        defined = re.findall(rb"(def|class) +([\w\x80-\xff]+)", content)
+        return len({known[each] for each in defined if each in known})
 
     return fit
 
 
+def _age(pair: tuple[File, Tag]) -> tuple[float, int]:
+    _, tag = pair
+    return tag.moment.timestamp() if tag.moment else 0, tag.order
+
+
 def _best_fitting(own: Tagged, fit: Fit, found: ClassArchive) -> Tagged:
-    """Of files that were sent together, those that define the most functions, the oldest first."""
-
-    def age(pair: tuple[File, Tag]) -> tuple[float, int]:
-        _, tag = pair
-        return tag.moment.timestamp() if tag.moment else 0, tag.order
-
-    own = sorted(own, key=age)
+    """Of files that were sent together, those that define the most functions and classes."""
     best = max((file for file, _ in own), key=fit)
     # An attempt that defines nothing is a helper, unless the student has nothing else.
     needed = Counter({tag.attempt: min(fit(best), 1) for _, tag in own})
@@ -259,7 +270,7 @@ def _best_fitting(own: Tagged, fit: Fit, found: ClassArchive) -> Tagged:
         if fit(file) >= needed[tag.attempt]:
             kept.append((file, tag))
         else:
-            reason = f"{best.path} defines more of the exercise's functions"
+            reason = f"{best.path} defines more of what the exercise asks for"
             found.skipped.append((file.path, reason))
     return kept
 

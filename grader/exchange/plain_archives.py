@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 
 from grader.exchange.layouts import Tag
 from grader.exchange.platform_archives import ELSEWHERE, Attribution, Fit, shared_start
+from grader.exchange.titles import is_title, several_exercises
 from grader.exchange.unpacking import File
 from grader.exercises.exercise import Exercise
 from grader.people.identifiers import folded
@@ -28,7 +29,9 @@ _MAX_OWN_FILES = 20
 def by_plain_names(files: Sequence[File], exercise: Exercise, fit: Fit) -> Attribution:
     """Below any folders that are around all of them."""
     wrapper = _wrapper([file for file in files if file.is_code], exercise, fit)
-    fitting = [file for file in files if file.parts[: len(wrapper)] == wrapper and fit(file)]
+    inside = [file for file in files if file.parts[: len(wrapper)] == wrapper]
+    has_program = exercise.manifest.program is not None
+    fitting = [file for file in inside if fit(file) or (has_program and file.is_code)]
     sections = _sections(fitting, wrapper, exercise)
     found = Attribution("plain")
     for file in files:
@@ -87,6 +90,8 @@ def _is_section_name(name: str) -> bool:
 def _wrapper(code: Sequence[File], exercise: Exercise, fit: Fit) -> tuple[str, ...]:
     fitting = [file for file in code if fit(file)]
     wrapper = shared_start(file.parts[:-1] for file in code)
+    if exercise.manifest.program and not fitting:
+        fitting = _in_our_folder(code, len(wrapper), exercise)
     inner = shared_start(file.parts[:-1] for file in fitting)
     # A folder for each exercise: the same students are in another, and define nothing there.
     depth = len(inner)
@@ -95,6 +100,20 @@ def _wrapper(code: Sequence[File], exercise: Exercise, fit: Fit) -> tuple[str, .
     if depth > len(wrapper) and len(students & elsewhere) > 1:
         return inner
     return wrapper[:-1] if _is_one_students_folder(wrapper, code, exercise) else wrapper
+
+
+def _in_our_folder(code: Sequence[File], depth: int, exercise: Exercise) -> list[File]:
+    """A program defines nothing to know it by, so only its folder's name can tell."""
+    filed = [file for file in code if len(file.parts) > depth + 1]
+    if ours := [file for file in filed if is_title(file.parts[depth], exercise)]:
+        return ours
+    folders = {file.parts[depth] for file in filed}
+    names = Counter(name for _, name in {file.parts[depth : depth + 2] for file in filed})
+    repeated = [_without_ending(name) for name, number in names.items() if number > 1]
+    has_students = any(not is_program_name(name, exercise) for name in repeated)
+    if has_students and all(is_program_name(folder, exercise) for folder in folders):
+        raise several_exercises(exercise)
+    return []
 
 
 def _is_one_students_folder(
@@ -134,7 +153,8 @@ def is_program_name(stem: str, exercise: Exercise) -> bool:
     """Such as main, lab3, test_hidato or the exercise's title, but not ann or lab3_ann."""
     manifest = exercise.manifest
     functions = [alias for name in manifest.functions for alias in manifest.aliases(name)]
-    known = set(_words(" ".join([_PROGRAM_WORDS, exercise.title(), *functions])))
+    apart = [re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name) for name in functions]  # bank_account.py
+    known = set(_words(" ".join([_PROGRAM_WORDS, exercise.title(), *functions, *apart])))
     words = _words(stem)
     return bool(words) and set(words) <= known
 

@@ -13,12 +13,14 @@ from grader.errors import InputError
 from grader.exchange.columns import is_nobody, plain_id
 from grader.exchange.layouts import LAYOUTS, Tag, receipt
 from grader.exchange.sheets import readings
+from grader.exchange.titles import is_title, several_exercises
 from grader.exchange.unpacking import MAX_FILES, File
+from grader.exercises.exercise import Exercise
 from grader.people.identifiers import CANVAS, email_key, tidy
 from grader.text import read_text
 
 Tagged = list[tuple[File, Tag]]
-Fit = Callable[[File], int]  # how many of the exercise's functions a file seems to define
+Fit = Callable[[File], int]  # how many of the exercise's functions and classes it defines
 ELSEWHERE = "it belongs to another exercise"
 _MAX_PART_CHARS = 300
 _YEAR_OR_WEEK = re.compile(r"_20\d\d_|_\d+_\d\d?_")
@@ -128,7 +130,7 @@ def _with_receipts(tagged: Tagged) -> Tagged:
     return named
 
 
-def by_dodona_index(files: Sequence[File], fit: Fit) -> Attribution | None:
+def by_dodona_index(files: Sequence[File], exercise: Exercise, fit: Fit) -> Attribution | None:
     indexes = [file for file in files if file.parts[-1] == _INDEX]
     index = min(indexes, key=lambda file: len(file.parts), default=None)
     if not index or not (rows := _index_rows(index)):
@@ -138,6 +140,8 @@ def by_dodona_index(files: Sequence[File], fit: Fit) -> Attribution | None:
     fit_of_exercise = Counter[str | None]()
     for file, row in listed:
         fit_of_exercise[row.get("exercise_id")] += fit(file)
+    if exercise.manifest.program and not fit_of_exercise.total():
+        fit_of_exercise.update(_with_our_title(list(rows.values()), exercise))
     [(ours, _)] = fit_of_exercise.most_common(1)
     found = Attribution("Dodona")
     for file, row in listed:
@@ -148,6 +152,20 @@ def by_dodona_index(files: Sequence[File], fit: Fit) -> Attribution | None:
         elif file is not index:
             found.skipped.append((file.path, f"{_INDEX} does not list it"))
     return found if found.tagged else None
+
+
+def _with_our_title(rows: Sequence[dict[str, str]], exercise: Exercise) -> set[str | None]:
+    """The id of the exercise that is ours, if the index lists several."""
+    if len({row.get("exercise_id") for row in rows}) == 1:
+        return set()
+    ours = {
+        row.get("exercise_id")
+        for row in rows
+        if any(is_title(row.get(column, ""), exercise) for column in ("name_en", "name_nl"))
+    }
+    if len(ours) != 1:
+        raise several_exercises(exercise)
+    return ours
 
 
 def _index_rows(index: File) -> dict[str, dict[str, str]]:
