@@ -38,7 +38,7 @@ from grader.sandbox.child import SandboxError
 from grader.sandbox.launcher import Sandbox
 
 app = typer.Typer(
-    help="Grades files of Python functions in a sandbox, with feedback that names the mistake.",
+    help="Grades Python programs, functions and classes, with feedback that names the mistake.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
+from grader.feedback.brief import case_in_brief, outcome_in_brief
 from grader.feedback.catalogue import points
 from grader.feedback.summary import aligned
 from grader.grades.changes import Change, Direction, FunctionChange, Grade
@@ -86,8 +87,12 @@ def _function(change: FunctionChange) -> str:
     parts = [f"{change.name}: {before} → {after} ({change.gain:+g})"]
     if change.worth:
         parts.append(change.worth)
-    if change.case and change.direction is Direction.UP:
-        parts.append(f"{change.case.call} failed")
-    elif case := change.case:
-        parts.append(f"{case.call} gives {case.got or 'no answer'}, not {case.expected}")
+    if case := change.case:
+        if change.direction is Direction.UP:
+            parts.append(f"{case_in_brief(case)} failed")
+        elif outcome := outcome_in_brief(case):
+            verb, got, expected = outcome
+            parts.append(f"{case_in_brief(case)} {verb} {got}, not {expected}")
+        else:
+            parts.append(f"{case_in_brief(case)} fails")
     return one_line("; ".join(parts), 300)

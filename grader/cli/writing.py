@@ -95,11 +95,11 @@ def show(name: str, starter: bool, language: Language) -> None:
 
 
 def list_exercises(language: Language) -> None:
-    rows = [[(heading, "bold") for heading in ("name", "title", "points", "functions")]]
+    rows = [[(heading, "bold") for heading in ("name", "title", "points", "graded")]]
     for name, folder in built_in().items():
         exercise = load_exercise(folder)
-        rules = exercise.manifest.functions
-        names = ", ".join(rules[each].names.get(language, each) for each in rules)
+        manifest = exercise.manifest
+        names = ", ".join(manifest.name_in(language, each) for each in manifest.functions)
         facts = (name, exercise.title(language), f"{exercise.manifest.max_score:g}", names)
         rows.append([(fact, "") for fact in facts])
     show_lines(aligned(rows))

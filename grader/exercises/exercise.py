@@ -32,8 +32,11 @@ class Exercise:
     @cached_property
     def data(self) -> dict[str, bytes]:
         """The files that its code and a student's can open, byte for byte."""
-        names = (name for name in self.files if name.startswith(_DATA))
-        return {name.removeprefix(_DATA): base64.b64decode(self.files[name]) for name in names}
+        return {name: base64.b64decode(self.files[_DATA + name]) for name in self.data_names}
+
+    @property
+    def data_names(self) -> list[str]:
+        return [name.removeprefix(_DATA) for name in self.files if name.startswith(_DATA)]
 
     @property
     def texts(self) -> dict[str, str]:

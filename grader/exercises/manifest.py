@@ -141,6 +141,11 @@ class Manifest(Table):
         names = [self.target(function), *self.functions[function].names.values()]
         return tuple(dict.fromkeys(names))
 
+    def name_in(self, language: str, function: str) -> str:
+        """As a statement in that language calls it. A method has the `names` of its class."""
+        target, dot, method = function.partition(".")
+        return self.functions[function].names.get(language, target) + dot + method
+
     def forbidden(self, function: str) -> tuple[str, ...]:
         return self.forbid + self.functions[function].forbid
 

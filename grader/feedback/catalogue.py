@@ -73,22 +73,30 @@ def word(key: str, language: Language, **values: object) -> str:
     return template.format(**values)
 
 
+def is_program(example: Counterexample) -> bool:
+    return example.call.startswith("python ") and example.stdin is not None
+
+
+def shows_command(example: Counterexample) -> bool:
+    """A program's command is worth showing only if it has arguments."""
+    return example.call.count(" ") > 1
+
+
 def example_rows(example: Counterexample, language: Language) -> dict[str, str]:
     """What is worth showing of a counterexample, by the key of its label."""
     rows = {"after": example.after}
-    is_program = example.call.startswith("python ")
-    if is_program:
-        rows["command"] = example.call if example.call.count(" ") > 1 else ""
+    if is_program(example):
+        rows["command"] = example.call if shows_command(example) else ""
     else:
         rows["steps" if "\n" in example.call else "call"] = example.call
     # A dialogue shows only as much of the input as was read.
     if example.stdin and (example.dialogue is None or example.stdin.count("\n") > _typed(example)):
         rows["stdin"] = example.stdin
-    if is_program and example.trace:
+    if is_program(example) and example.trace:
         rows["got"] = example.got
     # Where they are the same, the fault lies elsewhere.
     differ = example.expected != example.got or example.expected.endswith("…")
-    if differ and (not is_program or example.written_file):
+    if differ and (not is_program(example) or example.written_file):
         rows |= {"expected": example.expected, "got": example.got}
     if example.expected_printed is None:
         rows["printed"] = example.printed if example.dialogue is None else ""

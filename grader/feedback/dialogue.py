@@ -35,9 +35,13 @@ def dialogues(example: Counterexample) -> dict[str, Dialogue]:
     return {"expected_dialogue": example.expected_dialogue, "dialogue": example.dialogue}
 
 
-def has_typed_lines(example: Counterexample) -> bool:
+def pieces_shown(example: Counterexample) -> list[Piece]:
     lines = (line for dialogue in dialogues(example).values() for line in dialogue)
-    return any(piece.kind is PieceKind.TYPED for line in lines for piece in line)
+    return [piece for line in lines for piece in line]
+
+
+def has_typed_lines(example: Counterexample) -> bool:
+    return any(piece.kind is PieceKind.TYPED for piece in pieces_shown(example))
 
 
 def dialogue_lines(dialogue: Dialogue, language: Language) -> Iterator[Text]:

@@ -11,6 +11,8 @@ from grader.judging.verdict import FunctionStatus, FunctionVerdict, Status, Verd
 if TYPE_CHECKING:  # so that results may load comments, which are matched by behaviour
     from grader.grades.results import Result
 
+RAISED = ("raised", "program_raised", "step_raised")  # the problems that name an exception
+
 
 def behaviour(function: FunctionVerdict) -> str | None:
     """A key that equal failures share, or None if it passes. Comments are stored under these.
@@ -26,7 +28,7 @@ def behaviour(function: FunctionVerdict) -> str | None:
     else:
         example, problem = function.counterexample, function.problem
         parts = [function.status, problem.id if problem else ""]
-        if problem and problem.id in ("raised", "uses_forbidden"):
+        if problem and problem.id in (*RAISED, "uses_forbidden"):
             parts += problem.values.values()
         elif example:
             parts.append(example.call.removeprefix(function.written))
@@ -61,11 +63,9 @@ def groups(results: Iterable["Result"]) -> list[Group]:
             found[function.name, key].append((result, function))
 
     def length(member: tuple["Result", FunctionVerdict]) -> int:
-        return (
-            len(example.call) + len(example.stdin or "")
-            if (example := member[1].counterexample)
-            else 0
-        )
+        if not (example := member[1].counterexample):
+            return 0
+        return sum(map(len, [example.call, example.stdin or "", *example.files.values()]))
 
     made = (Group(name, key, sorted(each, key=length)) for (name, key), each in found.items())
     return sorted(made, key=lambda group: -len(group.members))

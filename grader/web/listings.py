@@ -12,6 +12,7 @@ from pygments.lexers.python import PythonLexer
 from pygments.token import Comment, Keyword, Name, Number, Operator, String
 
 from grader.exercises.manifest import MAX_SOURCE_KIB
+from grader.exercises.rules import Kind
 from grader.feedback.catalogue import word
 from grader.judging.source import SourceCode, UnreadableError, read_source
 from grader.judging.verdict import Verdict
@@ -19,7 +20,7 @@ from grader.language import Language
 from grader.text import printable
 
 MAX_LINES = 5000
-_EXCERPT_LINES = 40
+_EXCERPT_LINES, _LONG_EXCERPT_LINES = 40, 120
 # Colouring and comparing take quadratic time on odd files, and no student's answer is this long.
 _FANCY_LINES, _FANCY_CHARS = 1000, 30_000
 _CLASSES = (
@@ -29,6 +30,7 @@ _CLASSES = (
     (Keyword, "keyword"),
     (Operator.Word, "keyword"),
     (Name.Function, "defined"),
+    (Name.Class, "defined"),
     (Name.Builtin, "builtin"),
 )
 _lexer = PythonLexer(stripnl=False)
@@ -82,15 +84,20 @@ def highlight(code: str) -> list[Markup]:
     return [Markup("".join(parts)) for parts in found[: len(lines)]]
 
 
-def excerpt(code: str, function: str) -> list[tuple[int, Markup]]:
-    """The numbered lines of one function, or the file's start if it has none of that name."""
-    lines = _lines(code)
-    starts = [
-        n for n, line in enumerate(lines) if line.replace(" ", "").startswith(f"def{function}(")
-    ]
+def excerpt(code: str, name: str, kind: Kind = Kind.FUNCTION) -> list[tuple[int, Markup]]:
+    """The numbered lines of one function or class, or else the file's start.
+
+    A method is shown with its whole class, because its fault may lie in any other method.
+    """
+    lines, target = _lines(code), re.escape(name.partition(".")[0])
+    heading = rf" *def +{target} *\(" if kind is Kind.FUNCTION else rf"class +{target}\b"
+    starts = [n for n, line in enumerate(lines) if re.match(heading, line)]
+    if kind is Kind.PROGRAM:
+        starts = []
+    most = _EXCERPT_LINES if kind is Kind.FUNCTION else _LONG_EXCERPT_LINES
     start = starts[-1] if starts else 0
     beyond = (n for n in range(start + 1, len(lines)) if re.match(r"[^\s#)]", lines[n]))
-    end = min(next(beyond, len(lines)) if starts else len(lines), start + _EXCERPT_LINES)
+    end = min(next(beyond, len(lines)) if starts else len(lines), start + most)
     return list(enumerate(highlight("\n".join(lines[start:end])), start + 1))
 
 

@@ -1,6 +1,7 @@
 """Pages from templates, in which every value is escaped, and what follows a posted form."""
 
 import functools
+import re
 from collections.abc import Callable
 from datetime import datetime
 from typing import Any
@@ -16,11 +17,12 @@ from jinja2.runtime import Context
 from markupsafe import Markup
 
 from grader.errors import ExerciseError, InputError, NotFoundError
-from grader.feedback import catalogue
+from grader.feedback import brief, catalogue, dialogue
 from grader.feedback.svg_picture import draw_svg
 from grader.feedback.terminal import look
 from grader.judging.verdict import Message
 from grader.language import Language
+from grader.review.groups import RAISED
 from grader.store.models import Role
 from grader.text import clean, count
 from grader.web.access import Visit, set_cookie
@@ -69,6 +71,11 @@ def _typed(context: Context, action: str, name: str, default: object = "") -> ob
     return "" if default is None else default
 
 
+def _as_words(id_: str) -> str:
+    """A known mistake is named as its function or its class is."""
+    return re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", id_).capitalize()
+
+
 def _in_language(function: Callable[[Any, Language], Any]) -> Callable[..., Any]:
     return pass_context(lambda context, value: function(value, context["language"]))
 
@@ -81,7 +88,7 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.globals |= {"t": _word, "typed": _typed, "count": count, "Role": Role}
+_templates.globals |= {"t": _word, "typed": _typed, "count": count, "Role": Role, "RAISED": RAISED}
 _templates.filters |= {
     "number": _number,
     "moment": _moment,
@@ -91,6 +98,12 @@ _templates.filters |= {
     "symbol": lambda status: look(status)[0],
     "place": _in_language(catalogue.place),
     "rows": _in_language(catalogue.example_rows),
+    "dialogues": dialogue.dialogues,
+    "pieces": dialogue.pieces_shown,
+    "visible": _in_language(dialogue.visible),
+    "case_in_brief": brief.case_in_brief,
+    "outcome_in_brief": brief.outcome_in_brief,
+    "as_words": _as_words,
     "svg": _in_language(lambda picture, language: Markup(draw_svg(picture, language))),
 }
 

@@ -16,7 +16,7 @@ OPEN_FROM = {
     "nobody": "sign_in ask_for_link open_link spend_link choose_language alive ready metrics "
     "public_keys login launch registration register",
     "stranger": "home sign_out",
-    "bob": "course work hand_in",
+    "bob": "course work hand_in data_files",
     "ann": "attempt attempt_file",
     "ta": "course_csv course_history course_people issue_link issue_links exercise class_overview "
     "student_table review comment_on_group delete_group_comment assignment_csv code_zip student "

@@ -3,6 +3,7 @@
 A token belongs to one course, and speaks for its staff: keep it on your server.
 """
 
+from base64 import b64encode
 from dataclasses import replace
 from datetime import datetime
 from typing import Annotated
@@ -29,10 +30,11 @@ from grader.people import enrolments
 from grader.store import models
 from grader.store.database import now
 from grader.store.locks import locked
-from grader.store.versions import exercises_of
+from grader.store.versions import exercise_of, exercises_of
 from grader.web.api.access import Assignment, Shared, Token, new_router
 from grader.web.api.shapes import (
     Assignments,
+    DataFiles,
     NewSubmission,
     ResultJson,
     Results,
@@ -65,9 +67,21 @@ def list_assignments(service: Shared, token: Token, lang: Language = Language.EN
             "max_score": points(full_marks.get(each.round_id, 0)),
             "statement": exercise and exercise.statement(lang),
             "starter": exercise and exercise.starter(lang),
+            "data_files": exercise.data_names if exercise else [],
         }
         listed.append(vars(each) | facts)
     return {"assignments": listed}
+
+
+@router.get("/{assignment}/data", response_model=DataFiles)
+def get_data_files(service: Shared, of: Assignment) -> Json:
+    """The files that a student's code can open. There are none until the assignment opens."""
+    with service.database.reading() as session:
+        is_open = has_opened(of, Terms.of(of), now(session))
+        exercise = exercise_of(session, of.round_id) if is_open else None
+    data = exercise.data if exercise else {}
+    files = [{"name": name, "content_base64": b64encode(data[name]).decode()} for name in data]
+    return {"files": files}
 
 
 @router.post(

@@ -68,9 +68,12 @@ class Remark(_Shape):
 
 
 class CounterexampleJson(_Shape):
+    """Where they apply it also has `stdin`, `files`, `written_file`, `step`, `dialogue`,
+    `expected_dialogue` and more, as the manual's page on the command line describes."""
+
     model_config = ConfigDict(extra="allow")
 
-    call: str
+    call: str = Field(description="A call, several lines to paste, or a program's command.")
     expected: str
     got: str
 
@@ -143,10 +146,20 @@ class AssignmentJson(_Shape):
     policy: Literal["best", "latest"]
     statement: str | None = Field(description="Markdown. Null until the assignment opens.")
     starter: str | None
+    data_files: list[str] = Field([], description="Their names. Empty until the assignment opens.")
 
 
 class Assignments(_Shape):
     assignments: list[AssignmentJson]
+
+
+class DataFile(_Shape):
+    name: str
+    content_base64: str
+
+
+class DataFiles(_Shape):
+    files: list[DataFile]
 
 
 class NewCheck(_Shape):

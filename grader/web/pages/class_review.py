@@ -14,6 +14,7 @@ from grader.courses.submitting import one_by_one
 from grader.exchange.downloads import assignment_grades, code_files
 from grader.exchange.sheets import write_csv
 from grader.grades.results import Result, results_of
+from grader.judging.verdict import FunctionVerdict
 from grader.lti import outbox
 from grader.people import enrolments
 from grader.people.identifiers import folded
@@ -113,9 +114,10 @@ def review(visit: Staff) -> Response:
             session, visit.assignment, [result.standing for result in results], without_group
         )
 
-    def sample(result: Result, name: str) -> list[tuple[int, Markup]]:
+    def sample(result: Result, function: FunctionVerdict) -> list[tuple[int, Markup]]:
         assert result.counted
-        return listings.excerpt(codes[result.counted.submission_id], name)
+        code = codes[result.counted.submission_id]
+        return listings.excerpt(code, function.written, function.kind)
 
     return page(
         visit,

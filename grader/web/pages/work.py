@@ -1,6 +1,7 @@
 """A student's page for an assignment: the statement, their attempts, and the feedback."""
 
 import contextlib
+import io
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -9,6 +10,7 @@ from sqlalchemy.orm import Session
 from starlette.background import BackgroundTask
 from starlette.concurrency import run_in_threadpool
 
+from grader.archives import write_zip
 from grader.courses import submitting
 from grader.courses.submitting import RefusedError, content_of
 from grader.errors import ServiceError
@@ -108,6 +110,11 @@ def _obstacle(session: Session, visit: Visit, standing: Standing, moment: dateti
     return submitting.obstacle(session, visit.assignment, visit.person_id, standing, moment)
 
 
+def _exercise_to_show(session: Session, visit: Visit, obstacle: str | None) -> Exercise | None:
+    is_secret = obstacle in ("not_open", "use_link")
+    return None if is_secret else exercise_of(session, visit.assignment.round_id)
+
+
 def _seconds_until_change(terms: Terms, moment: datetime) -> float | None:
     """Until it opens, or work becomes late, or it closes. A deadline includes its whole minute."""
     changes = [at + timedelta(minutes=1) for at in (terms.due_at, terms.closes_at) if at]
@@ -126,8 +133,7 @@ def _work(visit: Visit, submission_id: int | None = None) -> Response:
             so_far = so_far[: so_far.index(find_attempt(standing, submission_id)) + 1]
         shown = so_far[-1] if so_far else None
         obstacle = _obstacle(session, visit, standing, moment)
-        is_secret = obstacle in ("not_open", "use_link")
-        exercise = None if is_secret else exercise_of(session, assignment.round_id)
+        exercise = _exercise_to_show(session, visit, obstacle)
         values = attempt_values(session, visit, standing, shown, visit.language)
         in_box = code_box.latest_code(session, so_far)
         comments = {row["id"]: row["comments"] for row in values["attempts"]}
@@ -148,6 +154,7 @@ def _work(visit: Visit, submission_id: int | None = None) -> Response:
         translated=True,
         exercise=exercise,
         statement=statement and listings.statement_html(statement),
+        data_files=exercise and exercise.data_names,
         text=_box_text(visit, in_box, exercise),
         text_from=in_box and in_box.attempt.submission_id,
         python=PYTHON_VERSION,
@@ -204,6 +211,22 @@ def attempt_file(visit: Member) -> Response:
         if found.person_id != visit.person_id and not visit.is_staff:
             raise HTTPException(404)
         return download(content_of(session, found.id), found.filename, "application/octet-stream")
+
+
+@router.get("/data")
+def data_files(visit: Member) -> Response:
+    """One `file` of the exercise's data, or else all of them. They open with the statement."""
+    with visit.reading() as session:
+        standing = standing_of(session, visit.assignment, visit.person_id)
+        obstacle = _obstacle(session, visit, standing, now(session))
+        exercise = _exercise_to_show(session, visit, obstacle)
+    data, name = exercise.data if exercise else {}, visit.query("file")
+    if name in data:
+        return download(data[name], name.rpartition("/")[2], "application/octet-stream")
+    if name or not exercise:
+        raise HTTPException(404)
+    write_zip(data.items(), packed := io.BytesIO())
+    return download(packed.getvalue(), f"{visit.assignment.slug}-data.zip", "application/zip")
 
 
 @router.post("")
