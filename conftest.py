@@ -10,6 +10,7 @@ from hypothesis import HealthCheck, settings
 
 pytest_plugins = [
     "tests.support.fixtures",
+    "tests.support.sharing",
     "tests.support.site",
     "tests.support.browser",
     "tests.support.campus",
@@ -39,6 +40,7 @@ def pytest_configure(config):
 def pytest_collection_finish():
     """What has been imported stays, and every full collection of garbage would walk through it."""
     gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.hookimpl(wrapper=True)

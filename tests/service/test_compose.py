@@ -40,7 +40,7 @@ def test_compose_accepts_the_file():
 
 
 @pytest.mark.slow
-def test_the_same_commands_work_natively(grader, postgresql, redis):
+def test_the_same_commands_work_natively(grader, postgresql, redis, suite_cache):
     """Only the addresses differ: the socket's folder, Redis's host, and where the web listens."""
     grader.launch = subprocess.Popen
     settings = SERVICES["worker"]["environment"]
@@ -48,7 +48,7 @@ def test_the_same_commands_work_natively(grader, postgresql, redis):
     places = {"host": str(postgresql.folder), "port": str(postgresql.port)}
     url = make_url(settings["GRADER_DATABASE_URL"]).set(database=name, query=places)
     grader.env |= settings | {"GRADER_DATABASE_URL": str(url), "GRADER_BROKER_URL": redis.url}
-    grader.env["GRADER_CACHE_DIR"] = str(grader.folder / "suites")
+    grader.env["GRADER_CACHE_DIR"] = str(suite_cache)
     grader.env["GRADER_PUBLIC_URL"], port = "", str(free_port())
     probe = [word.replace("8000", port) for word in SERVICES["web"]["healthcheck"]["test"][2:]]
     serve = [word.replace("0.0.0.0", "127.0.0.1") for word in SERVICES["web"]["command"]]

@@ -10,9 +10,9 @@ from grader.lti.members import read_next_roster
 from grader.lti.outbox import deliver_next
 from grader.lti.scores import collect
 from grader.store.database import Database, now
-from grader.store.models import Delivery, Regrade
+from grader.store.models import Delivery, Regrade, SigningKey
 from tests.support.databases import new_postgresql, new_sqlite
-from tests.support.platform import Platform
+from tests.support.platform import Platform, key_pair
 from tests.support.samples import zipped
 from tests.support.site import EXERCISE, Site, text_of
 
@@ -32,6 +32,9 @@ def field(response, name):
 class Campus(Site):
     def __init__(self, database, suite, flavour=None, url="https://testserver"):
         super().__init__(database, suite, url)
+        with database.writing() as session:  # the service would take a while to make its own
+            for kid in ("signing", "next"):
+                session.add(SigningKey(kid=kid, pem=key_pair(kid)[1], created_at=now(session)))
         if flavour:  # else the test brings a platform of its own
             self.platform = Platform(flavour, self.service.url, self._public_keys)
 

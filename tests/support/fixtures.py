@@ -21,8 +21,10 @@ def sandbox():
 
 
 @pytest.fixture(scope="session")
-def suite_cache(tmp_path_factory):
-    return tmp_path_factory.mktemp("suites")
+def suite_cache(tmp_path_factory, worker_id):
+    """One for the whole run: the folders of xdist's workers lie side by side."""
+    own = tmp_path_factory.getbasetemp()
+    return (own if worker_id == "master" else own.parent) / "suites"
 
 
 def _judging(judge):

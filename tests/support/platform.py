@@ -15,6 +15,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from jwcrypto.jwk import JWK
 from lti1p3platform.ltiplatform import LTI1P3PlatformConfAbstract
 from lti1p3platform.message_launch import LTIAdvantageMessageLaunchAbstract
@@ -53,6 +54,21 @@ class GradebookCell:
     comment: str | None = None
     attempts: list[str] = field(default_factory=list)  # the time of each
     late_status: str | None = None  # as a teacher sets it by hand on Canvas
+
+
+class _Registration(Registration):
+    """Reads each private key once. The library would read and test it twice for each signature."""
+
+    def get_kid(self):
+        return self.get_jwk(self.get_platform_public_key())["kid"]
+
+    def get_platform_private_key(self):
+        return _loaded(super().get_platform_private_key())
+
+
+@cache
+def _loaded(pem):
+    return load_pem_private_key(pem.encode(), None)
 
 
 class _Independent(LTI1P3PlatformConfAbstract):
@@ -129,7 +145,7 @@ class Platform:
     @property
     def independent(self):
         public, private = key_pair(self.key)
-        known = Registration().set_iss(self.url).set_client_id("tool").set_deployment_id("d1")
+        known = _Registration().set_iss(self.url).set_client_id("tool").set_deployment_id("d1")
         known.set_platform_public_key(public).set_platform_private_key(private)
         launch = f"{self.tool_url}/lti/launch"
         return _Independent(
@@ -168,7 +184,8 @@ class Platform:
             launch.set_dl(f"{self.url}/linked", extra_data="opaque")
         number = {f"{CLAIM}lis": {"person_sourcedid": self.numbers.get(user)}}
         launch.set_extra_claims(number | claims)
-        return {name: launch.lti_launch()[name] for name in ("id_token", "state")}
+        form = launch.lti_launch()
+        return {name: form[name] for name in ("id_token", "state")}
 
     def linked(self, fields, return_url=None):
         assert return_url in (None, f"{self.url}/linked")

@@ -1,12 +1,14 @@
 """The web service in this process, on a course with one person in each role."""
 
 import atexit
+import contextlib
 import copy
 import functools
 import html
 import re
 
 import pytest
+from anyio.from_thread import start_blocking_portal
 from fastapi.testclient import TestClient
 from sqlalchemy import select, update
 from starlette.datastructures import State
@@ -35,8 +37,13 @@ WORK = f"{COURSE}/assignments/double"
 API = f"/api/v1{WORK}"
 ADDRESS = parse_address("cs/double")
 EXERCISE = doubling(
-    checker="@checker('double')\ndef ok(answer, n):\n"
-    " if answer == 'boom': raise OSError('oops')\n return answer == 2 * n"
+    checker="""
+    @checker("double")
+    def ok(answer, n):
+        if answer == "boom":
+            raise OSError("oops")
+        return answer == 2 * n
+    """
 )
 WRONG = "def double(n): return n"
 BOOM = "def double(n): return 'boom'"
@@ -76,8 +83,20 @@ def slot_for(database):
     return slot
 
 
+@functools.cache
+def _event_loop():
+    """One for all requests, as a server has. The client would start a loop and threads for each."""
+    stack = contextlib.ExitStack()
+    atexit.register(stack.close)
+    return stack.enter_context(start_blocking_portal())
+
+
 class Visitor(TestClient):
     csrf = ""
+
+    def __init__(self, *arguments, **options):
+        super().__init__(*arguments, **options)
+        self.portal = _event_loop()
 
     def sign_in(self, link):
         self.post(link)
