@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 WITH_SERVERS := $(BIN)/python -m tests.support.servers
-PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 -rs
+PYTEST := $(BIN)/pytest --dist worksteal -rs
 OPEN_EDX := .venv/openedx
 
 .PHONY: demo serve test quick lint benchmark faults pictures lock
@@ -15,10 +15,11 @@ serve: .venv/installed
 
 test: .venv/installed-dev $(OPEN_EDX)/installed
 	@scripts/install-servers
-	$(PYTEST)
+	@# Four even on two cores, since many slow tests mostly wait: for a lease, a lock or a deadline.
+	$(PYTEST) --numprocesses 4
 
 quick: .venv/installed-dev
-	$(PYTEST) -m "not slow"
+	$(PYTEST) --numprocesses auto --maxprocesses 4 -m "not slow"
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -17,6 +18,18 @@ def run(*command, **options):
     return done.stdout
 
 
+def install(package, venv, own_libraries):
+    """Both ways name the same libraries, so only one fetches them. The other borrows ours."""
+    run(sys.executable, "-m", "venv", "--without-pip", venv)
+    options = ["--no-compile", "--constraint", ROOT / "requirements.lock"]
+    if not own_libraries:
+        options.append("--no-deps")
+    run(sys.executable, "-m", "pip", "--python", venv, "install", *options, package)
+    if not own_libraries:
+        [site_packages] = venv.glob("lib/*/site-packages")
+        (site_packages / "borrowed.pth").write_text(str(Path(pytest.__file__).parents[1]))
+
+
 @pytest.mark.parametrize("way", ["wheel", "git"])
 def test_it_grades_and_stores(grader, tmp_path, way):
     copy = tmp_path / "checkout"
@@ -29,9 +42,9 @@ def test_it_grades_and_stores(grader, tmp_path, way):
         for step in (["init"], ["add", "."], [*author, "commit", "--no-gpg-sign", "-m", "Test"]):
             run("git", *step, cwd=copy)
         package = f"git+{copy.as_uri()}"
-    run(sys.executable, "-m", "venv", tmp_path / "venv")
-    run(tmp_path / "venv/bin/pip", "install", "--constraint", ROOT / "requirements.lock", package)
+    install(package, tmp_path / "venv", own_libraries=way == "wheel")
     shutil.rmtree(copy)
+    grader.env.pop("PYTHONDONTWRITEBYTECODE", None)
 
     def installed(*arguments):
         return run(tmp_path / "venv/bin/grader", *arguments, cwd=tmp_path, env=grader.env)

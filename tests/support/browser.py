@@ -7,13 +7,18 @@ import threading
 
 import pytest
 import uvicorn
-from axe_playwright_python.sync_playwright import Axe
+from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.servers import eventually, free_port
 
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 WIDE, PHONE = {"width": 1360, "height": 900}, {"width": 360, "height": 740}
+# Only this much leaves the browser: fetching axe's whole report takes longer than making it.
+_VIOLATIONS = """async () => {
+    const {violations} = await axe.run({resultTypes: ["violations"]});
+    return violations.map(each => [each.id, each.nodes[0].html]);
+}"""
 
 
 @contextlib.contextmanager
@@ -83,10 +88,10 @@ def open_browser(chromium):
 
 def audit(page):
     """The page passes axe-core and needs no sideways scrolling, at either width."""
+    page.evaluate(AXE_SCRIPT)
     for size in (PHONE, WIDE):
         page.set_viewport_size(size)
-        violations = Axe().run(page).response["violations"]
-        assert [(each["id"], each["nodes"][0]["html"]) for each in violations] == [], page.url
+        assert page.evaluate(_VIOLATIONS) == [], page.url
         assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], page.url
 
 
