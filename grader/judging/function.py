@@ -106,13 +106,18 @@ class FunctionJudge:
     def _verdict(
         self, subject: Subject, attempt: FunctionRun, status: FunctionStatus, score: float
     ) -> FunctionVerdict:
-        return replace(
-            unjudged(self._task),
-            written=subject.shown_name,
-            status=status,
-            score=score,
+        task, hidden = self._task, len(self._task.suite.hidden)
+        return FunctionVerdict(
+            task.name,
+            subject.shown_name,
+            status,
+            score,
+            max_score=task.rules.points,
             passed=attempt.passed,
+            total=len(task.suite.visible) + hidden,
             hidden_passed=attempt.hidden.passed,
+            hidden_total=hidden,
+            kind=task.rules.kind,
         )
 
     def _passed(
@@ -140,7 +145,7 @@ class FunctionJudge:
             verdict = replace(verdict, status=FunctionStatus.WRONG, score=0, problem=problem)
         elif unused:
             notes += (Message("should_use", {"helpers": self._names(unused)}),)
-        return replace(verdict, notes=notes)
+        return replace(verdict, notes=notes) if notes else verdict
 
     def _failed(
         self,

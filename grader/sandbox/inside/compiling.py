@@ -13,7 +13,9 @@ from grader.sandbox.protocol import SUBMISSION_FILE
 
 LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 # These spare most files a walk through their tree. To match too much only costs time.
-_ANY_IDENTITY = re.compile(r"is(?:_|\b(?! (?:not )?(?:None|True|False)\b))|id\b")
+_ANY_IDENTITY = re.compile(
+    r"is(?<![a-z]is)(?:_|\b(?! (?:not )?(?:None|True|False)\b))|id(?<!\wid)\b"
+)
 _LITERAL_IDENTITY = re.compile(r"""is\s*+(?:not\s*+)?(?:[-(\[{\d]|[bfr]?["'])""")
 _LITERALS = (ast.Tuple, ast.List, ast.Dict, ast.Set, ast.JoinedStr)
 

@@ -18,7 +18,7 @@ _MAX_FRAMES = 6
 
 class Channel:
     def __init__(self, descriptor: int) -> None:
-        self._descriptor = descriptor
+        self.descriptor = descriptor
 
     def receive(self) -> Any:
         (size,) = NUMBER.unpack(self._read(NUMBER.size))
@@ -27,7 +27,7 @@ class Channel:
     def _read(self, size: int) -> bytes:
         parts = []
         while size:
-            if not (part := read(self._descriptor, size)):
+            if not (part := read(self.descriptor, size)):
                 raise EOFError
             parts.append(part)
             size -= len(part)
@@ -36,7 +36,7 @@ class Channel:
     def send(self, line: bytes) -> None:
         line += b"\n"
         while line:
-            line = line[write(self._descriptor, line) :]
+            line = line[write(self.descriptor, line) :]
 
 
 class Output(io.TextIOBase):
@@ -65,10 +65,13 @@ class Journal(Output):
     """Takes each step's events and answer. It is also the child's standard output."""
 
     def __init__(self, memory: mmap.mmap) -> None:
-        self._memory = memory
-        self._header = memoryview(memory)[: HEADER.size].cast("Q")
+        self.use(memory)
         self.step = 0  # counts through all requests
         self.start(0)
+
+    def use(self, memory: mmap.mmap) -> None:
+        self._memory = memory
+        self._header = memoryview(memory)[: HEADER.size].cast("Q")
 
     def start(self, output_limit: int) -> None:
         self._memory.seek(HEADER.size)
@@ -98,8 +101,13 @@ class Journal(Output):
         self._printing = False
 
     def answer(self, text: str) -> None:
-        self._append("\n" + text)
-        self._header[1] += 1
+        memory, header = self._memory, self._header
+        try:  # as `_append` does, whose call would cost a small case a twentieth of its time
+            memory.write(f"\n{text}".encode())
+        except ValueError:
+            raise MemoryError from None
+        header[0] = memory.tell()
+        header[1] += 1
         self.step += 1
         self._room = self.output_limit
         self._printing = False

@@ -25,6 +25,8 @@ from grader.sandbox.values import MAX_CHARS, encode, is_too_large
 # Our own frames must not count against the student's 1,000.
 _RECURSION_LIMIT = 1000 + 20
 _RESERVE_BYTES = 4 * 2**20
+_PLAIN_RULES = Playing()
+_SYS = vars(sys)
 _REHEARSALS = 12
 _REHEARSAL = """
 def f(items):
@@ -43,6 +45,8 @@ def _leave(code: object = None) -> NoReturn:
 
 def _drawing(function: Any, draws: int) -> Any:
     """Its answer is the list of several calls' answers, each on arguments of its own."""
+    if draws == 1:
+        return function
 
     def call(*arguments: Any) -> list[Any] | None:
         seed(case := dumps(arguments, 2))  # so that a case fails alone as it does among the others
@@ -70,23 +74,31 @@ def _rehearse() -> None:
     for _ in range(_REHEARSALS):
         runner = Runner(Channel(-1), Journal(mmap.mmap(-1, mmap.PAGESIZE)))
         runner.load(_REHEARSAL, [], False, [], ())
-        runner.call("f", [dumps(([1, 2],), 2)] * 4, 100, ("g",), 1)
+        runner.call("f", [dumps(([1, 2],), 2)] * 4, 100, ("g",), 1, tuple(_PLAIN_RULES))
     del sys.modules["submission"]
 
 
-def serve(descriptor: int, memory: mmap.mmap) -> NoReturn:
-    channel, journal = Channel(descriptor), Journal(memory)
-    runner = Runner(channel, journal)
-    streams.connect(journal)
-    faulthandler.register(signal.SIGUSR1, descriptor, all_threads=False)
-    signal.signal(signal.SIGUSR2, lambda _, frame: watching.find_loop(frame, channel))
-    channel.send(READY)
-    while True:
-        request, output_limit, *arguments = channel.receive()
-        journal.start(output_limit)
-        seed(0)
-        getattr(runner, request)(*arguments)
-        channel.send(DONE)
+class ChildToBe:
+    """All of a child that can be made before the fork. Afterwards it would cost copied pages."""
+
+    def __init__(self) -> None:
+        self._channel, self._journal = Channel(-1), Journal(mmap.mmap(-1, mmap.PAGESIZE))
+        self._runner = Runner(self._channel, self._journal)
+        signal.signal(signal.SIGUSR2, lambda _, frame: watching.find_loop(frame, self._channel))
+
+    def serve(self, descriptor: int, memory: mmap.mmap) -> NoReturn:
+        channel, journal, runner = self._channel, self._journal, self._runner
+        channel.descriptor = descriptor
+        journal.use(memory)
+        streams.connect(journal)
+        faulthandler.register(signal.SIGUSR1, descriptor, all_threads=False)
+        channel.send(READY)
+        while True:
+            request, output_limit, *arguments = channel.receive()
+            journal.start(output_limit)
+            seed(0)
+            getattr(runner, request)(*arguments)
+            channel.send(DONE)
 
 
 class Runner:
@@ -142,42 +154,37 @@ class Runner:
         draws: int,
         playing: tuple[Any, ...] = (),
     ) -> None:
-        journal, stage, counter, rules = (
-            self._journal,
-            self._stage,
-            self._counter,
-            Playing(*playing),
-        )
-        player = Player(stage, path, rules, limit, journal, detailed=len(cases) == 1)
-        function, renews = None, rules.renews
+        journal, stage, counter = self._journal, self._stage, self._counter
+        rules = Playing(*playing) if playing else _PLAIN_RULES
+        function: Any = None
+        player: Player | None = None
+        needs_preparing = rules.renews or counter is not None
         resume, is_watching = watching.watch_calls(stage.names(), watched, journal), True
         for case in cases:
             arguments = loads(case)
-            is_call = type(arguments) is tuple
-            if is_call and function is None:
-                function = _drawing(stage.graded(path), draws) if draws > 1 else stage.graded(path)
-            if renews:
-                sys.setprofile(None)
-                stage.renew(path)
-            if counter:
-                counter.steps = 0
+            if needs_preparing:
+                self._prepare(path, rules)
             is_watching = is_watching and resume()
+            is_call = type(arguments) is tuple
             try:
                 if is_call:
-                    answer = encode(function(*arguments), limit)  # type: ignore[misc]
+                    if function is None:
+                        function = _drawing(stage.graded(path), draws)
+                    answer = encode(function(*arguments), limit)
                 else:
+                    player = player or Player(stage, path, rules, limit, journal, len(cases) == 1)
                     answer = player.answer(arguments)
             except BaseException as error:
                 if watching.is_out_of_memory(error):
                     self._answer_out_of_memory(error)
                     break
                 answer = encode_error(error)
-            streams.flush(journal)
+            if _SYS.get("stdout") is not journal:
+                streams.flush(journal)
             try:
-                changed = is_call and dumps(arguments, 2) != case
+                if is_call and dumps(arguments, 2) != case:
+                    journal.event(CHANGED)
             except ValueError:  # they now hold something that is not plain
-                changed = True
-            if changed:
                 journal.event(CHANGED)
             if counter:
                 journal.event(f"{WORKED}{counter.steps}")
@@ -185,6 +192,13 @@ class Runner:
             if answer[-2:] == '"]' and limit < MAX_CHARS and is_too_large(answer):
                 break
         sys.setprofile(None)
+
+    def _prepare(self, path: str, rules: Playing) -> None:
+        if rules.renews:
+            sys.setprofile(None)
+            self._stage.renew(path)
+        if self._counter:
+            self._counter.steps = 0
 
     def _answer_out_of_memory(self, error: BaseException) -> None:
         self._reserve.close()

@@ -13,16 +13,20 @@ class _Discard(Output):
         return len(text)
 
 
+# Made once in the template: making them would cost each child some fifty copied pages.
+_EMPTY, _ERRORS = io.TextIOWrapper(io.BytesIO(), "utf-8"), _Discard()
+
+
 def connect(journal: Journal) -> None:
-    empty, errors = io.TextIOWrapper(io.BytesIO(), "utf-8"), _Discard()
-    # Code that has caught its own output puts `sys.__stdout__` back afterwards.
-    for name, stream in {"stdin": empty, "stdout": journal, "stderr": errors}.items():
-        setattr(sys, name, stream)
-        setattr(sys, f"__{name}__", stream)
+    swap(_EMPTY, journal)
+    vars(sys).update(stderr=_ERRORS, __stderr__=_ERRORS)
 
 
 def swap(stdin: Any, stdout: Any) -> tuple[Any, Any]:
-    """Gives the streams that these take the place of."""
+    """Gives the streams that these take the place of.
+
+    Code that has caught its own output puts `sys.__stdout__` back afterwards.
+    """
     earlier, names = (sys.stdin, sys.stdout), vars(sys)
     names["stdin"] = names["__stdin__"] = stdin
     names["stdout"] = names["__stdout__"] = stdout

@@ -45,15 +45,18 @@ def main() -> None:
         tier = Tier.SECCOMP
     library.prepare(tier)
     walls = None if tier is Tier.NONE else confinement.Confinement(tier)
+    child = runner.ChildToBe()
     # A collection in a child would touch, and so copy, every page of the template.
     gc.freeze()
     gc.enable()
     control.sendall(NUMBER.pack(version))
-    _serve(control, walls)
+    _serve(control, walls, child)
     os._exit(0)  # the parent waits, and nothing here needs tidying away
 
 
-def _serve(control: socket.socket, walls: confinement.Confinement | None) -> None:
+def _serve(
+    control: socket.socket, walls: confinement.Confinement | None, to_be: runner.ChildToBe
+) -> None:
     """Obey until the socket closes, which it does however the parent ends."""
     children: set[int] = set()
     with contextlib.suppress(ConnectionError):
@@ -66,7 +69,7 @@ def _serve(control: socket.socket, walls: confinement.Confinement | None) -> Non
                 if (answer := _fork()) < 0:
                     sys.exit("the system has no room for another process")
                 if answer == 0:
-                    _become_child(control, walls, number, *descriptors)
+                    _become_child(control, walls, to_be, number, *descriptors)
                 children.add(answer)
                 for descriptor in descriptors:
                     os.close(descriptor)
@@ -94,6 +97,7 @@ def _examine(child: int) -> int:
 def _become_child(
     control: socket.socket,
     walls: confinement.Confinement | None,
+    to_be: runner.ChildToBe,
     memory: int,
     channel: int,
     journal_file: int,
@@ -107,7 +111,7 @@ def _become_child(
         os.closerange(channel + 1, 64)
         if walls:
             walls.enter(memory)
-        runner.serve(channel, journal)
+        to_be.serve(channel, journal)
     except MemoryError:
         leave(MEMORY_EXIT)
     finally:
