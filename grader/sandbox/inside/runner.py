@@ -66,7 +66,6 @@ def prepare() -> None:
     sys.argv[:] = [""]
     sys.breakpointhook = lambda *_, **__: None  # nobody is there to tell a debugger to go on
     sys.setrecursionlimit(_RECURSION_LIMIT)
-    _rehearse()
 
 
 def _rehearse() -> None:
@@ -82,6 +81,7 @@ class ChildToBe:
     """All of a child that can be made before the fork. Afterwards it would cost copied pages."""
 
     def __init__(self) -> None:
+        _rehearse()  # last of all, since an import undoes some of it
         self._channel, self._journal = Channel(-1), Journal(mmap.mmap(-1, mmap.PAGESIZE))
         self._runner = Runner(self._channel, self._journal)
         signal.signal(signal.SIGUSR2, lambda _, frame: watching.find_loop(frame, self._channel))
