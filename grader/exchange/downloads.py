@@ -75,7 +75,7 @@ def code_files(session: Session, results: Sequence[Result]) -> Iterator[tuple[st
     query = query.join(Source).where(among(Submission.id, owners)).order_by(Submission.id)
     info: Table = [["filename", "id", "full_name", "created_at", "status"]]
     taken = set()
-    for id_, filename, moment, sent in session.execute(query.execution_options(yield_per=20)):
+    for id_, filename, moment, sent in session.execute(query.execution_options(yield_per=1)):
         suffix, content = _as_code(filename, sent)
         result = owners[id_]
         stem = re.sub(r"[^\w.@-]|^[.@-]", "_", result.student)[:60]

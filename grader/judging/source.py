@@ -82,7 +82,8 @@ class SourceCode:
 
 
 def read_source(data: bytes, limit_kib: int) -> SourceCode:
-    too_large = UnreadableError(Message("too_large", {"limit": str(limit_kib)}))
+    # No exception yet: one that is kept here would hold this frame, and the file, in a cycle.
+    too_large = Message("too_large", {"limit": str(limit_kib)})
     for signature, kind in _SIGNATURES.items():
         if data.startswith(signature):
             raise UnreadableError(Message("document", {"kind": kind}))
@@ -90,7 +91,7 @@ def read_source(data: bytes, limit_kib: int) -> SourceCode:
         kind = "Word" if b"word/" in data else "zip"
         raise UnreadableError(Message("document", {"kind": kind}))
     if len(data) > MAX_FILE_BYTES:
-        raise too_large
+        raise UnreadableError(too_large)
     if (text := text_of_file(data)) is None:
         raise UnreadableError(Message("binary"))
     limit = limit_kib * 1024
@@ -98,7 +99,7 @@ def read_source(data: bytes, limit_kib: int) -> SourceCode:
         try:
             source = SourceCode(*join_cells(text, limit), jupyter=True)
         except NotebookTooLargeError:
-            raise too_large from None
+            raise UnreadableError(too_large) from None
         except ValueError:
             raise UnreadableError(Message("broken_notebook")) from None
     elif len(text) <= limit and is_export(text):
@@ -106,7 +107,7 @@ def read_source(data: bytes, limit_kib: int) -> SourceCode:
     else:
         source = SourceCode(text)
     if len(source.text.encode(errors="replace")) > limit:
-        raise too_large
+        raise UnreadableError(too_large)
     return source
 
 

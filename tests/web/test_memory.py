@@ -1,5 +1,6 @@
 """A class of large notebooks is never in memory all at once."""
 
+import gc
 import json
 import re
 import tracemalloc
@@ -7,6 +8,7 @@ import tracemalloc
 import pytest
 
 from grader.courses.submitting import submit
+from grader.judging.source import UnreadableError, read_source
 from grader.store.models import Submission
 from tests.support.samples import zipped
 from tests.support.site import ADDRESS, WORK
@@ -55,3 +57,18 @@ def test_an_archive_is_previewed_and_stored_without_holding_all_its_files(lite):
 
     assert peak_megabytes(import_it) < students * MEGABYTES / 2
     assert len(lite.all(Submission.id)) == students
+
+
+def test_a_notebook_of_many_cells_is_let_go_as_soon_as_it_is_refused():
+    notebook = json.dumps({"cells": [{"cell_type": "code", "source": "x = 1"}] * 150_000}).encode()
+
+    def refuse(times):
+        for _ in range(times):
+            with pytest.raises(UnreadableError):
+                read_source(notebook, 256)
+
+    gc.disable()  # in a server, a full collection may be long in coming
+    try:
+        assert peak_megabytes(lambda: refuse(4)) < 1.2 * peak_megabytes(lambda: refuse(1))
+    finally:
+        gc.enable()
