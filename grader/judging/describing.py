@@ -189,6 +189,8 @@ def conduct_notes(
 ) -> Iterator[Message]:
     """Remarks on what costs no marks, where the function does it itself and not a wrong helper."""
     rules = subject.task.rules
+    if not marks.run.events:
+        return
     # Where a call was stopped, printing may be just what cost the marks.
     if rules.printing == "note" and not was_stopped:
         line = _own_printing_line(subject, marks)

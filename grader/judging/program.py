@@ -190,7 +190,8 @@ class StudentFile:
     def _read(self, run: Run) -> None:
         failures = list(self._stuck)
         for step, events in run.events.items():
-            match read_answer(run.answers[step]) if step < len(run.answers) else None:
+            has_answer = step < len(run.answers) and run.answers[step] != "null"
+            match read_answer(run.answers[step]) if has_answer else None:
                 case Raised() as error:
                     failures.append(self._failure_note(error, events.statement_line))
                 case (int(number), str(kind)):

@@ -154,7 +154,9 @@ class Child:
         An answer that exceeds a given `answer_limit` is the last: more would only take long.
         """
         request = ("call", output_limit, function, list(cases), answer_limit, watched, draws)
-        run = self._run((*request, tuple(playing)), budget, len(cases))
+        run = self._run(
+            (*request, () if playing == _DEFAULT_PLAYING else tuple(playing)), budget, len(cases)
+        )
         if run.answers and run.answers[-1].startswith(_OUT_OF_MEMORY):
             deep = run.events.get(len(run.answers) - 1, Events()).deep
             line = _error_line(run.answers[-1])

@@ -127,7 +127,7 @@ class Playing(NamedTuple):
     sees_printed: bool = False
     sees_prompts: bool = False
     sees_arguments: bool = False
-    sees_written: bool = False
+    sees_written: bool = True
     raises: tuple[str, ...] = ()  # any other exception ends the script
     items_taken: int = 100  # of an iterator, which may be endless
     renews: bool = False  # each script starts from the file as it was just after loading

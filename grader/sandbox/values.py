@@ -81,6 +81,8 @@ class _UnsendableError(Exception):
 def encode(value: object, limit: int = MAX_CHARS) -> str:
     """Write `value`, in work bounded by `limit` characters however it is nested or shared."""
     try:
+        if type(value) is tuple:  # the commonest answer, for which this saves a call
+            return _array('["t"', value, limit, MAX_DEPTH)
         return _encode(value, limit, MAX_DEPTH)
     except _UnsendableError as why:
         return _opaque(type(value).__name__, str(why))
@@ -153,6 +155,8 @@ def _array(opening: str, values: Iterable[Any], room: int, depth: int, sort: boo
     for value in values:
         if type(value) is int and -_SMALL < value < _SMALL:
             text = f"{value}"
+        elif value is None:
+            text = "null"
         else:
             text = _encode(value, room, depth - 1)
         room -= len(text) + 1

@@ -6,7 +6,7 @@ import resource
 import signal
 import struct
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from grader.sandbox.inside import seccomp
@@ -24,12 +24,22 @@ _libc = ctypes.CDLL(None, use_errno=True)
 
 
 def _c(function: str, *arguments: int | bytes) -> int:
-    widened = (ctypes.c_long(a) if isinstance(a, int) else a for a in arguments)
-    result: int = getattr(_libc, function)(*widened)
-    if result < 0:
-        number = ctypes.get_errno()
-        raise OSError(number, f"{function}{arguments[:1]}: {os.strerror(number)}")
-    return result
+    return _prepared(function, *arguments)()
+
+
+def _prepared(function: str, *arguments: int | bytes) -> Callable[[], int]:
+    """What is prepared in the template costs a child no copied pages."""
+    widened = tuple(ctypes.c_long(a) if isinstance(a, int) else a for a in arguments)
+    found = getattr(_libc, function)
+
+    def call() -> int:
+        result: int = found(*widened)
+        if result < 0:
+            number = ctypes.get_errno()
+            raise OSError(number, f"{function}{arguments[:1]}: {os.strerror(number)}")
+        return result
+
+    return call
 
 
 def has_seccomp() -> bool:
@@ -58,7 +68,11 @@ class Confinement:
         program = seccomp.compile_filter(rules, os.uname().machine)
         self._program = ctypes.create_string_buffer(program)
         length = len(program) // seccomp.INSTRUCTION.size
-        self._filter = struct.pack("HP", length, ctypes.addressof(self._program))
+        filter_ = struct.pack("HP", length, ctypes.addressof(self._program))
+        self._install_filter = _prepared(
+            "prctl", _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, filter_, 0, 0
+        )
+        self._die_with_template = _prepared("prctl", _PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
         self._template = os.getpid()
         pages = int(Path("/proc/self/statm").read_text().split()[0])
         self._own_memory = pages * resource.getpagesize() + JOURNAL_BYTES
@@ -73,12 +87,12 @@ class Confinement:
             _restrict_files()
 
     def enter(self, memory: int) -> None:
-        _c("prctl", _PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+        self._die_with_template()
         if os.getppid() != self._template:
             raise OSError("the template ended before its child was tied to it")
         limit = self._own_memory + memory
         resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
-        _c("prctl", _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, self._filter, 0, 0)
+        self._install_filter()
 
 
 def _readable() -> Iterator[tuple[Path, int]]:

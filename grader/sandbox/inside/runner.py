@@ -73,7 +73,7 @@ def _rehearse() -> None:
     for _ in range(_REHEARSALS):
         runner = Runner(Channel(-1), Journal(mmap.mmap(-1, mmap.PAGESIZE)))
         runner.load(_REHEARSAL, [], False, [], ())
-        runner.call("f", [dumps(([1, 2],), 2)] * 4, 100, ("g",), 1, tuple(_PLAIN_RULES))
+        runner.call("f", [dumps(([1, 2],), 2)] * 4, 100, ("g",), 1)
     del sys.modules["submission"]
 
 
@@ -82,6 +82,7 @@ class ChildToBe:
 
     def __init__(self) -> None:
         _rehearse()  # last of all, since an import undoes some of it
+        seed(0)  # for loading. Calls seed again, if the code can tell.
         self._channel, self._journal = Channel(-1), Journal(mmap.mmap(-1, mmap.PAGESIZE))
         self._runner = Runner(self._channel, self._journal)
         signal.signal(signal.SIGUSR2, lambda _, frame: watching.find_loop(frame, self._channel))
@@ -96,7 +97,6 @@ class ChildToBe:
         while True:
             request, output_limit, *arguments = channel.receive()
             journal.start(output_limit)
-            seed(0)
             getattr(runner, request)(*arguments)
             channel.send(DONE)
 
@@ -158,6 +158,8 @@ class Runner:
         rules = Playing(*playing) if playing else _PLAIN_RULES
         function: Any = None
         player: Player | None = None
+        if stage.uses_chance:
+            seed(0)
         needs_preparing = rules.renews or counter is not None
         resume, is_watching = watching.watch_calls(stage.names(), watched, journal), True
         for case in cases:

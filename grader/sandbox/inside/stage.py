@@ -1,5 +1,6 @@
 """The code that scripts are played against: a student's file or, in a subclass, an exercise's."""
 
+import ast
 import atexit
 import sys
 import time
@@ -51,11 +52,12 @@ class StudentStage(Stage):
         self._is_used = False
 
     def load(self, skip: set[int], only_definitions: bool) -> None:
-        started = time.process_time()
+        has_classes = any(type(each) is ast.ClassDef for each, _ in self._file.statements)
+        started = time.process_time() if has_classes else 0
         succeeded = loading.run_program(
             self._file, skip, only_definitions, self.names(), self._stand_ins, self._journal
         )
-        if time.process_time() - started < _QUICK_LOAD_SECONDS:
+        if has_classes and time.process_time() - started < _QUICK_LOAD_SECONDS:
             self._repeatable = succeeded
 
     def renew(self, path: str) -> None:

@@ -26,7 +26,7 @@ PRELOADED = """
 """.split()  # noqa: SIM905
 
 # Not `os.fork`, whose hooks mend what other threads held and reseed `random`. There is one thread
-# here, each request sets its own seed, and the hooks would copy a hundred pages for each child.
+# here, the seed is fixed on purpose, and the hooks would copy a hundred pages for each child.
 _fork = ctypes.PyDLL(None).fork
 
 
@@ -69,7 +69,7 @@ def _serve(
                 if (answer := _fork()) < 0:
                     sys.exit("the system has no room for another process")
                 if answer == 0:
-                    _become_child(control, walls, to_be, number, *descriptors)
+                    _become_child(walls, to_be, number, *descriptors)
                 children.add(answer)
                 for descriptor in descriptors:
                     os.close(descriptor)
@@ -95,7 +95,6 @@ def _examine(child: int) -> int:
 
 
 def _become_child(
-    control: socket.socket,
     walls: confinement.Confinement | None,
     to_be: runner.ChildToBe,
     memory: int,
@@ -104,10 +103,9 @@ def _become_child(
 ) -> NoReturn:
     leave = os._exit
     try:
-        control.close()
         journal = mmap.mmap(journal_file, JOURNAL_BYTES)
         os.dup2(1, 2)  # /dev/null, in place of the template's pipe for its own errors
-        os.closerange(3, channel)
+        os.closerange(3, channel)  # with the template's own socket
         os.closerange(channel + 1, 64)
         if walls:
             walls.enter(memory)
