@@ -174,6 +174,11 @@ def to_case(arguments: str, run: Run, index: int, rules: FunctionRules) -> Case:
 def _expected(value: Any, rules: FunctionRules) -> Any:
     if isinstance(value, Raised):
         declared = [name for name in rules.raises if value.is_a(name)]
+        if not declared and value.is_a("PermissionError"):
+            raise ExerciseError(
+                f"{explain(value)}. Code can open files only in its working folder, which a case "
+                "has if it is written as `call(…)`, and not as a tuple"
+            )
         if not declared:
             raise ExerciseError(
                 f"{explain(value)}. Keep such calls out of the cases or, if that is the right "

@@ -110,3 +110,9 @@ def test_data_files_are_kept_byte_for_byte_and_only_if_listed(judge_for, tmp_pat
 def test_no_file_is_left_for_the_next_input(judge_for):
     judge = judge_for(program("print(input())", "['a', 'b']", 'writing = "ignored"'))
     assert judge("open('lock', 'x').close()\nprint(input())").score == 10
+
+
+def test_an_author_whose_case_has_no_folder_is_told_to_use_call(judge_for):
+    with pytest.raises(ExerciseError, match="written as `call"):
+        judge_for(one_function("log", LOG, "[('a.txt', 'x')]"))
+    assert judge_for(one_function("log", LOG, "[call('a.txt', 'x')]"))(LOG).score == 10
