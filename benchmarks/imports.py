@@ -9,11 +9,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from importlib import import_module
 
 from grader.courses.assignments import create_course
-from grader.exchange.rosters import read_roster
-from grader.people import roster
 from grader.store.database import Database
+
+# By their first names, which every release knows.
+roster = import_module("grader.courses.roster")
+read_roster = import_module("grader.platforms.rosters").read_roster
 
 SIZE = 19_999  # every release takes this many
 
