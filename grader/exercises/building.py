@@ -72,7 +72,7 @@ def _build(
         raise ExerciseError(
             f'{name} has no cases: add a generator with @cases("{name}") to cases.py'
         )
-    parameters, hooks, mistakes = host.describe(name)
+    parameters, hooks, mistakes, keywords = host.describe(name)
     if rules.draws > 1 and "checker" not in hooks:
         raise ExerciseError(f'{name} has `draws`, so it needs a @checker("{name}") for its answers')
     batches = {}
@@ -111,6 +111,7 @@ def _build(
         tuple(known),
         tuple(hooks),
         *_earned_time(host, name, batches.values(), limits.times_reference),
+        keywords=keywords,
     )
 
 

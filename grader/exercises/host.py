@@ -71,6 +71,7 @@ class Description(NamedTuple):
     parameters: list[str]
     hooks: list[str]
     mistakes: list[DeclaredMistake]
+    keywords: tuple[str, ...] = ()
 
 
 class ExerciseStoppedError(ExerciseError):

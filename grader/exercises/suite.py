@@ -78,6 +78,7 @@ class FunctionSuite:
     # What `times_reference` comes to. These hold where they exceed the exercise's own limits.
     call_seconds: float = 0
     function_seconds: float = 0
+    keywords: tuple[str, ...] = ()  # the parameters that can only be given by name
 
     @cached_property
     def longest_answer(self) -> int:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from grader.judging.verdict import Dialogue, Piece, PieceKind
 from grader.sandbox.protocol import Said
@@ -10,7 +11,7 @@ from grader.text import printable
 Exchange = Sequence[tuple[Said, str]]
 
 _LINES_SHOWN_WHOLE, _LINES_BEFORE, _LINES_AFTER = 30, 12, 8
-_PIECE_CHARS = 300
+_PIECE_CHARS, _MAX_CHARS = 300, 300_000
 _MARKED = re.compile(r"\w{1,20}|.", re.DOTALL)
 _LINE_END = re.compile(r"(?<=\n)")
 _CUT = (Piece(PieceKind.PROMPT, "…"),)
@@ -19,13 +20,13 @@ _CUT = (Piece(PieceKind.PROMPT, "…"),)
 def dialogue_of(exchange: Exchange, difference: int | None) -> Dialogue:
     """`difference` is an offset into all of the output together."""
     lines: list[list[Piece]] = [[]]
-    for kind, text in _pieces(exchange, difference):
+    for kind, text in _pieces(_bounded(exchange), difference):
         parts = [text] if kind is PieceKind.END else filter(None, _LINE_END.split(text))
         for part in parts:
-            _add(lines[-1], kind, part.removesuffix("\n"))
+            lines[-1].append(Piece(kind, part.removesuffix("\n")))
             if part.endswith("\n"):
                 lines.append([])
-    shown = [tuple(map(_shortened, line)) for line in (lines if lines[-1] else lines[:-1])]
+    shown = [tuple(_joined(line)) for line in (lines if lines[-1] else lines[:-1])]
     if len(shown) <= _LINES_SHOWN_WHOLE:
         return tuple(shown)
     marked = (n for n, line in enumerate(shown) if any(piece.is_mark for piece in line))
@@ -35,11 +36,22 @@ def dialogue_of(exchange: Exchange, difference: int | None) -> Dialogue:
     return (*before, *shown[start:end], *after)
 
 
-def _add(line: list[Piece], kind: PieceKind, text: str) -> None:
-    if line and line[-1].kind is kind:
-        line[-1] = Piece(kind, line[-1].text + text)
-    elif text or kind not in (PieceKind.OUTPUT, PieceKind.PROMPT):
-        line.append(Piece(kind, text))
+def _bounded(exchange: Exchange) -> Exchange:
+    """A child may report far more than any exercise allows it to print."""
+    kept, room = [], _MAX_CHARS
+    for kind, text in exchange:
+        if room <= 0:
+            break
+        kept.append((kind, text[:room]))
+        room -= len(text) + 1
+    return kept
+
+
+def _joined(line: list[Piece]) -> Iterator[Piece]:
+    """Neighbours of one kind become one piece. Only marks and typed lines show when empty."""
+    shown = (p for p in line if p.text or p.kind not in (PieceKind.OUTPUT, PieceKind.PROMPT))
+    for kind, pieces in groupby(shown, key=lambda piece: piece.kind):
+        yield _shortened(Piece(kind, "".join(piece.text for piece in pieces)))
 
 
 def _shortened(piece: Piece) -> Piece:

@@ -50,7 +50,7 @@ class Task:
             max(manifest.limits.call_seconds, self.suite.call_seconds),
             max(manifest.limits.function_seconds, self.suite.function_seconds),
         )
-        self._parameters = {helper: suite.functions[helper].parameters for helper in self.helpers}
+        self._helper_suites = {helper: suite.functions[helper] for helper in self.helpers}
         # Students' smallest failing cases are mostly the same few.
         self.simpler = lru_cache(_SHRUNK_CASES_KEPT)(self._simpler)
         self.dialogue = lru_cache(_SHRUNK_CASES_KEPT)(self._dialogue)
@@ -151,8 +151,11 @@ class Task:
     def stand_ins(self, helpers: Sequence[str], hidden: bool) -> tuple[list[StandIn], Oracle]:
         tables = self._tables[hidden]
         stand_ins = [
-            StandIn(helper, self.manifest.aliases(helper), self._parameters[helper], tables[helper])
-            for helper in helpers
+            StandIn(
+                helper, self.manifest.aliases(helper), own.parameters, tables[helper], own.keywords
+            )
+            for helper, own in self._helper_suites.items()
+            if helper in helpers
         ]
         return stand_ins, _Oracle(self.host, self.manifest, helpers, self.budget.total)
 

@@ -45,6 +45,7 @@ class StandIn(NamedTuple):
     aliases: tuple[str, ...]  # the global names that it takes over
     parameters: tuple[str, ...]
     table: bytes  # from `pack_table`
+    keywords: tuple[str, ...] = ()  # the parameters that can only be given by name
 
 
 def pack(arguments: tuple[Any, ...] | dict[str, Any]) -> bytes:

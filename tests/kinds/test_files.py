@@ -29,7 +29,8 @@ TOUR = dedent("""
         file.readline(); file.seek(0); file.write("O"); file.truncate(6)
     print(repr(Path("in.txt").read_text()), os.path.getsize("in.txt"))
     shutil.copy("in.txt", "b.txt"); Path("b.txt").rename("c.txt"); Path("d.txt").touch()
-    os.remove("d.txt")
+    os.remove("d.txt"); os.rmdir("out/deep")
+    print(os.listdir("out"), os.access("in.txt", os.R_OK), os.access("d.txt", os.R_OK))
     print(sorted(glob.glob("*.txt")), sorted(map(str, Path().rglob("*.csv"))))
     print(Path("in.txt").resolve().is_file(), os.path.isdir("out"), Path("no").exists())
     for arguments in (["no.txt"], ["in.txt", "x"], ["out"], ["no/a", "w"], ["in.txt", "rw"]):

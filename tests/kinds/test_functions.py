@@ -32,6 +32,15 @@ def test_a_helper_with_keywords_is_stood_in_for(judge_for):
     assert [each.status for each in verdict.functions] == ["wrong", "follow_through"]
 
 
+def test_a_students_own_extra_keyword_does_not_reach_the_reference(judge_for):
+    source = "def twice(n{}): return {}\ndef more(n): return twice(n{}) + 1"
+    cases = '@cases("twice", "more")\ndef numbers(rng): return range(4)'
+    manifest = '[functions.twice]\n[functions.more]\nuses = ["twice"]'
+    judge = judge_for(exercise_of(manifest, source.format("", "2 * n", ""), cases))
+    verdict = judge(source.format(", *, debug=False", "n * n", ", debug=True"))
+    assert [each.status for each in verdict.functions] == ["wrong", "follow_through"]
+
+
 def test_a_change_in_place_is_graded(judge_for):
     source, rules = "def order(items): items.sort()", 'changing_arguments = "compared"'
     judge = judge_for(one_function("order", source, "[([2, 1],), ([1],)]", rules))
@@ -164,6 +173,7 @@ def test_another_binary_search_is_within_the_bound(searching, body):
         "return items.count(x) > 0",
         "return any(item == x for item in items)",
         "return x in set(items)",
+        "return x in {*items}",
         "return any(map(x.__eq__, items))",
         "return x in iter(items)",
         "\n    for item in items:\n        if item >= x: return item == x\n    return False",

@@ -27,6 +27,7 @@ RIGHT = {
     "the buffer": "import sys\nprint('Sum:', sum(map(int, sys.stdin.buffer.read().split()[1:])))",
     "os.read": "import os\nos.write(1, b'Sum: %d' % sum(map(int, os.read(0, 9999).split()[1:])))",
     "a faster input": f"import sys\ninput = sys.stdin.readline\n{ADDING}",
+    "os._exit": f"import os, sys\n{ADDING}\nsys.stdout.flush()\nos._exit(0)",
     "exit()": f"{ADDING}\nexit()\nprint('never')",
     "a main block": f"if __name__ == '__main__':\n    exec({ADDING!r})",
     "spaces at the end": ADDING.replace("range(n)))", "range(n)), ' ', end='\\n\\n')"),

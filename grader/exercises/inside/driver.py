@@ -120,7 +120,7 @@ def _require_fit(role: str, hook: Callable[..., Any], function: Callable[..., An
         ) from None
 
 
-def describe(function: str) -> tuple[list[str], list[str], list[Any]]:
+def describe(function: str) -> tuple[list[str], list[str], list[Any], list[str]]:
     """The fields of a `Description`."""
     positional = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
     unit = UNITS[function]
@@ -140,6 +140,7 @@ def describe(function: str) -> tuple[list[str], list[str], list[Any]]:
             for n, known in enumerate(REGISTRY.mistakes)
             if unit.goes_by(known.function)
         ],
+        [parameter.name for parameter in parameters if parameter.kind is Parameter.KEYWORD_ONLY],
     )
 
 

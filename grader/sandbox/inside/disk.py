@@ -27,6 +27,8 @@ _REPLACED = (
     "listdir",
     "scandir",
     "mkdir",
+    "rmdir",
+    "access",
     "remove",
     "unlink",
     "rename",
@@ -103,8 +105,9 @@ class Disk:
         for name in (*_REPLACED, *_WITHOUT_EFFECT):
             own = self._stat if name in _WITHOUT_EFFECT else getattr(self, f"_{name}")
             setattr(os, name, self._or_real(own, getattr(os, name)))
-        getcwd, chdir, read, write = os.getcwd, os.chdir, os.read, os.write
+        getcwd, chdir, read, write, leave = os.getcwd, os.chdir, os.read, os.write, os._exit
         vars(os).update(
+            _exit=lambda code: sys.exit(code) if self.console else leave(code),
             getcwd=lambda: FOLDER if self._is_active else getcwd(),
             chdir=lambda path: None if self._name(path) == "." else chdir(path),
             read=lambda fd, most: self._keys(most) if fd == 0 else read(fd, most),
@@ -202,6 +205,14 @@ class Disk:
         if name not in self._files or new_name is None or not self._has_folder_for(new_name):
             raise _error(errno.ENOENT, path)
         self._files[new_name], self._is_touched = self._files.pop(name), True
+
+    def _rmdir(self, name: str, path: Any) -> None:
+        if self._listdir(name, path) or name == ".":
+            raise _error(errno.ENOTEMPTY, path)
+        self._folders.remove(name)
+
+    def _access(self, name: str, *_: object) -> bool:
+        return name in self._files or name in self._folders
 
     _lstat, _unlink, _replace = _stat, _remove, _rename
 

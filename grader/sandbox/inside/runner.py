@@ -16,7 +16,7 @@ from grader.sandbox.inside.disk import DISK
 from grader.sandbox.inside.playing import Player
 from grader.sandbox.inside.reporting import Channel, Journal, encode_error
 from grader.sandbox.inside.stage import Stage, StudentStage
-from grader.sandbox.inside.stand_ins import StandIns
+from grader.sandbox.inside.stand_ins import StandIns, Wanted
 from grader.sandbox.inside.work import WorkCounter
 from grader.sandbox.protocol import CHANGED, DEEP, DONE, READY, WORKED
 from grader.sandbox.scripts import Playing
@@ -124,7 +124,7 @@ class Runner:
         source: str,
         skip: list[int],
         only_definitions: bool,
-        stand_ins: list[tuple[str, tuple[str, ...], tuple[str, ...], bytes]],
+        stand_ins: list[Wanted],
         forbidden: tuple[str, ...],
         cells: Sequence[int] = (),
         jupyter: bool = False,

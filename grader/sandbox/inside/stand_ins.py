@@ -20,6 +20,8 @@ MAX_QUESTION_CHARS = 2**18
 
 # From `call_key` to the answer: marshalled, which is quick to read, or else encoded.
 Table = dict[int, bytes | str]
+Names = tuple[str, ...]
+Wanted = tuple[str, Names, Names, bytes, Names]  # the fields of a `StandIn`
 
 
 def call_key(arguments: tuple[Any, ...]) -> int:
@@ -30,7 +32,7 @@ def call_key(arguments: tuple[Any, ...]) -> int:
 class StandIns:
     def __init__(
         self,
-        wanted: list[tuple[str, tuple[str, ...], tuple[str, ...], bytes]],
+        wanted: list[Wanted],
         namespace: dict[str, Any],
         channel: Channel,
     ) -> None:
@@ -38,10 +40,10 @@ class StandIns:
         self._channel = channel
         self._installed: dict[str, Callable[..., Any]] = {}
         self._defined: set[str] = set()
-        self._by_alias: dict[str, tuple[str, tuple[str, ...], Table]] = {}
-        for name, aliases, parameters, table in wanted:
+        self._by_alias: dict[str, tuple[str, Names, Table, Names]] = {}
+        for name, aliases, parameters, table, by_name in wanted:
             answers = loads(table)
-            self._by_alias.update(dict.fromkeys(aliases, (name, parameters, answers)))
+            self._by_alias.update(dict.fromkeys(aliases, (name, parameters, answers, by_name)))
         self.replace()
 
     def moved_to(self, namespace: dict[str, Any]) -> Self | None:
@@ -55,7 +57,7 @@ class StandIns:
 
     def replace(self) -> None:
         """Take the place of whatever has been defined under a stand-in's names since last time."""
-        for alias, (name, parameters, table) in self._by_alias.items():
+        for alias, (name, parameters, table, by_name) in self._by_alias.items():
             own = self._namespace.get(alias)
             # A variable that happens to bear one of the names is the student's to keep, unless it
             # has displaced their own function, as in `first = first(grid)`.
@@ -66,23 +68,26 @@ class StandIns:
             ):
                 if own is not None:
                     self._defined.add(alias)
-                stand_in = self._make(name, parameters, table, own)
+                stand_in = self._make(name, parameters, table, by_name, own)
                 # A caller may read these, as when it picks a function by its name.
                 stand_in.__doc__ = getattr(own, "__doc__", None)
                 stand_in.__name__ = stand_in.__qualname__ = getattr(own, "__name__", alias)
                 self._installed[alias] = self._namespace[alias] = stand_in
 
     def _make(
-        self, name: str, parameters: tuple[str, ...], table: Table, own: Any
+        self, name: str, parameters: Names, table: Table, by_name: Names, own: Any
     ) -> Callable[..., Any]:
         count = len(parameters)
 
         def stand_in(*arguments: Any, **keywords: Any) -> Any:
             if keywords or len(arguments) != count:
-                bound = _signature(own, parameters).bind(*arguments, **keywords)
+                others = {key: value for key, value in keywords.items() if key not in by_name}
+                shape = _signature(own, parameters)
+                bound = (shape.bind_partial if by_name else shape.bind)(*arguments, **others)
                 bound.apply_defaults()
                 arguments = bound.args[:count]
-                keywords = bound.kwargs
+                # Any other is the student's own addition, of which the reference knows nothing.
+                keywords = {key: keywords[key] for key in by_name if key in keywords}
             asked: Any = {"arguments": arguments, "keywords": keywords} if keywords else arguments
             try:
                 key = call_key(asked)

@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from grader.sandbox.inside import stand_ins
 from grader.sandbox.protocol import is_untrusted_file
 
 _STEP, _CALLING, _SEARCHED = "__step__", "__calling__", "__searched__"
@@ -49,6 +50,8 @@ class WorkCounter(ast.NodeTransformer):
                 node.ifs.insert(0, _call(_STEP))
             case ast.Compare(_, [*_, ast.In() | ast.NotIn()]):
                 node.comparators[-1] = _call(_SEARCHED, node.comparators[-1])
+            case ast.Starred(value, ast.Load()):
+                node.value = _call(_SEARCHED, value)
             case ast.Call(ast.Name(name)) if name.startswith("__"):  # another rewriting's own
                 pass
             case ast.Call():
@@ -91,6 +94,8 @@ def _is_students(function: Any) -> bool:
     """Their own code counts its own steps."""
     if isinstance(function, type):
         return function.__module__ in ("submission", "__main__")
+    if getattr(function, "__globals__", None) is vars(stand_ins):  # in the place of their own
+        return True
     code = getattr(getattr(function, "__wrapped__", function), "__code__", None)
     return code is not None and is_untrusted_file(code.co_filename)
 
