@@ -84,12 +84,12 @@ def highlight(code: str) -> list[Markup]:
     return [Markup("".join(parts)) for parts in found[: len(lines)]]
 
 
-def excerpt(code: str, name: str, kind: Kind = Kind.FUNCTION) -> list[tuple[int, Markup]]:
+def excerpt(code: str, function: str, kind: Kind = Kind.FUNCTION) -> list[tuple[int, Markup]]:
     """The numbered lines of one function or class, or else the file's start.
 
     A method is shown with its whole class, because its fault may lie in any other method.
     """
-    lines, target = _lines(code), re.escape(name.partition(".")[0])
+    lines, target = _lines(code), re.escape(function.partition(".")[0])
     heading = rf" *def +{target} *\(" if kind is Kind.FUNCTION else rf"class +{target}\b"
     starts = [n for n, line in enumerate(lines) if re.match(heading, line)]
     if kind is Kind.PROGRAM:
