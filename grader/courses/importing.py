@@ -104,6 +104,7 @@ def import_archive(
     for part in _slices(bundles, matches, done):
         with database.writing_slice() as session:
             _store(session, assignment, part, done)
+    done.remarks += reconciling.heed_namesakes_in_slices(database, course, actor_id)
     with database.writing() as session:
         _record(session, assignment, actor_id, done)
     return done
@@ -119,6 +120,7 @@ def import_bundles(
     done.remarks += reconciling.reconcile(session, assignment.course, owners, actor_id)
     for part in _slices(bundles, preview(session, assignment, bundles), done):
         _store(session, assignment, part, done)
+    done.remarks += reconciling.heed_namesakes(session, assignment.course, actor_id)
     _record(session, assignment, actor_id, done)
     return done
 

@@ -13,7 +13,6 @@ from grader.lti import keys, links, members
 from grader.lti.handshake import LaunchError
 from grader.lti.messages import Launch, role_of
 from grader.lti.scores import links_of
-from grader.people.reconciling import register_for_launch
 from grader.store.database import insert_if_new, now
 from grader.store.locks import lock_roster, locked
 from grader.store.models import (
@@ -52,8 +51,7 @@ def arrive(session: Session, platform: Platform, launch: Launch) -> Arrival:
     context = _context(session, platform, launch)
     course = session.get_one(Course, context.course_id)
     lock_roster(session, course.id)
-    register = register_for_launch(session, course, launch.identity)
-    member = members.admit(session, register, platform, course, launch.identity, role)
+    member = members.admit_at_launch(session, platform, course, launch.identity, role)
     member.is_test_user = launch.is_test_user
     if launch.kind == "LtiDeepLinkingRequest" and member.role is not Role.INSTRUCTOR:
         raise LaunchError("only an instructor of this course can add an exercise")

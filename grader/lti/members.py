@@ -15,6 +15,8 @@ from grader.grades.score_changed import note_score_change
 from grader.lti.client import PlatformClient, PlatformError
 from grader.lti.messages import ROSTER_SCOPE, Member, role_of
 from grader.lti.roles import take_role
+from grader.people import reconciling
+from grader.people.accounts import without_shared_numbers
 from grader.people.identifiers import LTI, STUDENT_ID, USERNAME, ExternalIdentity
 from grader.people.register import Register
 from grader.store.database import Database, among, insert_into, now
@@ -37,6 +39,19 @@ _LISTED = "listed"  # the kind of an alias that only says: the roster has had th
 _MAX_PAGES = 1000
 _AGAIN = timedelta(minutes=10)  # after an outage, or a worker that died at it
 _MEMBERS = TypeAdapter(list[Member])
+
+
+def admit_at_launch(
+    session: Session, platform: Platform, course: Course, seen: ExternalIdentity, role: Role
+) -> Enrolment:
+    """Hold the roster's lock."""
+    register = reconciling.register_for_launch(session, course, seen)
+    known = register.holder(LTI, seen.ids[LTI])
+    is_news = not known or seen.name not in ("", known.name)
+    line = admit(session, register, platform, course, seen, role)
+    if is_news:  # which spares most launches a look at the whole class
+        reconciling.heed_namesakes(session, course, None, line.name)
+    return line
 
 
 def admit(
@@ -159,7 +174,15 @@ def _fetch(caller: PlatformClient, platform: Platform, first: str) -> list[Membe
 
 def _take(database: Database, platform: Platform, context: Context, members: list[Member]) -> None:
     """In slices. If one fails, the next read does the rest, and nobody has been taken off."""
-    admitted = write_in_slices(database, members, partial(_admit_all, platform, context), 500)
+    with database.reading() as session:
+        if not (course := session.get(Course, context.course_id)):
+            return
+    identities = without_shared_numbers([member.identity for member in members])
+    listed = list(zip(members, identities, strict=True))
+    students = [seen for member, seen in listed if _role_here(member) is Role.STUDENT]
+    reconciling.reconcile_with_platform(database, course, students)
+    admitted = write_in_slices(database, listed, partial(_admit_all, platform, context), 500)
+    reconciling.heed_namesakes_in_slices(database, course, None)
     present = {person_id for part in admitted for person_id in part}
     if not present:  # that is a fault of the platform's, and not a course that everybody left
         return
@@ -167,6 +190,11 @@ def _take(database: Database, platform: Platform, context: Context, members: lis
     with database.reading() as session:
         gone = _once_listed(session, context.course_id, accounts) - present
     write_in_slices(database, sorted(gone), partial(_take_off, context))
+
+
+def _role_here(member: Member) -> Role | None:
+    takes_part = member.status in ("Active", "") and not member.is_test_user
+    return role_of(member.roles) if takes_part else None
 
 
 def _locked_course(session: Session, context: Context) -> Course | None:
@@ -177,20 +205,21 @@ def _locked_course(session: Session, context: Context) -> Course | None:
 
 
 def _admit_all(
-    platform: Platform, context: Context, session: Session, members: Sequence[Member]
+    platform: Platform,
+    context: Context,
+    session: Session,
+    listed: Sequence[tuple[Member, ExternalIdentity]],
 ) -> list[int]:
     """Gives the people who are in the course."""
     if not (course := _locked_course(session, context)):
         return []
-    identities = [member.identity for member in members]
-    register, taking_part = Register.around_all(session, course.id, identities), []
-    for member, seen in zip(members, identities, strict=True):
-        role = role_of(member.roles)
-        if member.is_test_user:
-            if line := register.by_id(seen):
-                line.is_test_user = True
-        elif role and member.status in ("Active", ""):
+    register = Register.around_all(session, course.id, [seen for _, seen in listed])
+    taking_part = []
+    for member, seen in listed:
+        if role := _role_here(member):
             taking_part.append((seen, role))
+        elif member.is_test_user and (line := register.by_id(seen)):
+            line.is_test_user = True
     unknown = [seen for seen, _ in taking_part if not register.by_id(seen)]
     holders, present = _holders(register, platform, unknown), []
     for seen, role in taking_part:

@@ -1,4 +1,4 @@
-"""Says who on a roster is meant. Rosters, archives, sheets, launches and commands all ask here.
+"""Says who on a roster is meant. Files and commands ask here, and launches through `accounts`.
 
 1. An id decides. If a row's ids lead to two lines that nothing tells apart, it is both of them.
 2. Next comes the address, and last a name that only one student has. Neither wins against an id
@@ -20,7 +20,6 @@ from typing import NamedTuple
 
 from grader.errors import InputError
 from grader.people.identifiers import (
-    CANVAS,
     FILE_NAME,
     LTI,
     ROSTER_ID,
@@ -71,7 +70,7 @@ class Decision:
     leave_out: bool = False
 
 
-class _Lead(NamedTuple):
+class Lead(NamedTuple):
     """One of a row's ids, and the line that has it."""
 
     line: Enrolment
@@ -149,32 +148,6 @@ class Matcher:
             return _doubt(f"that address is of {_as_text(addressee)}, with another id", addressee)
         return Match(MatchedBy.ADDRESS, (addressee,))
 
-    def for_launch(self, seen: ExternalIdentity) -> Match:
-        """By the surest id alone. People can often edit their own name and address there."""
-        leads = [lead for lead in self._leads(seen) if lead[1:] not in self._index.guesses]
-        lines: list[Enrolment] = []
-        for lead in leads:
-            surer = set(list(seen.keys)[: list(seen.keys).index(lead.kind)])
-            if lead.line not in lines and not self._contradictions(lead.line, seen) & surer:
-                lines.append(lead.line)
-        if not lines:
-            return Match(MatchedBy.NOBODY)
-        first = lines[0]
-        if self._index.is_provisional(first):
-            fitting = (line for line in lines[1:] if self._can_join(line, first))
-            first = next((x for x in fitting if not self._contradictions(x, seen)), first)
-        # Only what the platform itself has issued brings an archive's work along.
-        own = self._index.holder(CANVAS, seen.keys.get(CANVAS, ""))
-        if own in lines and own and self._index.is_provisional(own) and self._can_join(first, own):
-            return Match(MatchedBy.ID, (first, own))
-        return Match(MatchedBy.ID, (first,))
-
-    def unproved_by_launch(self, seen: ExternalIdentity) -> list[Id]:
-        """The guesses that would let this launch in as someone whom no sure id shows it to be."""
-        line = self.for_launch(seen).line
-        guessed = (id_ for id_ in seen.keys.items() if id_ in self._index.guesses)
-        return [id_ for id_ in guessed if self._index.holder(*id_) is not line]
-
     def by_text(self, text: str) -> Enrolment | None:
         """For an id or an address that somebody typed, or gave to a file as its name."""
         index, key = self._index, tidy(text).lower()
@@ -226,12 +199,12 @@ class Matcher:
     def _holder(self, kind: str, key: str) -> Enrolment | None:
         return None if (kind, key) in self._dropped else self._index.holder(kind, key)
 
-    def _leads(self, seen: ExternalIdentity) -> Iterator[_Lead]:
+    def _leads(self, seen: ExternalIdentity) -> Iterator[Lead]:
         for kind, key in seen.keys.items():
             kinds = (kind, *INTERCHANGEABLE) if kind in INTERCHANGEABLE else (kind,)
             for held_as in kinds:
                 if line := self._holder(held_as, key):
-                    yield _Lead(line, kind, key)
+                    yield Lead(line, kind, key)
                     break
 
     def _by_number_without_zeros(self, seen: ExternalIdentity) -> Match | None:
@@ -266,7 +239,7 @@ class Matcher:
             own -= {seen.email, "" if username.isdigit() else username}
         return bool(own) and without_zeros(key) not in map(without_zeros, own)
 
-    def _objection(self, lead: _Lead, seen: ExternalIdentity) -> str:
+    def _objection(self, lead: Lead, seen: ExternalIdentity) -> str:
         line = lead.line
         if self._contradictions(line, seen) - {USERNAME}:
             return f"the id {lead.key} is that of {_as_text(line)}, whose other id differs"
@@ -277,7 +250,7 @@ class Matcher:
             return f"the id {lead.key} is that of {_as_text(line)}, and not of {seen.name}"
         return ""
 
-    def _is_a_strangers(self, lead: _Lead, seen: ExternalIdentity) -> bool:
+    def _is_a_strangers(self, lead: Lead, seen: ExternalIdentity) -> bool:
         """A wholly other name, and one more sign that the id is not theirs."""
         line, index = lead.line, self._index
         if lead.kind not in INTERCHANGEABLE or seen.name == line.name or seen.email == line.email:

@@ -6,8 +6,10 @@ from sqlalchemy.orm import Session
 
 from grader.errors import InputError
 from grader.people import guesses, merging
+from grader.people.accounts import AccountMatcher
 from grader.people.identifiers import ExternalIdentity
 from grader.people.matching import Match, Matcher
+from grader.people.namesakes import doubtful_guesses
 from grader.people.register import Register
 from grader.people.roster_index import Id
 from grader.store.database import Database
@@ -103,14 +105,50 @@ def join_in_slices(
     return [each for part in write_in_slices(database, groups, write, _AT_ONCE) for each in part]
 
 
+def heed_namesakes(
+    session: Session, course: Course, actor_id: int | None, name: str | None = None
+) -> list[str]:
+    """Call it after adding or renaming people. Gives what was done, in words."""
+    return take_back_guesses(session, course, doubtful_guesses(session, course.id, name), actor_id)
+
+
+def heed_namesakes_in_slices(database: Database, course: Course, actor_id: int | None) -> list[str]:
+    with database.reading() as session:
+        doubtful = doubtful_guesses(session, course.id)
+    return take_back_in_slices(database, course, doubtful, actor_id)
+
+
 def register_for_launch(session: Session, course: Course, seen: ExternalIdentity) -> Register:
     """The people around a launch, once they agree with it. Hold the roster's lock."""
     register = Register.around(session, course.id, seen)
-    matcher = Matcher(register, [seen])
-    wrong = sorted({*matcher.wrong_guesses, *matcher.unproved_by_launch(seen)})
-    if take_back_guesses(session, course, wrong, None):
+    if take_back_guesses(session, course, _refuted(AccountMatcher(register, [seen])), None):
         register = Register.around(session, course.id, seen)
-    if len(lines := Matcher(register).for_launch(seen).lines) > 1:
+    if len(lines := AccountMatcher(register).for_account(seen).lines) > 1:
         join(session, course, lines, None)
         register = Register.around(session, course.id, seen)
     return register
+
+
+def reconcile_with_platform(
+    database: Database, course: Course, students: Sequence[ExternalIdentity]
+) -> None:
+    """The same for the platform's own roster, which also shows ids that have changed hands."""
+
+    def release(session: Session, part: Sequence[tuple[Id, str]]) -> None:
+        lock_roster(session, course.id)
+        holders = [ExternalIdentity({kind: key}) for (kind, key), _ in part]
+        register = Register.around_all(session, course.id, holders)
+        for id_, instead in part:
+            register.release(id_, instead)
+
+    with database.reading() as session:
+        matcher = AccountMatcher(Register(session, course.id), students)
+        wrong, passed_on = _refuted(matcher), matcher.passed_on()
+        groups = to_join([matcher.for_account(seen) for seen in students])
+    write_in_slices(database, passed_on, release)
+    take_back_in_slices(database, course, wrong, None)
+    join_in_slices(database, course, groups, None)
+
+
+def _refuted(matcher: AccountMatcher) -> list[Id]:
+    return sorted({*matcher.wrong_guesses, *matcher.unproved_guesses()})

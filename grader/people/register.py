@@ -10,6 +10,7 @@ from typing import Self
 from sqlalchemy import ColumnElement, delete, exists, update
 from sqlalchemy.orm import Session
 
+from grader.people.accounts import AccountMatcher
 from grader.people.identifiers import (
     ROSTER_ID,
     STUDENT_ID,
@@ -33,7 +34,7 @@ class Register(RosterIndex):
         only: ColumnElement[bool] | None = None,
     ) -> None:
         super().__init__(session, course_id, only)
-        self._matcher = Matcher(self, batch)
+        self._matcher = AccountMatcher(self, batch)
 
     @classmethod
     def around(cls, session: Session, course_id: int, seen: ExternalIdentity) -> Self:
@@ -54,7 +55,7 @@ class Register(RosterIndex):
         return Matcher(self, batch).match_all()
 
     def by_id(self, seen: ExternalIdentity) -> Enrolment | None:
-        return self._matcher.for_launch(seen).line
+        return self._matcher.for_account(seen).line
 
     def by_name(self, seen: ExternalIdentity) -> Enrolment | None:
         return self._matcher.by_name(seen).line
@@ -108,6 +109,19 @@ class Register(RosterIndex):
         )
         numbers = delete(Identity).filter_by(person_id=line.person_id, kind=STUDENT_ID)
         self.session.execute(numbers.where(~elsewhere))
+
+    def release(self, id_: Id, instead: str) -> None:
+        """Frees an id that the platform has given to another. A roster's word on a number stays."""
+        (kind, key), line = id_, self.holder(*id_)
+        if not line:
+            return
+        from_roster = exists().where(
+            Identity.person_id == line.person_id, Identity.kind == kind, Identity.key == key
+        )
+        alias = delete(Alias).filter_by(course_id=self.course_id, kind=kind, key=key)
+        is_freed = self.session.connection().execute(alias.where(~from_roster)).rowcount
+        if is_freed and line.student.lower() == key:
+            line.student = self.reserve_label(instead)
 
     def reserve_label(self, label: str) -> str:
         """For someone new. It gets a number if it is taken."""

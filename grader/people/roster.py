@@ -65,6 +65,7 @@ def import_roster(
         plan = planned()
     remarks += reconciling.join_in_slices(database, course, plan.joins, actor_id)
     changes = sum(write_in_slices(database, plan.steps, write, _AT_ONCE), Counter[RosterChange]())
+    remarks += reconciling.heed_namesakes_in_slices(database, course, actor_id)
     with database.writing() as session:
         _record(session, course, actor_id, changes)
     return Enrolled(changes, plan.by_name, plan.left_out, remarks)
@@ -85,6 +86,7 @@ def enrol(
     for start in range(0, len(plan.steps), _AT_ONCE):
         steps = plan.steps[start : start + _AT_ONCE]
         changes += RosterChanges(session, course, actor_id).take(steps)
+    reconciling.heed_namesakes(session, course, actor_id)
     _record(session, course, actor_id, changes)
     return changes
 
@@ -101,6 +103,7 @@ def edit(
         other = plan.matches[0].lines[1]
         raise InputError(f"that is the id of {other.name}: if they are one student, merge them")
     [change] = RosterChanges(session, course, actor_id).take(plan.steps)
+    reconciling.heed_namesakes(session, course, actor_id)
     return change
 
 

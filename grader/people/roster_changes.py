@@ -14,7 +14,13 @@ from grader.errors import InputError
 from grader.grades import audit
 from grader.people import credentials, enrolments
 from grader.people.credentials import LINK, SESSION, TOKEN
-from grader.people.identifiers import ROSTER_ID, STUDENT_ID, ExternalIdentity, student_key
+from grader.people.identifiers import (
+    ROSTER_ID,
+    STUDENT_ID,
+    ExternalIdentity,
+    looks_like_student_number,
+    student_key,
+)
 from grader.people.identities import add_identity
 from grader.people.matching import MatchedBy, Matcher
 from grader.people.newcomers import Newcomer, add_newcomers
@@ -64,6 +70,12 @@ class RosterStep(NamedTuple):
     label: str = ""  # for someone new
 
 
+def own_name(line: Enrolment) -> str:
+    """Empty where their address or number stands in for it, and so must follow a correction."""
+    is_number = line.name == line.student and looks_like_student_number(line.name)
+    return "" if is_number or line.name == line.email else line.name
+
+
 class RosterChanges:
     def __init__(self, session: Session, course: Course, actor_id: int | None) -> None:
         self._session, self._course, self._actor_id = session, course, actor_id
@@ -110,8 +122,9 @@ class RosterChanges:
     ) -> RosterChange:
         was_active, old_role = line.active, enrolments.reinstate(line).role
         before = {"Email": line.email, "Id": line.student, "Name": line.name}
+        lacks_name = not own_name(line)
         self._take_ids(register, line, entry, by)
-        line.name = entry.name or line.name
+        line.name = entry.name or (line.student if lacks_name else line.name)
         if entry.email:
             register.by_email.pop(line.email or "", None)
             line.email, register.by_email[entry.email] = entry.email, line
@@ -149,7 +162,6 @@ class RosterChanges:
             if entry.number or not has_number:  # a lesser id does not replace a student number
                 line.student = entry.student
         elif entry.email and line.student == line.email:  # their address stands in for an id
-            line.name = entry.email if line.name == line.email else line.name
             line.student = entry.email
 
     def _record(self, what: str, person_id: int | None = None) -> None:

@@ -19,7 +19,7 @@ from grader.lti.members import request_roster
 from grader.people import credentials, enrolments, merging, pending_imports, roster
 from grader.people.matching import Decision, Matcher
 from grader.people.register import Register
-from grader.people.roster_changes import Entry, RosterChange
+from grader.people.roster_changes import Entry, RosterChange, own_name
 from grader.store.locks import lock_roster
 from grader.store.models import Context, Enrolment, Role
 from grader.text import ENCODINGS, count
@@ -178,7 +178,7 @@ def _on_roster(session: Session, visit: Visit, person_id: int) -> Enrolment:
 def edit_person(visit: Instructor) -> Response:
     with visit.reading() as session:
         member = _on_roster(session, visit, visit.path_id("person"))
-    return page(visit, "edit_person", False, member=member)
+    return page(visit, "edit_person", False, member=member, own_name=own_name(member))
 
 
 @router.post("/{person}/edit")
