@@ -79,11 +79,11 @@ def objection(check: Check | None) -> str | None:
         case CheckOutcome.UNUSABLE:
             return (
                 "this version can never be used, because its own reference does not get full "
-                "marks: mend the exercise"
+                "marks: fix the exercise"
             )
         case CheckOutcome.PROBLEMS:
             return (
-                f"this version failed its check, with {problems_in(check)}: mend the exercise, or "
+                f"this version failed its check, with {problems_in(check)}: fix the exercise, or "
                 "accept it as it is on the Exercise tab"
             )
     return None

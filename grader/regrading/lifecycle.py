@@ -206,7 +206,7 @@ def advance(session: Session, regrade: Regrade) -> None:
         regrade.state = PREVIEW
         regrade.refusal = (
             f"it was not applied, because {count(lost, 'graded file')} would be left with a grader "
-            "error: retry, or mend the exercise and start anew"
+            "error: retry, or fix the exercise and start again"
         )
         return
     regrade.state = APPLIED if applying else UNDONE
