@@ -6,6 +6,8 @@ Add a line here when you move or rename something that was released. Our own cod
 EMPTY_PACKAGES = ("platforms", "platforms.lti")
 
 MODULES = {
+    "checking.generators": "scaffolding.generators",
+    "checking.scaffold": "scaffolding.scaffold",
     "courses.administrators": "people.administrators",
     "courses.attempts": "grades.attempts",
     "courses.audit": "grades.audit",

@@ -8,7 +8,7 @@ from grader.exercises.rules import Kind
 from grader.exercises.suite import Case
 from grader.judging.task import Task
 from grader.judging.traces import read_trace
-from grader.sandbox.scripts import Seen
+from grader.sandbox.scripts import MAIN, Script, Seen, Step
 from grader.sandbox.values import Raised, Yielded, decode, encode, is_plain
 
 _TRIED = 3
@@ -25,6 +25,12 @@ def constant_solutions(task: Task) -> Iterator[tuple[str, str]]:
         yield "a class that does nothing", _IDLE_CLASS.format(name=task.manifest.target(task.name))
         return
     cases = (*task.suite.visible.cases, *task.suite.hidden.cases)
+    if (
+        task.rules.kind is Kind.PROGRAM
+        and all(map(_is_given_nothing, cases))
+        and not task.host.data
+    ):
+        return  # a first program, such as "Hello", has only the one answer
     commonest = Counter((encode(seen.outcome), seen.printed) for seen in map(_last_step, cases))
     for (answer, printed), _ in commonest.most_common(_TRIED):
         value, printing = decode(answer), f"print({printed!r}, end='')"
@@ -47,6 +53,10 @@ def constant_solutions(task: Task) -> Iterator[tuple[str, str]]:
                 f"    {ending}",
             ]
             yield f"always answering {show(value, 60)}", "\n".join(lines)
+
+
+def _is_given_nothing(case: Case) -> bool:
+    return Script.from_data(decode(case.arguments)) == Script((Step(MAIN),))
 
 
 def _last_step(case: Case) -> Seen:

@@ -31,20 +31,20 @@ def reachable(
 
 
 def _globals_read(statement: ast.stmt) -> set[str]:
-    nodes = list(_running_nodes(statement))
+    nodes = list(running_nodes(statement))
     names = [node for node in nodes if isinstance(node, ast.Name)]
     local = {node.arg for node in nodes if isinstance(node, ast.arg)}
     local |= {node.id for node in names if isinstance(node.ctx, ast.Store)}
     return {node.id for node in names} - local
 
 
-def _running_nodes(node: ast.AST) -> Iterator[ast.AST]:
+def running_nodes(node: ast.AST) -> Iterator[ast.AST]:
     """Without annotations: a fault in one of those costs a student nothing."""
     yield node
     for field, value in ast.iter_fields(node):
         for child in value if isinstance(value, list) else [value]:
             if isinstance(child, ast.AST) and field not in ("annotation", "returns"):
-                yield from _running_nodes(child)
+                yield from running_nodes(child)
 
 
 def line_of(source: str, name: str) -> int:

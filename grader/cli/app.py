@@ -191,11 +191,15 @@ def new(
     name: Annotated[Path, Argument(metavar="NAME", help="The folder to create.")],
     solution: Annotated[Path, Option("--from", metavar="FILE", help="Your own solution.")],
     no_sandbox: NoSandbox = False,
+    inputs: Annotated[
+        list[Path] | None,
+        Option("--input", metavar="FILE", help="A sample of what it reads. Can be repeated."),
+    ] = None,
 ) -> None:
     """Start an exercise from a reference solution."""
     from grader.cli import writing
 
-    writing.new(name, solution, no_sandbox)
+    writing.new(name, solution, no_sandbox, inputs or ())
 
 
 @app.command()

@@ -1,5 +1,6 @@
 """`grader new`, `grader check`, `grader show` and `grader exercises`."""
 
+import re
 import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -8,7 +9,6 @@ from rich.text import Text
 
 from grader.checking.check import check_exercise
 from grader.checking.findings import Finding, Outcome
-from grader.checking.scaffold import scaffold
 from grader.cli import machine
 from grader.cli.options import ALL_WELL, NOT_ALL
 from grader.cli.output import out, show_lines
@@ -21,9 +21,11 @@ from grader.feedback.terminal import Report
 from grader.judging.source import UnreadableError, read_source
 from grader.language import Language
 from grader.sandbox.launcher import Sandbox
+from grader.scaffolding.scaffold import scaffold
 from grader.settings import read_settings
-from grader.text import count, one_line, printable
+from grader.text import count, one_line, printable, read_text
 
+_MAX_SAMPLE_KIB = 64
 _MARKS = {
     Outcome.PASSED: ("✓", "green"),
     Outcome.ADVICE: ("!", "yellow"),
@@ -57,33 +59,58 @@ def _lines(finding: Finding) -> Iterator[Text]:
             yield Text("    ") + text
 
 
-def new(folder: Path, solution: Path, no_sandbox: bool) -> None:
+def new(folder: Path, solution: Path, no_sandbox: bool, inputs: Sequence[Path] = ()) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} exists already, and is left as it is: choose another name")
     try:
         source = read_source(_content(solution), Limits().source_kib).text
     except UnreadableError as error:
         raise InputError(f"{solution}: {sentence(error.message, Language.EN)}") from None
+    samples = {str(path): _sample(path) for path in inputs or _inputs_beside(solution)}
     words = one_line(folder.resolve().name).replace("_", " ").replace("-", " ")
     with Sandbox(machine.tier(read_settings(), no_sandbox)) as sandbox:
-        made = scaffold(sandbox, words[:1].upper() + words[1:], solution.name, source)
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, text in made.files.items():
-        (folder / name).write_text(text, "utf-8")
-    out.print(
-        one_line(f"Created {folder} for {', '.join(made.functions)}: {', '.join(made.files)}")
-        + "\n"
-    )
+        title = words[:1].upper() + words[1:]
+        made = scaffold(sandbox, title, solution.name, source, samples, solution)
+    contents = {name: text.encode() for name, text in made.files.items()} | made.data
+    for name, content in contents.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    out.print(one_line(f"Created {folder} for {', '.join(made.functions)}: {', '.join(contents)}"))
+    _show_list("Samples", list(samples))
+    _show_list("Not graded", made.left_out)
+    _show_list("Guessed", made.guesses)
+    out.print()
     for gap in made.gaps:
         show_lines(_lines(Finding(Outcome.FAILED, gap)))
     if not made.gaps:
         check(str(folder), None, no_sandbox)
     out.print(
-        "\nRead cases.py: its values are a guess from the types, and `check` cannot tell what\n"
-        "your statement allows. Students are graded on every value drawn there, so take out what\n"
-        "is not allowed (a negative number, an unsorted list), and add what is hard.\n"
-        f"Then run: grader check {shlex.quote(one_line(str(folder)))}"
+        "\nRead cases.py: its values are a guess, and `check` cannot tell what your statement\n"
+        "allows. Students are graded on every value drawn there, so take out what is not allowed,\n"
+        "and add what is hard. A second right solution shows whether the cases ask too much:\n"
+        f"grader check {shlex.quote(one_line(str(folder)))} --also other_solution.py"
     )
+
+
+def _inputs_beside(solution: Path) -> list[Path]:
+    """Those that are named after it, or else those that are numbered."""
+    paths = sorted(path for path in solution.parent.glob("*.in") if path.is_file())
+    named = rf"{re.escape(solution.stem)}([._-]?\d+)?"
+    own = [path for path in paths if re.fullmatch(named, path.stem)]
+    return own or [path for path in paths if path.stem.isdigit()]
+
+
+def _sample(path: Path) -> str:
+    content = _content(path)
+    if len(content) > _MAX_SAMPLE_KIB << 10 or (text := read_text(content)) is None:
+        raise InputError(f"{path}: a sample must be text, of at most {_MAX_SAMPLE_KIB} KiB")
+    return text
+
+
+def _show_list(heading: str, items: Sequence[str]) -> None:
+    if items:
+        out.print(f"\n{heading}:", style="bold")
+        show_lines(Text(f"- {one_line(item)}") for item in items)
 
 
 def show(name: str, starter: bool, language: Language) -> None:

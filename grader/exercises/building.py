@@ -7,6 +7,7 @@ from typing import Any
 
 from grader.authoring import STOPPED
 from grader.errors import ExerciseError
+from grader.exercises.crashes import without_crashes
 from grader.exercises.display import show
 from grader.exercises.exercise import Exercise
 from grader.exercises.host import STOP_WORDS, Generated, Host, explain
@@ -38,6 +39,9 @@ def build_suite(sandbox: Sandbox, exercise: Exercise) -> Suite:
         try:
             for name, rules in manifest.functions.items():
                 own = [family for family in generated if family.function == name]
+                if rules.skip_crashes:
+                    own = [without_crashes(host, name, rules, family) for family in own]
+                    own = [family for family in own if family.arguments]
                 functions[name] = _build(host, name, rules, manifest.limits, own)
                 if rules.work:
                     functions[name] = with_work_bounds(sandbox, exercise, name, functions[name])
@@ -218,7 +222,7 @@ def _answer(
         place = f"reference.py, line {run.stop.line}" if run.stop.line else "reference.py"
         raise ExerciseError(
             f"{place}: {call(len(run.answers))} {STOP_WORDS[run.stop.cause]}; "
-            "mend it, or raise the [limits] in exercise.toml"
+            "fix it, or raise the [limits] in exercise.toml"
         )
     cases = []
     for index, arguments in enumerate(inputs):

@@ -8,9 +8,9 @@ import pytest
 from grader.checking.check import check_exercise
 from grader.checking.findings import Outcome
 from grader.checking.mutants import mutants
-from grader.checking.scaffold import scaffold
 from grader.exercises.exercise import Exercise
 from grader.sandbox.protocol import Tier
+from grader.scaffolding.scaffold import scaffold
 from tests.support.samples import DOUBLE, RIGHT, ROOT, doubling, one_function, write_exercise
 
 pytestmark = pytest.mark.slow

@@ -11,13 +11,16 @@ from grader.exercises.manifest import Limits
 from grader.exercises.rules import ClassRules, MethodRules, ProgramRules
 from tests.support.samples import ROOT
 
-GUIDES = {name: (ROOT / f"docs/{name}.md").read_text() for name in ("authors", "kinds")}
+GUIDES = {
+    name: (ROOT / f"docs/{name}.md").read_text() for name in ("authors", "kinds", "new-exercise")
+}
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", GUIDES)
 def test_its_files_and_commands_give_what_it_shows(grader, name):
     guide, ran = GUIDES[name], 0
+    grader.write("week.in", "2\n19\n31\n")
     for language, block in re.findall(r"(?ms)^```(\w+)\n(.*?)^```", guide):
         if named := re.match(r"# (\S+\.\w+)\n", block):
             grader.write(named[1], block)

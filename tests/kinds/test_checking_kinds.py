@@ -36,3 +36,12 @@ def test_a_second_solution_is_tried(sandbox):
     [refused] = problems(sandbox, stack(), try_mutants=False, right=right)
     assert refused.text.startswith("other.py does not get full marks")
     assert refused.verdict.functions[0].counterexample
+
+
+def test_a_program_without_input_may_have_one_answer(sandbox):
+    assert problems(sandbox, program("print('Hello')", "['']")) == []
+
+
+def test_skip_crashes_leaves_out_what_the_reference_cannot_answer(sandbox):
+    halves = program("print(6 // int(input()))", "['0', '2', '3']", "skip_crashes = true")
+    assert len(build_suite(sandbox, halves).functions["program"].visible) == 2

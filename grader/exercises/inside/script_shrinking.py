@@ -52,6 +52,9 @@ def with_fewer_steps(script: Script) -> Iterator[Script]:
 def with_fewer_objects(script: Script) -> Iterator[Script]:
     """One object takes over what was done to a later one."""
     for kept, gone in combinations([step.bind for step in script.steps if step.bind], 2):
+        # `a.transfer(a)` would ask something that the author's cases never did.
+        if any({kept, gone} <= step.names_needed() for step in script.steps):
+            continue
         steps = [
             step._replace(target=f"{kept}.{step.member}") if step.owner == gone else step
             for step in script.steps

@@ -2,15 +2,25 @@
 
 import ast
 import contextlib
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from grader.scaffolding.likeness import SMALL, one_of, thresholds, whole_numbers
 
 _SEQUENCES = ("list", "sequence", "iterable", "collection", "mutablesequence")
 _MAX_NESTING = 6
-_SMALL = 9
+_ANYTHING = ("Any", "object", "Hashable", "T")
+_DAYS = "timedelta(days=rng.randint(0, rng.choice([3, 40, 800])))"  # they span a leap day
+_LIBRARY_VALUES = {
+    "date": f"date(2023, 12, 30) + {_DAYS}",
+    "datetime": f"datetime(2023, 12, 30, rng.randrange(24), rng.choice([0, 30, 59])) + {_DAYS}",
+    "time": "time(rng.randrange(24), rng.choice([0, 1, 30, 59]))",
+    "timedelta": "timedelta(days=rng.randint(0, 3), minutes=rng.randrange(0, 1440, 15))",
+}
 # The variable that bounds the numbers inside a container.
 SPREAD = "spread"
-DRAW_SPREAD = f"{SPREAD} = rng.choice([1, 3, {_SMALL}, 120])  # when narrow, items often repeat"
+DRAW_SPREAD = f"{SPREAD} = rng.choice([1, 3, {SMALL}, 120])  # when narrow, items often repeat"
 
 
 class UnknownTypeError(Exception):
@@ -26,8 +36,8 @@ class LowerBounds(NamedTuple):
 
 # From bold to careful: many a solution is not meant for negative numbers or an empty list.
 FLOORS = (
-    LowerBounds(-_SMALL, 0),
-    LowerBounds(-_SMALL, 1),
+    LowerBounds(-SMALL, 0),
+    LowerBounds(-SMALL, 1),
     LowerBounds(0, 0),
     LowerBounds(0, 1),
     LowerBounds(1, 0),
@@ -42,6 +52,10 @@ class Generators:
     floor: LowerBounds
     signed: bool  # the solution or an example shows that a lone integer may be negative
     divides: bool  # divisors and digits only come into play with larger numbers
+    text: str = ""  # draws a `str`, where more is known of it than the constants show
+    seen: Sequence[float] = ()  # the numbers in the examples
+    objects: Mapping[str, str] = field(default_factory=dict)  # draws one of each class
+    is_narrow: bool = False  # for an object's steps, in which the same few values should meet
 
     def expression(self, annotation: ast.expr, depth: int = 0) -> str:
         """`depth` counts the containers around it. An alias of itself raises RecursionError."""
@@ -58,19 +72,34 @@ class Generators:
             case ast.Subscript(ast.Name(name) | ast.Attribute(attr=name), inner):
                 parts = inner.elts if isinstance(inner, ast.Tuple) else [inner]
                 return self._generic(name.lower(), parts, depth)
-            case ast.Name(name):
+            case ast.Name(name) if name in self.objects:
+                return self.objects[name]
+            case ast.Name(name) | ast.Attribute(attr=name):
                 match self.defined.get(name):
+                    case ast.Assign(value=ast.Call(ast.Name("TypeVar"))):
+                        return self._atom("int", depth)
+                    case ast.ClassDef():
+                        raise UnknownTypeError
                     case ast.Assign(value=alias) | ast.AnnAssign(value=ast.expr() as alias):
                         return self.expression(alias, depth)
                 return self._atom(name, depth)
         raise UnknownTypeError
 
     def _length(self, depth: int) -> str:
-        return f"rng.randint({self.floor.length}, {4 if depth else 8})"
+        return f"rng.randint({self.floor.length}, {4 if depth or self.is_narrow else 8})"
 
     def _atom(self, name: str, depth: int) -> str:
-        if name in ("int", "float"):
+        if name in ("int", "float", *_ANYTHING):
             return self._number(name == "float", depth)
+        if name in _LIBRARY_VALUES:
+            return _LIBRARY_VALUES[name]
+        if name == "Decimal":
+            cents = "Decimal(rng.choice([0, 0, 5, 50, 99])) / 100"
+            return f"{self._number(False, depth)} + {cents}"
+        if name == "Fraction":
+            return f"Fraction({self._number(False, depth)}, rng.randint(1, 6))"
+        if name == "str" and self.text:
+            return self.text
         if name == "str":
             words = sorted({c for c in self.constants if isinstance(c, str) and 0 < len(c) <= 12})
             letters = "".join(dict.fromkeys("abAB1 " + "".join(words)))[:40]
@@ -89,18 +118,21 @@ class Generators:
         """Never too large for a naive recursion, unless the solution itself names such a number."""
         # A solution often answers fib(-1) or top(items, -1) by accident, and that is no rule.
         least = self.floor.number if depth or is_float or self.signed else max(0, self.floor.number)
-        low, high = str(least), "rng.choice([20, 300])" if self.divides else "20"
-        if depth:
-            low, high = (
-                f"-{SPREAD}" if least < 0 else low,
-                f"{SPREAD} + 1" if least == 1 else SPREAD,
-            )
-        numbers = [c for c in self.constants if isinstance(c, int | float) and (c > 0 or least < 0)]
-        far = sorted({int(n) for n in numbers if _SMALL <= abs(n) < 10**9})
-        draw, near = f"rng.randint({low}, {high})", "* rng.randint(1, 5) + rng.randint(-1, 1)"
+        near = thresholds(self.constants, least, 5 if self.is_narrow else SMALL)
+        if self.is_narrow:
+            options = whole_numbers(max(least, -1), 4, near)
+        elif depth:
+            low = f"-{SPREAD}" if least < 0 else least
+            high = f"{SPREAD} + 1" if least == 1 else SPREAD
+            options = [f"rng.randint({low}, {high})", *whole_numbers(0, 0, near)[1:]]
+        else:
+            tops = [300 if self.divides else 20, *(n + n // 10 for n in near)]
+            options = whole_numbers(least, int(max([*tops, *self.seen])), near)
+            if self.divides and near:
+                options.append(f"{one_of(map(str, near))} * rng.randint(1, 5)")
         if is_float:  # in quarters, so that two are sometimes equal
-            draw, near = f"{draw} + rng.choice([0.0, 0.25, 0.5])", "+ rng.randint(-1, 1) / 2"
-        return f"rng.choice([{draw}, rng.choice({far}) {near}])" if far else draw
+            return f"{one_of(options)} + rng.choice([0.0, 0.0, 0.25, 0.5])"
+        return one_of(options)
 
     def _generic(self, name: str, parts: list[ast.expr], depth: int) -> str:
         if name == "literal":
@@ -141,8 +173,17 @@ def type_like(values: list[object]) -> str:
                 item for value in alike if isinstance(value, dict) for item in value.values()
             ]
             options.append(f"dict[{inner}, {type_like(entries) or 'int'}]")
+        elif kind is tuple and _are_records(alike):
+            columns = zip(*alike, strict=True)
+            options.append(f"tuple[{', '.join(type_like(list(each)) for each in columns)}]")
         elif kind in (list, set, tuple):
             options.append(f"tuple[{inner}, ...]" if kind is tuple else f"{kind.__name__}[{inner}]")
         else:
             options.append("None" if alike[0] is None else kind.__name__)
     return " | ".join(options)
+
+
+def _are_records(tuples: list[object]) -> bool:
+    """Such as points or (name, age) pairs, whose length is part of their type."""
+    lengths = {len(each) for each in tuples if isinstance(each, tuple)}
+    return lengths in ({2}, {3})

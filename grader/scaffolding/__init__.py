@@ -1,0 +1,1 @@
+"""`grader new`: from a solution to an exercise's files. The solution runs only in the sandbox."""

@@ -1,0 +1,257 @@
+"""Writes how each of a function's arguments is drawn, and the conditions that it then meets."""
+
+import ast
+import contextlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from grader.scaffolding.generators import Generators, LowerBounds, UnknownTypeError, type_like
+from grader.scaffolding.likeness import Clues, one_of, raw, text_like, thresholds, whole_numbers
+from grader.scaffolding.parts import GAP, RESERVED
+from grader.scaffolding.preconditions import Evidence, is_number, leaves
+from grader.scaffolding.solution import Solution, literal
+
+# Annotations that say less than an example does.
+_VAGUE = ("list", "tuple", "set", "dict", "List", "Dict", "Any", "object")
+_LIST = r"(?:typing\.)?(?:[lL]ist|Sequence|Iterable)\[(.*)\]"
+_NUMBERS = ("int", "float", "Decimal", "Fraction")
+
+
+class Parameter(NamedTuple):
+    name: str
+    annotation: ast.expr | None
+    default: ast.expr | None = None
+    is_keyword: bool = False  # and never given by position
+
+
+@dataclass
+class Argument:
+    parameter: Parameter
+    kind: str  # its type, as an annotation
+    code: str
+    setup: list[str] = field(default_factory=list)  # lines that come before it
+    conditions: list[str] = field(default_factory=list)
+    guesses: list[str] = field(default_factory=list)
+
+    @property
+    def variable(self) -> str:
+        name = self.parameter.name
+        return f"some_{name}" if name in RESERVED else name
+
+    @property
+    def item_kind(self) -> str:
+        """Empty if it is no list."""
+        return found[1] if (found := re.fullmatch(_LIST, self.kind)) else ""
+
+    def guess(self, words: str, condition: str) -> None:
+        self.guesses.append(words)
+        self.conditions.append(condition)
+
+
+def parameters_of(function: ast.FunctionDef) -> list[Parameter]:
+    arguments = function.args
+    positional = [*arguments.posonlyargs, *arguments.args]
+    defaults = [*[None] * (len(positional) - len(arguments.defaults)), *arguments.defaults]
+    pairs = zip(positional, defaults, strict=True)
+    keywords = zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)
+    return [
+        *(Parameter(each.arg, each.annotation, default) for each, default in pairs),
+        *(Parameter(each.arg, each.annotation, default, True) for each, default in keywords),
+    ]
+
+
+@dataclass(frozen=True)
+class Drawing:
+    solution: Solution
+    evidence: Evidence
+    floor: LowerBounds
+    objects: Mapping[str, str] = field(default_factory=dict)
+    is_narrow: bool = False
+
+    def arguments(self, parameters: list[Parameter]) -> list[Argument]:
+        """Each may depend on those before it."""
+        found: list[Argument] = []
+        for parameter in parameters:
+            argument = self.argument(parameter)
+            # An example that contradicts its annotation has no length or order to compare.
+            with contextlib.suppress(TypeError):
+                for earlier in found if argument.code != GAP else ():
+                    self._relate(argument, earlier)
+            found.append(argument)
+        return found
+
+    def argument(self, parameter: Parameter) -> Argument:
+        name, annotation = parameter.name, parameter.annotation
+        values = self.evidence.values(name)
+        defaults = []
+        with contextlib.suppress(ValueError):
+            defaults = [literal(parameter.default)] if parameter.default else []
+        shown = [each for each in [*values, *defaults] if each is not None]
+        kind = ast.unparse(annotation).strip("'") if annotation else ""
+        if shown and (not kind or kind in _VAGUE):
+            kind = type_like(shown)
+        argument = Argument(parameter, kind, GAP)
+        generators = self._generators(argument, defaults)
+        with contextlib.suppress(UnknownTypeError, RecursionError, SyntaxError):
+            argument.code = generators.expression(ast.Constant(kind))
+            with contextlib.suppress(TypeError):  # as in `arguments`
+                self._restrict(argument, generators, values)
+        return argument
+
+    def _generators(self, argument: Argument, defaults: list[Any]) -> Generators:
+        evidence, name = self.evidence, argument.parameter.name
+        clues, values = evidence.clues, evidence.values(name)
+        seen = list(leaves(values))
+        numbers = [each for each in [*seen, *defaults] if is_number(each)]
+        is_lone = not re.search(r"\[|list|tuple|set|dict", argument.kind.replace("Optional[", ""))
+        least = max(self.floor.number, evidence.least(name, is_lone))
+        least = min([least, *(int(each) for each in numbers if each >= 0)])
+        shortest = max(self.floor.length, 0 if evidence.may_be_empty(name) else 1)
+        texts = [each for each in seen if isinstance(each, str)]
+        text = text_like(texts, clues, name, shortest if is_lone else 1).code
+        if (self.is_narrow or not is_lone) and not clues.options(name):
+            shared = self.solution.example_texts if self.is_narrow else []
+            text = _few_texts(texts or shared, clues, self.is_narrow)
+        floor = LowerBounds(least, shortest)
+        # A limit that one method tests is reached through the arguments of another.
+        scope = Clues(self.solution.nodes(self.solution.tree)) if self.is_narrow else clues
+        generators = Generators(self.solution.defined, scope.constants, floor, True, clues.divides)
+        return replace(
+            generators, text=text, seen=numbers, objects=self.objects, is_narrow=self.is_narrow
+        )
+
+    def _restrict(self, argument: Argument, generators: Generators, values: list[Any]) -> None:
+        name, variable = argument.parameter.name, argument.variable
+        least, shortest = generators.floor
+        if argument.kind in _NUMBERS:
+            self._restrict_number(argument, least)
+        elif argument.kind == "str" and not self.is_narrow:
+            draw = text_like(values, self.evidence.clues, name, shortest)
+            argument.guess(draw.words, f"re.fullmatch({raw(draw.pattern)}, {variable})")
+        elif argument.kind.startswith("Literal["):
+            argument.conditions.append(f"{variable} in {argument.kind.removeprefix('Literal')}")
+        elif re.match(
+            r"(?i)(typing\.)?(list|sequence|iterable|dict|set|tuple\[.*\.\.\.)", argument.kind
+        ):
+            if shortest:
+                argument.guess("not empty", f"len({variable}) > 0")
+            if argument.item_kind in _NUMBERS and least >= 0:
+                words = f"without numbers below {least}"
+                argument.guess(words, f"all(item >= {least} for item in {variable})")
+            elif re.search(r"\b(int|float)\b", argument.kind) and least >= 0:
+                argument.guesses.append(f"without numbers below {least}")
+            if row := re.fullmatch(_LIST, argument.item_kind):
+                self._restrict_grid(argument, row[1], generators, values)
+            elif argument.item_kind:
+                self._restrict_order(argument)
+
+    def _restrict_number(self, argument: Argument, least: int) -> None:
+        variable, name = argument.variable, argument.parameter.name
+        stated = self.evidence.range_of(name)
+        is_alone = len(self.evidence.function.args.args) == 1
+        if (
+            stated
+            and argument.kind == "int"
+            and (is_alone or self.evidence.says(rf"{name}\b[^.,;]*?{stated[1]}"))
+        ):
+            low, high = stated
+            near = [n for n in thresholds(self.evidence.clues.constants, low) if low < n < high]
+            ends = f"rng.choice([{low}, {high}])"
+            argument.code = one_of([*whole_numbers(low, high, near), ends])
+            argument.guess(f"from {low} to {high}", f"{low} <= {variable} <= {high}")
+        elif argument.kind == "Fraction" and least > 0:
+            argument.guess("above 0", f"{variable} > 0")
+        elif least >= 0:
+            argument.guess(f"at least {least}", f"{variable} >= {least}")
+
+    def _restrict_order(self, argument: Argument) -> None:
+        name, variable = argument.parameter.name, argument.variable
+        is_sorted = self.evidence.is_sorted(name)
+        if self.evidence.is_distinct(name) and "list" not in argument.item_kind.lower():
+            argument.code = f"{'set' if is_sorted else 'dict.fromkeys'}({argument.code})"
+            argument.code = argument.code if is_sorted else f"list({argument.code})"
+            argument.guess("without repeats", f"len(set({variable})) == len({variable})")
+        if is_sorted:
+            argument.code = f"sorted({argument.code})"
+            argument.guess("sorted", f"list({variable}) == sorted({variable})")
+
+    def _restrict_grid(
+        self, argument: Argument, cell_kind: str, generators: Generators, values: list[Any]
+    ) -> None:
+        name, variable = argument.parameter.name, argument.variable
+        if self.is_narrow or not self.evidence.is_rectangular(name):
+            return
+        cell = generators.expression(ast.Constant(cell_kind), 2)
+        cells = list(leaves(values))
+        if len(cells) > 3 and len(set(cells)) <= 3 and len(set(cells)) * 2 <= len(cells):
+            options = sorted(set(cells), key=repr)
+            cell = one_of(map(repr, options))
+            condition = f"all(cell in {options} for row in {variable} for cell in row)"
+            argument.guess(f"filled with {str(options)[1:-1]}", condition)
+        size, is_square = f"{name}_width", self.evidence.is_square(name)
+        argument.setup.append(f"{size} = rng.randint(1, 4)")
+        height = size if is_square else "rng.randint(1, 4)"
+        argument.code = f"[[{cell} for _ in range({size})] for _ in range({height})]"
+        width = f"len({variable})" if is_square else f"len({variable}[0]) > 0"
+        condition = f"all(len(row) == {width} for row in {variable})"
+        argument.guess("square" if is_square else "rectangular", condition)
+
+    def _relate(self, argument: Argument, earlier: Argument) -> None:
+        name, other = argument.parameter.name, earlier.parameter.name
+        own, theirs = argument.variable, earlier.variable
+        has_length = bool(earlier.item_kind) or earlier.kind == "str"
+        if earlier.code == GAP:
+            return
+        if has_length and argument.kind == "int" and self.evidence.is_index(name, other):
+            earlier.code = earlier.code.replace("range(rng.randint(0, ", "range(rng.randint(1, ")
+            earlier.code = earlier.code.replace("k=rng.randint(0, ", "k=rng.randint(1, ")
+            argument.code, argument.conditions, argument.guesses = (
+                f"rng.randrange(len({theirs}))",
+                [],
+                [],
+            )
+            argument.guess(f"a position in `{other}`", f"0 <= {own} < len({theirs})")
+        elif has_length and argument.kind == earlier.kind and self.evidence.is_as_long(name, other):
+            lengths = r"rng\.randint\(\d, \d+\)(?=\)[\])]$|\)\)$)"
+            argument.code, changes = re.subn(lengths, f"len({theirs})", argument.code)
+            if changes:
+                argument.guess(f"as long as `{other}`", f"len({own}) == len({theirs})")
+        elif argument.kind == earlier.item_kind and self._is_sought(name):
+            argument.code = f"rng.choice([*{theirs}, {argument.code}])"
+            argument.conditions, argument.guesses = [], []
+        elif argument.kind == earlier.kind and self.evidence.is_upper_bound(name, other):
+            argument.code = f"max({theirs}, {argument.code})"
+            argument.guess(f"at least `{other}`", f"{theirs} <= {own}")
+
+    def _is_sought(self, name: str) -> bool:
+        """Whether it is compared with items, so that it should often be one of them."""
+        for node in self.evidence.clues.nodes:
+            match node:
+                case ast.Compare(left, _, [right]) if name in map(ast.unparse, (left, right)):
+                    if isinstance(left, ast.Name | ast.Subscript) and isinstance(
+                        right, ast.Name | ast.Subscript
+                    ):
+                        return name not in ("n", "k", "size", "count")
+                case ast.Call(ast.Attribute(_, "index" | "count" | "remove"), [ast.Name(sought)]):
+                    if sought == name:
+                        return True
+        return False
+
+
+def _few_texts(seen: list[str], clues: Clues, is_narrow: bool) -> str:
+    """Keys and items should often be the same."""
+    if not is_narrow and not seen:
+        return text_like([], clues).code
+    draw = text_like(seen, clues)
+    if draw.code.startswith('f"'):
+        return draw.code
+    words = list(dict.fromkeys(seen))[:4]
+    fillers = ["Ada", "Bob", "Eve"] if words and words[0].istitle() else ["ant", "bee", "camel"]
+    if words and all(len(word) == 1 for word in words):
+        fillers = [each[0] for each in fillers]
+    if all(word.isalpha() for word in words):
+        words = list(dict.fromkeys([*words, *fillers]))[: max(3, len(words))]
+    known = one_of(f'"{word}"' if word.isalnum() else repr(word) for word in words)
+    return known if is_narrow and len(words) > 1 else one_of([known, draw.code])

@@ -1,0 +1,170 @@
+"""The shape of an input or a file, and the code that draws and recognises one of that shape.
+
+It has some lines, then perhaps a few that repeat, and then some more. A field in the first lines
+may be a count: of the repeats, of the items in a line, or of a line's characters.
+"""
+
+import re
+from dataclasses import dataclass, field
+
+from grader.scaffolding.likeness import Draw, one_of, raw
+from grader.scaffolding.parts import indented, quoted
+
+_COUNTS = ("count", "width", "size", "length")
+_MOST = 6
+
+
+@dataclass(eq=False)
+class Field:
+    draw: Draw
+    count: str = ""  # its variable, if it is a count
+
+    @property
+    def code(self) -> str:
+        return self.count or self.draw.code
+
+
+@dataclass(eq=False)
+class Line:
+    fields: list[Field]
+    separator: str = " "
+    is_list: bool = False  # of any number of its one field
+    length: Field | None = None  # the count of a list's items, or of a text's characters
+    is_sorted: bool = False
+    others: list["Line"] = field(default_factory=list)  # that may stand in its place
+
+    @property
+    def code(self) -> str:
+        return one_of([self._own_code, *(other.code for other in self.others)])
+
+    @property
+    def _own_code(self) -> str:
+        first, between = self.fields[0].code, f", between={quoted(self.separator)}"
+        between = "" if self.separator == " " else between
+        if self.is_list:
+            length = self.length.count if self.length else f"rng.randint(1, {_MOST})"
+            items = f"({first} for _ in range({length}))"
+            return f"joined(*{'sorted' if self.is_sorted else ''}{items}{between})"
+        if self.length:
+            return re.sub(r"k=(rng\.randint\(.*?\)|\d+)", f"k={self.length.count}", first)
+        if len(self.fields) == 1:
+            return first
+        return f"joined({', '.join(each.code for each in self.fields)}{between})"
+
+    @property
+    def pattern(self) -> str:
+        separator = self.separator if self.separator in " ,;" else re.escape(self.separator)
+        own = separator.join(each.draw.pattern for each in self.fields)
+        if self.is_list:
+            own = f"{own}({separator}{own})*"
+        elif self.length:
+            own = re.sub(r"\{\d+\}$", "+", own)
+        return (
+            f"({'|'.join([own, *(each.pattern for each in self.others)])})" if self.others else own
+        )
+
+    @property
+    def words(self) -> str:
+        own = " and ".join(
+            f"a `{each.count}`" if each.count else each.draw.words for each in self.fields
+        )
+        if self.is_list:
+            many = f"`{self.length.count}`" if self.length else "some"
+            own = f"a line of {many} {'sorted ' if self.is_sorted else ''}items, each {own}"
+        elif self.length:
+            own += f", `{self.length.count}` long"
+        return " or ".join([own, *(other.words for other in self.others)])
+
+
+def fixed_line(text: str) -> Line:
+    words = quoted(text) if text else "an empty line"
+    return Line([Field(Draw(quoted(text), re.escape(text), words))])
+
+
+@dataclass
+class Shape:
+    head: list[Line] = field(default_factory=list)
+    repeated: list[Line] = field(default_factory=list)
+    times: Field | None = None
+    tail: list[Line] = field(default_factory=list)
+    fewest: int = 1  # repeats
+
+    def as_count(self, counter: Field) -> Field:
+        if not counter.count:
+            number = len(self._counts)
+            counter.count = _COUNTS[number] if number < len(_COUNTS) else f"count{number}"
+            counter.draw = Draw("", r"\d+", "")
+        return counter
+
+    @property
+    def _counts(self) -> dict[Field, str]:
+        """With the code that reads each from `lines`."""
+        return {
+            each: f"int(lines[{row}].split()[{column}])"
+            if line.fields[1:]
+            else f"int(lines[{row}])"
+            for row, line in enumerate(self.head)
+            for column, each in enumerate(line.fields)
+            if each.count
+        }
+
+    def code(self, variable: str) -> list[str]:
+        """It leaves a list of the lines in this variable."""
+        lines = [
+            f"{each.count} = rng.randint({self.fewest if each is self.times else 1}, {_MOST})"
+            for each in self._counts
+        ]
+        lines += _listed(f"{variable} =", self.head)
+        if self.repeated:
+            times = self.times.count if self.times else f"rng.randint({self.fewest}, {_MOST})"
+            lines += [f"for _ in range({times}):", *indented(_added(variable, self.repeated))]
+        return lines + (_added(variable, self.tail) if self.tail else [])
+
+    @property
+    def conditions(self) -> list[str]:
+        """About `script` and its `lines`."""
+        head, repeated, tail = (
+            "".join(line.pattern + r"\n" for line in group)
+            for group in (self.head, self.repeated, self.tail)
+        )
+        repeats = f"({repeated}){'+' if self.fewest else '*'}" if repeated else ""
+        found = [f"re.fullmatch({raw(head + repeats + tail)}, script.text)"]
+        counts, start, group = self._counts, len(self.head), len(self.repeated)
+        if self.times:
+            total = f"{group} * {counts[self.times]}" if group > 1 else counts[self.times]
+            found.append(f"len(lines) == {start + len(self.tail)} + {total}")
+        places = [*enumerate(self.head), *enumerate(self.tail, -len(self.tail))]
+        for row, line in places:
+            found += self._conditions(line, f"lines[{row}]")
+        for condition in self._conditions(self.repeated[0], "line") if group == 1 else ():
+            found.append(f"all({condition} for line in lines[{start}:{-len(self.tail) or ''}])")
+        return found
+
+    def _conditions(self, line: Line, text: str) -> list[str]:
+        separator = "" if line.separator == " " else quoted(line.separator)
+        items = f"{text}.split({separator})" if line.is_list else text
+        found = [f"len({items}) == {self._counts[line.length]}"] if line.length else []
+        return found + ([f"{items} == sorted({items}, key=float)"] if line.is_sorted else [])
+
+    @property
+    def words(self) -> str:
+        parts = [line.words for line in self.head]
+        if self.repeated:
+            many = f"`{self.times.count}`" if self.times else "some"
+            what = "groups of lines" if self.repeated[1:] else "lines"
+            each = ", then ".join(line.words for line in self.repeated)
+            parts.append(f"{many} {what}, each {each}")
+        return "; then ".join(parts + [line.words for line in self.tail])
+
+
+def _added(variable: str, lines: list[Line]) -> list[str]:
+    return (
+        _listed(f"{variable} +=", lines) if lines[1:] else [f"{variable}.append({lines[0].code})"]
+    )
+
+
+def _listed(start: str, lines: list[Line]) -> list[str]:
+    together = f"{start} [{', '.join(line.code for line in lines)}]"
+    if len(together) < 90:
+        return [together]
+    return [f"{start} [", *indented(f"{line.code}," for line in lines), "]"]
