@@ -31,21 +31,21 @@ _BOLD, _CAREFUL = FLOORS[0], FLOORS[-1]
 def class_part(solution: Solution, name: str, trials: Trials) -> Part:
     classes = Classes(solution)
     _require_gradable(classes, name)
-    whole = _Writer(classes, name, _BOLD).part({})
+    whole = _ClassWriter(classes, name, _BOLD).part({})
     for floor in (_BOLD, _CAREFUL):
-        if part := trials.first_sound([_Writer(classes, name, floor).part({})]):
+        if part := trials.first_sound([_ClassWriter(classes, name, floor).part({})]):
             return part
     # One method that cannot be graded should not cost the others.
     unfit = {}
     for member in whole.members:
-        alone = _Writer(classes, name, _CAREFUL).part(
+        alone = _ClassWriter(classes, name, _CAREFUL).part(
             dict.fromkeys({*whole.members} - {member}, "")
         )
         if error := trials.error(replace(alone, settings=alone.settings | {"skip_crashes": True})):
             unfit[member] = re.split(r"\. |; ", error.partition(": ")[2])[0]
     if len(unfit) == len(whole.members):
         return whole
-    return trials.first_sound([_Writer(classes, name, _CAREFUL).part(unfit)]) or whole
+    return trials.first_sound([_ClassWriter(classes, name, _CAREFUL).part(unfit)]) or whole
 
 
 def _require_gradable(classes: Classes, name: str) -> None:
@@ -78,7 +78,7 @@ def _require_gradable(classes: Classes, name: str) -> None:
         )
 
 
-class _Writer:
+class _ClassWriter:
     def __init__(self, classes: Classes, name: str, floor: LowerBounds) -> None:
         self._classes, self._name, self._floor = classes, name, floor
         self._solution = classes.solution

@@ -12,7 +12,7 @@ from grader.scaffolding.input_reading import line_from_code, reads_input
 from grader.scaffolding.input_samples import Sampler
 from grader.scaffolding.likeness import Clues, text_like
 from grader.scaffolding.parts import GAP, quoted
-from grader.scaffolding.shapes import Field, Line, Shape, fixed_line
+from grader.scaffolding.shapes import Field, LineShape, Shape, fixed_line
 from grader.scaffolding.solution import Example, Solution, last_name, names_in
 from grader.text import read_text
 
@@ -196,7 +196,7 @@ def _from_code(nodes: list[ast.AST], floor: LowerBounds) -> Shape | None:
     called = names_in(nodes)
     cuts = any(isinstance(n, ast.Call) and last_name(n.func) == "split" and n.args for n in nodes)
     if not (_PARSERS & called or cuts):
-        return Shape(repeated=[Line([Field(text_like(["the cat", "a dog"], Clues(nodes)))])])
+        return Shape(repeated=[LineShape([Field(text_like(["the cat", "a dog"], Clues(nodes)))])])
     if {"csv", "json", "next", "readline"} & called:
         return None
     loops = (n.target for n in nodes if isinstance(n, ast.For | ast.comprehension))

@@ -29,11 +29,11 @@ _ITEMS_TAKEN = 50
 def function_part(solution: Solution, function: ast.FunctionDef, trials: Trials) -> Part:
     if "Callable" in ast.unparse(function.args):
         raise NotGradedError("it takes a function, and a case holds only plain data")
-    writer = _Writer(solution, function)
+    writer = _FunctionWriter(solution, function)
     return trials.first_sound(map(writer.part, FLOORS)) or writer.part(FLOORS[0])
 
 
-class _Writer:
+class _FunctionWriter:
     def __init__(self, solution: Solution, function: ast.FunctionDef) -> None:
         self._solution, self._function, self._name = solution, function, function.name
         self._nodes = solution.nodes(function)

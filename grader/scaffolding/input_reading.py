@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from grader.scaffolding.generators import LowerBounds
 from grader.scaffolding.likeness import Clues, Draw, number_like, text_like
-from grader.scaffolding.shapes import Field, Line, Shape, fixed_line
+from grader.scaffolding.shapes import Field, LineShape, Shape, fixed_line
 from grader.scaffolding.solution import Solution, last_name, names_in
 
 _READ = r"(?:input|(?:sys\.)?stdin\.readline)\(\)"
@@ -51,7 +51,7 @@ def reads_in_a_loop(solution: Solution, nodes: list[ast.AST]) -> bool:
 def shape_from_code(
     solution: Solution, statements: Sequence[ast.stmt], floor: LowerBounds
 ) -> Shape | None:
-    reader = _Reader(solution, solution.nodes(*statements), floor)
+    reader = _ShapeFinder(solution, solution.nodes(*statements), floor)
     try:
         reader.take(statements)
     except (_UnclearError, RecursionError):
@@ -59,7 +59,7 @@ def shape_from_code(
     return reader.shape
 
 
-def line_from_code(nodes: list[ast.AST], variable: str, floor: LowerBounds) -> Line | None:
+def line_from_code(nodes: list[ast.AST], variable: str, floor: LowerBounds) -> LineShape | None:
     """Of a line that is held in this variable."""
     try:
         return _Lines(nodes, floor.number).of("LINE", [variable])
@@ -97,22 +97,22 @@ class _Lines:
         self._clues, self._floor = Clues(nodes, end), floor_before(end, floor)
         self._nodes = nodes
 
-    def of(self, code: str, names: list[str]) -> Line:
+    def of(self, code: str, names: list[str]) -> LineShape:
         """`names` are the variables that get its value."""
         code = re.sub(_TIDYING, "", code)
         if split := re.search(_SPLIT, code):
             converted = re.search(r"map\((int|float), LINE|\b(int|float)\(\w+\)", code)
             kind = converted[1] or converted[2] if converted else ""
             if names[1:]:
-                return Line([Field(self._draw(kind, name)) for name in names], split[1] or " ")
+                return LineShape([Field(self._draw(kind, name)) for name in names], split[1] or " ")
             if names and not kind and any(self._uses(names[0], r"NAME\[\d")):
                 raise _UnclearError
             if not kind and {"int", "float"} & names_in(self._nodes) and not split[1]:
                 raise _UnclearError
-            return Line([Field(self._draw(kind, ""))], split[1] or " ", is_list=True)
+            return LineShape([Field(self._draw(kind, ""))], split[1] or " ", is_list=True)
         name = names[0] if len(names) == 1 else ""
         if converted := re.search(r"\b(int|float)\(LINE\)", code):
-            return Line([Field(self._draw(converted[1], name))])
+            return LineShape([Field(self._draw(converted[1], name))])
         if re.search(r"LINE(\[|\.r?partition)|eval\(|map\(|int\(LINE", code):
             raise _UnclearError
         for node in self._nodes if code == "LINE" and name else ():
@@ -120,7 +120,7 @@ class _Lines:
                 later = re.sub(rf"\b{name}\b", "LINE", ast.unparse(node.value))
                 if re.search(_SPLIT, re.sub(_TIDYING, "", later)):
                     return self.of(later, _targets(node.targets[0]))
-        return Line([Field(self._draw("", name))])
+        return LineShape([Field(self._draw("", name))])
 
     def _uses(self, name: str, pattern: str) -> Iterable[re.Match[str]]:
         codes = (ast.unparse(n) for n in self._nodes if isinstance(n, ast.Call | ast.Subscript))
@@ -139,7 +139,7 @@ class _Lines:
         return text_like([], self._clues, name)
 
 
-class _Reader:
+class _ShapeFinder:
     def __init__(self, solution: Solution, nodes: list[ast.AST], floor: LowerBounds) -> None:
         self.shape = Shape()
         self._solution, self._nodes, self._floor = solution, nodes, floor

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from grader.scaffolding.input_reading import floor_before, reads_input, sentinel
 from grader.scaffolding.likeness import Clues, Draw, among, number_like, text_like
-from grader.scaffolding.shapes import Field, Line, Shape, fixed_line
+from grader.scaffolding.shapes import Field, LineShape, Shape, fixed_line
 from grader.scaffolding.solution import names_in
 
 Sample = Sequence[str]  # its lines
@@ -107,7 +107,9 @@ class Sampler:
             texts = [sample[start : len(sample) - tail : group] for sample in samples]
             shape.repeated.append(self._line(texts, shape, counts))
 
-    def _line(self, texts: Sequence[Sample], shape: Shape, counts: dict[Field, list[int]]) -> Line:
+    def _line(
+        self, texts: Sequence[Sample], shape: Shape, counts: dict[Field, list[int]]
+    ) -> LineShape:
         """`texts` holds, for each sample, what it has in this place."""
         everything = [text for own in texts for text in own]
         line = self.line(everything)
@@ -121,7 +123,7 @@ class Sampler:
                 (n, text) for n, own in zip(counts[counter], texts, strict=True) for text in own
             ]
             if may_be_list and all(n == len(text.split(line.separator)) for n, text in pairs):
-                line = Line([Field(self._draw(numbers))], line.separator, True)
+                line = LineShape([Field(self._draw(numbers))], line.separator, True)
             elif not (is_text and all(n == len(text) for n, text in pairs)):
                 continue
             line.length = shape.as_count(counter)
@@ -139,7 +141,7 @@ class Sampler:
         named = [n for a in assignments if isinstance(a.targets[0], ast.Tuple) for n in ast.walk(a)]
         return any(each not in named for each in splits)
 
-    def line(self, texts: Sequence[str]) -> Line:
+    def line(self, texts: Sequence[str]) -> LineShape:
         separator = next((each for each in ";,\t" if all(each in text for text in texts)), " ")
         known = self.clues.constants
         if separator not in known and "csv" not in names_in(self.clues.nodes):
@@ -155,15 +157,15 @@ class Sampler:
             return replace(first, others=others)
         is_prose = separator == " " and not any(map(_is_number, items)) and not self._unpacks(rows)
         if is_prose and max(map(len, rows)) > 1:
-            return Line([Field(self._draw(texts))])
+            return LineShape([Field(self._draw(texts))])
         is_numeric = all(map(_is_number, items))
         is_long = is_numeric and len(rows[0]) > 1 and self._reads_lists and not self._unpacks(rows)
         if len(set(map(len, rows))) == 1 and not (is_long and len(rows) == 1):
             columns = zip(*rows, strict=True)
-            return Line([Field(self._draw(column)) for column in columns], separator)
+            return LineShape([Field(self._draw(column)) for column in columns], separator)
         if is_numeric or separator != " ":
-            return Line([Field(self._draw(items))], separator, is_list=True)
-        return Line([Field(among(texts))])
+            return LineShape([Field(self._draw(items))], separator, is_list=True)
+        return LineShape([Field(among(texts))])
 
     def _unpacks(self, rows: list[list[str]]) -> bool:
         """Whether the code gives a name or a number to each of this many items."""

@@ -34,14 +34,14 @@ def is_program(solution: Solution, defines_something: bool) -> bool:
 
 
 def program_part(solution: Solution, trials: Trials) -> Part:
-    writer = _Writer(solution)
+    writer = _ProgramWriter(solution)
     found = trials.first_sound(map(writer.part, FLOORS))
     if not found and writer.samples:
         return writer.part(FLOORS[0], draws=False)
     return found or writer.part(FLOORS[0])
 
 
-class _Writer:
+class _ProgramWriter:
     def __init__(self, solution: Solution) -> None:
         self._solution = solution
         self._nodes = solution.nodes(*actions(solution))

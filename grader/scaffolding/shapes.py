@@ -25,13 +25,13 @@ class Field:
 
 
 @dataclass(eq=False)
-class Line:
+class LineShape:
     fields: list[Field]
     separator: str = " "
     is_list: bool = False  # of any number of its one field
     length: Field | None = None  # the count of a list's items, or of a text's characters
     is_sorted: bool = False
-    others: list["Line"] = field(default_factory=list)  # that may stand in its place
+    others: list["LineShape"] = field(default_factory=list)  # that may stand in its place
 
     @property
     def code(self) -> str:
@@ -76,17 +76,17 @@ class Line:
         return " or ".join([own, *(other.words for other in self.others)])
 
 
-def fixed_line(text: str) -> Line:
+def fixed_line(text: str) -> LineShape:
     words = quoted(text) if text else "an empty line"
-    return Line([Field(Draw(quoted(text), re.escape(text), words))])
+    return LineShape([Field(Draw(quoted(text), re.escape(text), words))])
 
 
 @dataclass
 class Shape:
-    head: list[Line] = field(default_factory=list)
-    repeated: list[Line] = field(default_factory=list)
+    head: list[LineShape] = field(default_factory=list)
+    repeated: list[LineShape] = field(default_factory=list)
     times: Field | None = None
-    tail: list[Line] = field(default_factory=list)
+    tail: list[LineShape] = field(default_factory=list)
     fewest: int = 1  # repeats
 
     def as_count(self, counter: Field) -> Field:
@@ -140,7 +140,7 @@ class Shape:
             found.append(f"all({condition} for line in lines[{start}:{-len(self.tail) or ''}])")
         return found
 
-    def _conditions(self, line: Line, text: str) -> list[str]:
+    def _conditions(self, line: LineShape, text: str) -> list[str]:
         separator = "" if line.separator == " " else quoted(line.separator)
         items = f"{text}.split({separator})" if line.is_list else text
         found = [f"len({items}) == {self._counts[line.length]}"] if line.length else []
@@ -157,13 +157,13 @@ class Shape:
         return "; then ".join(parts + [line.words for line in self.tail])
 
 
-def _added(variable: str, lines: list[Line]) -> list[str]:
+def _added(variable: str, lines: list[LineShape]) -> list[str]:
     return (
         _listed(f"{variable} +=", lines) if lines[1:] else [f"{variable}.append({lines[0].code})"]
     )
 
 
-def _listed(start: str, lines: list[Line]) -> list[str]:
+def _listed(start: str, lines: list[LineShape]) -> list[str]:
     together = f"{start} [{', '.join(line.code for line in lines)}]"
     if len(together) < 90:
         return [together]
