@@ -222,7 +222,7 @@ def test_all_that_is_skipped_is_listed_with_its_reason():
     assert [work.filename for bundle in found.bundles for work in bundle.attempts] == ["main.py"]
     assert sorted(found.report())[1:] == [
         "Skipped a_11_901_work.zip/work/test.py: a_11_901_work.zip/work/main.py defines more of "
-        "the exercise's functions.",
+        "what the exercise asks for.",
         "Skipped b_12_902_a.pdf: it is neither .py nor .ipynb.",
         "Skipped c_13_903_a.py: it is empty.",
         "Skipped d_14_904_a.zip: this zip is damaged or cut short: make it again.",

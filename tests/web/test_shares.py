@@ -73,7 +73,7 @@ def test_more_full_marks_lower_the_share_of_who_gains_nothing(lite):
     assert (seen["up"], seen["down"], seen["same"]) == (1, 1, 1)
     page = lite["ta"].read(regrade.page)
     assert "Up1 Down1" in page and "10 / 10 → ▼ 10 / 14" in page and "triple: new → " in page
-    assert "FunctionUpDown triple11" in page
+    assert "GradedUpDown triple11" in page
     regrade("apply")
     assert moves(regrade.seen()) == moves(seen)
     assert "went from 10 / 10 to 10 / 14" in lite["ann"].read(WORK)
