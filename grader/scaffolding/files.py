@@ -10,10 +10,11 @@ from grader.sandbox.scripts import lines_of
 from grader.scaffolding.generators import LowerBounds
 from grader.scaffolding.input_reading import line_from_code, reads_input
 from grader.scaffolding.input_samples import Sampler
-from grader.scaffolding.likeness import Clues, text_like
+from grader.scaffolding.likeness import Clues
 from grader.scaffolding.parts import GAP, quoted
 from grader.scaffolding.shapes import Field, LineShape, Shape, fixed_line
 from grader.scaffolding.solution import Example, Solution, last_name, names_in
+from grader.scaffolding.texts import text_like
 from grader.text import read_text
 
 _PATH_METHODS = {"read_text": "r", "read_bytes": "r", "write_text": "w", "write_bytes": "w"}

@@ -6,15 +6,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from grader.scaffolding.likeness import SMALL, one_of, thresholds, whole_numbers
+from grader.scaffolding.likeness import (
+    DRAW_DATE,
+    DRAW_DAYS,
+    SMALL,
+    one_of,
+    thresholds,
+    whole_numbers,
+)
 
 _SEQUENCES = ("list", "sequence", "iterable", "collection", "mutablesequence")
 _MAX_NESTING = 6
 _ANYTHING = ("Any", "object", "Hashable", "T")
-_DAYS = "timedelta(days=rng.randint(0, rng.choice([3, 40, 800])))"  # they span a leap day
 _LIBRARY_VALUES = {
-    "date": f"date(2023, 12, 30) + {_DAYS}",
-    "datetime": f"datetime(2023, 12, 30, rng.randrange(24), rng.choice([0, 30, 59])) + {_DAYS}",
+    "date": DRAW_DATE,
+    "datetime": f"datetime(2023, 12, 30, rng.randrange(24), rng.choice([0, 30, 59])) + {DRAW_DAYS}",
     "time": "time(rng.randrange(24), rng.choice([0, 1, 30, 59]))",
     "timedelta": "timedelta(days=rng.randint(0, 3), minutes=rng.randrange(0, 1440, 15))",
 }

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterable, Sequence
 
 from grader.scaffolding.generators import LowerBounds
-from grader.scaffolding.likeness import Clues, Draw, number_like, text_like
+from grader.scaffolding.likeness import Clues, Draw, number_like
 from grader.scaffolding.shapes import Field, LineShape, Shape, fixed_line
 from grader.scaffolding.solution import Solution, last_name, names_in
+from grader.scaffolding.texts import text_like
 
 _READ = r"(?:input|(?:sys\.)?stdin\.readline)\(\)"
 _TIDYING = r"\.(?:r?strip|lower|upper)\((?:'\\n')?\)"

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from grader.scaffolding.input_reading import floor_before, reads_input, sentinel
-from grader.scaffolding.likeness import Clues, Draw, among, number_like, text_like
+from grader.scaffolding.likeness import Clues, Draw, number_like
 from grader.scaffolding.shapes import Field, LineShape, Shape, fixed_line
 from grader.scaffolding.solution import names_in
+from grader.scaffolding.texts import among, text_like
 
 Sample = Sequence[str]  # its lines
 _WHOLE, _NUMBER = r"0|-?[1-9]\d{0,17}", r"-?(0|[1-9]\d{0,17})(\.\d+)?"

@@ -1,8 +1,6 @@
-"""Writes expressions that draw numbers and texts like some samples."""
+"""Writes expressions that draw numbers like some samples, by the clues in a solution."""
 
 import ast
-import re
-import string
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,15 +10,10 @@ from grader.scaffolding.parts import quoted
 from grader.scaffolding.solution import constants_in, names_in
 
 SMALL = 9
-_NAMES = ("Ada", "Bob", "Eve")
-_MOST_CHOICES = 14
+DRAW_DAYS = "timedelta(days=rng.randint(0, rng.choice([3, 40, 800])))"  # they span a leap day
+DRAW_DATE = f"date(2023, 12, 30) + {DRAW_DAYS}"
+DATE_WORDS = "from 2023 to 2026"
 _ENOUGH_SAMPLES = 5  # this many different ones show their own range
-# A solution that calls one of these expects such characters, even if no sample has them.
-_CHARACTER_CLUES = {
-    "AB": {"lower", "upper", "casefold", "isupper", "islower", "swapcase"},
-    "19": {"isdigit", "isalnum", "isnumeric", "isdecimal", "digits"},
-    "!": {"isalpha", "isalnum", "punctuation"},
-}
 
 
 class Draw(NamedTuple):
@@ -44,12 +37,21 @@ class Clues:
     def divides(self) -> bool:
         return any(isinstance(node, ast.Mod | ast.FloorDiv) for node in self.nodes)
 
+    @cached_property
+    def tests(self) -> list[ast.Compare]:
+        """The comparisons, without those that only end a loop."""
+        loops = {n for w in self.nodes if isinstance(w, ast.While) for n in ast.walk(w.test)}
+        return [node for node in self.nodes if isinstance(node, ast.Compare) and node not in loops]
+
+    @property
+    def orderings(self) -> list[ast.Compare]:
+        return [test for test in self.tests if is_ordering(test)]
+
     def least(self, name: str = "") -> int:
         """Below 1 only where the solution asks whether this variable, or any, is that low.
 
         A solution often answers fib(-1) or roman(0) by accident, and that is no rule.
         """
-        loops = {n for w in self.nodes if isinstance(w, ast.While) for n in ast.walk(w.test)}
         found = [1]
         for node in self.nodes:
             match node:
@@ -57,7 +59,7 @@ class Clues:
                     found.append(-SMALL)
                 case ast.Call(ast.Name("abs"), [inner]) if name in names_in(ast.walk(inner)):
                     found.append(-SMALL)
-                case ast.Compare(left, signs, rights) if node not in loops:
+                case ast.Compare(left, signs, rights) if node in self.tests:
                     for a, sign, b in zip([left, *rights], signs, rights, strict=False):
                         found += (*_lowest(a, sign, b, name), *_lowest(b, sign, a, name))
         return min(found)
@@ -68,14 +70,14 @@ class Clues:
         for node in self.nodes:
             match node:
                 case ast.Compare(left, [ast.Eq() | ast.NotEq()], [ast.Constant(text)]):
-                    found += [text] if _stands_for(left, name) else []
+                    found += [text] if stands_for(left, name) else []
                 case (
                     ast.Compare(key, [ast.In() | ast.NotIn()], [table])
                     | ast.Subscript(table, key)
                     | ast.Call(ast.Attribute(table, "get" | "index"), [key, *_])
-                ) if _stands_for(key, name):
+                ) if stands_for(key, name):
                     found += self._keys(table)
-                case ast.Match(subject, branches) if _stands_for(subject, name):
+                case ast.Match(subject, branches) if stands_for(subject, name):
                     found += constants_in([n for b in branches for n in ast.walk(b.pattern)])
         texts = (each for each in dict.fromkeys(found) if isinstance(each, str))
         return [each for each in texts if each and each != self.end]
@@ -94,16 +96,20 @@ class Clues:
         return []
 
 
-def _stands_for(node: ast.expr, name: str) -> bool:
+def is_ordering(test: ast.Compare) -> bool:
+    return any(isinstance(sign, ast.Lt | ast.LtE | ast.Gt | ast.GtE) for sign in test.ops)
+
+
+def stands_for(node: ast.expr, name: str) -> bool:
     match node:
         case ast.Call(ast.Attribute(inner, "lower" | "upper" | "strip" | "casefold")):
-            return _stands_for(inner, name)
+            return stands_for(inner, name)
     return isinstance(node, ast.Name) and node.id == name
 
 
 def _lowest(variable: ast.expr, sign: ast.cmpop, limit: ast.expr, name: str) -> list[int]:
     is_meant = (
-        _stands_for(variable, name) if name else isinstance(variable, ast.Name | ast.Subscript)
+        stands_for(variable, name) if name else isinstance(variable, ast.Name | ast.Subscript)
     )
     if not is_meant:
         return []
@@ -161,124 +167,6 @@ def number_like(
             f"{one_of(options)} + rng.choice([0, 0, 0.25, 0.5])", pattern, f"a number {words}"
         )
     return Draw(one_of(options), number_pattern(low), f"a whole number {words}")
-
-
-def text_like(samples: Sequence[str], clues: Clues, name: str = "", shortest: int = 1) -> Draw:
-    samples = list(dict.fromkeys(samples))
-    if options := clues.options(name):
-        return _among_options(options, samples, clues, name)
-    if samples and (numbered := _numbered(samples, clues)):
-        return numbered
-    called = names_in(clues.nodes)
-    are_names = all(each.isalpha() and each.istitle() and each[1:] for each in samples)
-    is_examined = _splits(clues, name) or any(
-        methods & called for methods in _CHARACTER_CLUES.values()
-    )
-    if are_names and not is_examined and ("name" in name or (samples and not name)):
-        names = quoted(list(dict.fromkeys([*samples[:_MOST_CHOICES], *_NAMES])))
-        return Draw(f"rng.choice({names})", r"[^\W\d_]+", "a name")
-    known = [c for c in clues.constants if isinstance(c, str) and 0 < len(c) <= 30]
-    letters = "".join(samples)
-    letters += "abc" if len(set(letters)) < 2 and not letters.strip(string.ascii_lowercase) else ""
-    letters += "".join(extra for extra, methods in _CHARACTER_CLUES.items() if methods & called)
-    letters += "".join(c for c in known if not samples or c.isalnum() or not c.strip(letters))
-    if "ord" in called and letters.lower() != letters.upper():
-        letters += "az" if letters.islower() else "azAZ"
-    has_words = " " in letters or " " in known or _splits(clues, name)
-    alphabet = "".join(sorted(set(letters) - set(string.whitespace))) or "abc"
-    lengths = {len(each) for each in samples}
-    shortest = min([shortest, *lengths])
-    is_fixed = len(lengths) == 1 and (len(samples) > 2 or lengths == {1})
-    length = (
-        str(max(lengths)) if is_fixed else f"rng.randint({shortest}, {_longest(samples, clues)})"
-    )
-    # From few letters at a time, so that repeats, palindromes and anagrams come up.
-    pool = quoted(alphabet)
-    if len(alphabet) > 4 and lengths != {1}:
-        pool = f"rng.sample({pool}, rng.choice([2, {len(alphabet)}]))"
-    characters = f"[{re.escape(''.join(sorted(set(alphabet + ''.join(samples)))))}]"
-    pattern = characters + (f"{{{length}}}" if is_fixed else "+" if shortest else "*")
-    if has_words:
-        word = f'"".join(rng.choices({quoted(alphabet)}, k=rng.randint(1, 4)))'
-        shown = [w for text in [*samples, *known] for w in text.split() if not w.strip(alphabet)]
-        if shown:
-            word = one_of([word, one_of(map(quoted, shown[:_MOST_CHOICES]))])
-        code = f'" ".join({word} for _ in range(rng.randint({shortest}, 5)))'
-        is_tidy = all(each == " ".join(each.split()) for each in samples)
-        spaced = r"\S+( \S+)*" if shortest else r"(\S+( \S+)*)?"
-        return Draw(code, spaced if is_tidy else r"[\s\S]*", "words with single spaces between")
-    code = f'"".join(rng.choices({pool}, k={length}))'
-    if whole := [c for c in known if len(c) > 1 and re.fullmatch(pattern, c)]:
-        code = one_of([code, one_of(map(quoted, whole[:8]))])
-    words = f"a text of {f'{length} of ' if is_fixed else ''}the characters {quoted(alphabet)}"
-    return Draw(code, pattern, words if shortest else f"{words}, or empty")
-
-
-def _among_options(options: list[str], samples: list[str], clues: Clues, name: str) -> Draw:
-    """Another text is only drawn where the solution clearly expects one."""
-    expects_others = len(options) == 1 or any(isinstance(n, ast.Raise) for n in clues.nodes)
-    others = ["other"] if expects_others and set(samples) <= set(options) else []
-    methods = {
-        node.attr
-        for node in clues.nodes
-        if isinstance(node, ast.Attribute) and _stands_for(node.value, name)
-    }
-    if methods & {"lower", "upper", "casefold"}:
-        others.append(options[0].swapcase())
-    return among([*options, *samples, *others])
-
-
-def among(options: Iterable[str]) -> Draw:
-    texts = list(dict.fromkeys(options))
-    pattern = f"({'|'.join(map(re.escape, texts))})"
-    words = f"one of {quoted(texts)[1:-1]}" if texts[1:] else quoted(texts[0])
-    return Draw(one_of(map(quoted, texts)), pattern, words)
-
-
-def _splits(clues: Clues, name: str) -> bool:
-    """Whether the variable is cut into words."""
-    return any(
-        isinstance(node, ast.Call)
-        and isinstance(node.func, ast.Attribute)
-        and node.func.attr == "split"
-        and not node.args
-        and _stands_for(node.func.value, name)
-        for node in clues.nodes
-    )
-
-
-def _longest(samples: Sequence[str], clues: Clues) -> int:
-    constants = clues.constants if "len" in names_in(clues.nodes) else []
-    limits = [c + 2 for c in constants if isinstance(c, int) and 4 < c <= 20]
-    return max([6, *(min(len(each), 12) for each in samples), *limits])
-
-
-def _numbered(samples: Sequence[str], clues: Clues) -> Draw | None:
-    """For samples that differ only in their numbers, such as "12:30" and "08:05"."""
-    pieces = [re.split(r"(\d{1,9})", each, flags=re.ASCII) for each in samples]
-    frame = pieces[0][::2]
-    if len(frame) == 1 or not any(frame) or any(each[::2] != frame for each in pieces):
-        return None
-    if len(samples) == 1 and len(frame) == 2 and "".join(frame).isalpha():
-        return None  # a word that happens to hold a digit
-    fields = []
-    for column in zip(*(each[1::2] for each in pieces), strict=True):
-        numbers = [int(each) for each in column]
-        low, high = min(1, *numbers), max(numbers)
-        if len(column[0]) > 3 or low == high:
-            low, high = min(numbers), high + 1
-        near = [n for n in thresholds(clues.constants, low) if low < n < high]
-        code = one_of(whole_numbers(low, high, near, usual=high))
-        is_padded = len(set(map(len, column))) == 1 and len(column[0]) > 1
-        fields.append(f"{{{code}:0{len(column[0])}}}" if is_padded else f"{{{code}}}")
-    texts = [each.replace("{", "{{").replace("}", "}}") for each in frame]
-    template = "".join(a + b for a, b in zip(texts, [*fields, ""], strict=True))
-    widths = [
-        rf"\d{{{len(column[0])}}}" if ":0" in field else r"\d+"
-        for column, field in zip(zip(*(p[1::2] for p in pieces), strict=True), fields, strict=True)
-    ]
-    pattern = "".join(re.escape(a) + b for a, b in zip(frame, [*widths, ""], strict=True))
-    return Draw(f"f{quoted(template)}", pattern, f"like {quoted(samples[0])}, with other numbers")
 
 
 def raw(pattern: str) -> str:

@@ -8,10 +8,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from grader.scaffolding.generators import Generators, LowerBounds, UnknownTypeError, type_like
-from grader.scaffolding.likeness import Clues, one_of, raw, text_like, thresholds, whole_numbers
+from grader.scaffolding.likeness import Clues, one_of, raw, thresholds, whole_numbers
 from grader.scaffolding.parts import GAP, RESERVED
 from grader.scaffolding.preconditions import Evidence, is_number, leaves
 from grader.scaffolding.solution import Solution, literal
+from grader.scaffolding.texts import format_like, text_like
 
 # Annotations that say less than an example does.
 _VAGUE = ("list", "tuple", "set", "dict", "List", "Dict", "Any", "object")
@@ -244,9 +245,9 @@ def _few_texts(seen: list[str], clues: Clues, is_narrow: bool) -> str:
     """Keys and items should often be the same."""
     if not is_narrow and not seen:
         return text_like([], clues).code
+    if formatted := format_like(seen, clues):
+        return formatted.code
     draw = text_like(seen, clues)
-    if draw.code.startswith('f"'):
-        return draw.code
     words = list(dict.fromkeys(seen))[:4]
     fillers = ["Ada", "Bob", "Eve"] if words and words[0].istitle() else ["ant", "bee", "camel"]
     if words and all(len(word) == 1 for word in words):

@@ -9,10 +9,11 @@ from grader.scaffolding.files import Opened, opened_by
 from grader.scaffolding.generators import FLOORS, LowerBounds
 from grader.scaffolding.input_reading import reads_in_a_loop, reads_input, shape_from_code
 from grader.scaffolding.input_samples import Sampler
-from grader.scaffolding.likeness import Clues, number_like, text_like
+from grader.scaffolding.likeness import Clues, number_like
 from grader.scaffolding.parts import GAP, Part, Trials, family, indented, quoted, validity
 from grader.scaffolding.shapes import Shape
 from grader.scaffolding.solution import Solution, names_in
+from grader.scaffolding.texts import text_like
 
 _RUNS = 200
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)

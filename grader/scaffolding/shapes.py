@@ -65,9 +65,9 @@ class LineShape:
 
     @property
     def words(self) -> str:
-        own = " and ".join(
-            f"a `{each.count}`" if each.count else each.draw.words for each in self.fields
-        )
+        fields = [f"a `{each.count}`" if each.count else each.draw.words for each in self.fields]
+        between = self.separator.replace("\t", "\\t")
+        own = between.join(f"<{each}>" for each in fields) if fields[1:] else fields[0]
         if self.is_list:
             many = f"`{self.length.count}`" if self.length else "some"
             own = f"a line of {many} {'sorted ' if self.is_sorted else ''}items, each {own}"

@@ -1,6 +1,9 @@
 """Exercises as `grader new` makes them."""
 
+import ast
 import contextlib
+import random
+import re
 from textwrap import dedent
 
 from grader.checking import findings
@@ -8,7 +11,12 @@ from grader.checking.check import prove
 from grader.exercises.building import build_suite
 from grader.exercises.exercise import exercise_from
 from grader.sandbox.protocol import Tier
+from grader.scaffolding.classes import class_part
+from grader.scaffolding.functions import function_part
+from grader.scaffolding.parts import Trials, cases_file
+from grader.scaffolding.programs import program_part
 from grader.scaffolding.scaffold import scaffold
+from grader.scaffolding.solution import Solution
 from tests.support.kinds import judging
 
 
@@ -39,3 +47,32 @@ def problems(sandbox, own):
 
 def lines_shown(verdict):
     return verdict.functions[0].counterexample.call.split("\n")
+
+
+class _NoTrials(Trials):
+    def error(self, part, with_examples=False):
+        return ""
+
+
+def drafted(source, *inputs):
+    """The part for the last definition or for the program, made without running the solution."""
+    source = dedent(source)
+    samples = {f"{number}.in": text for number, text in enumerate(inputs, 1)}
+    solution, trials = Solution(source, ast.parse(source), samples), _NoTrials(None, source)
+    last = solution.tree.body[-1]
+    if isinstance(last, ast.ClassDef):
+        return class_part(solution, last.name, trials)
+    if isinstance(last, ast.FunctionDef):
+        return function_part(solution, last, trials)
+    return program_part(solution, trials)
+
+
+def drawn(part):
+    """A function's cases, and its test for valid arguments, which each of them must pass."""
+    scope = {}
+    # The decorators would register these for the whole process.
+    exec(re.sub(r"(?m)^@.*", "", cases_file([part])), scope)
+    found = list(scope[f"random_{part.name}"](random.Random(0)))
+    is_valid = scope.get(f"suits_{part.name}", lambda *_: True)
+    assert found and all(is_valid(*case) for case in found)
+    return found, is_valid
