@@ -3,9 +3,11 @@
 import ast
 import copy
 import difflib
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 from grader.checking.solution import definitions, reachable
@@ -90,6 +92,8 @@ def _nodes(node: ast.AST) -> Iterator[Node]:
         return
     if isinstance(node, Node):
         yield node
+    if _decimal_in(node) is not None:
+        return  # its text without the last 0 is the same number
     for field, value in ast.iter_fields(node):
         for child in value if isinstance(value, list) else [value]:
             if isinstance(child, ast.AST) and field not in _UNSEEN_FIELDS:
@@ -110,6 +114,16 @@ def _is_for_people(node: ast.AST) -> bool:
     return False
 
 
+def _decimal_in(node: ast.AST) -> Decimal | None:
+    match node:
+        case ast.Call(
+            ast.Name("Decimal") | ast.Attribute(attr="Decimal"), [ast.Constant(str(text))]
+        ):
+            if re.fullmatch(r"-?\d+(\.\d+)?", text):
+                return Decimal(text)
+    return None
+
+
 def _with(node: Node, **fields: Any) -> Node:
     changed = copy.copy(node)
     vars(changed).update(fields)
@@ -117,6 +131,8 @@ def _with(node: Node, **fields: Any) -> Node:
 
 
 def _changes(node: Node) -> Iterator[Node]:
+    if (amount := _decimal_in(node)) is not None:
+        yield from (_with(node, args=[ast.Constant(str(amount + step))]) for step in (1, -1))
     match node:
         case ast.Compare(ops=ops):
             for index, op in enumerate(ops):

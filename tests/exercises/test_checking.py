@@ -214,3 +214,8 @@ def test_new_finds_who_uses_whom_and_says_what_it_could_not_make_up(sandbox):
     for gap in made.gaps:
         line, parameter = re.search(r"line (\d+): .* for `(\w+)`", gap).groups()
         assert made.files["cases.py"].split("\n")[int(line) - 1].strip() == f"{parameter} = ..."
+
+
+def test_a_decimal_is_mutated_by_its_value():
+    found = mutants('def cap(): return Decimal("10.00")', ["cap"])
+    assert re.findall(r"[\d.]+\d", " ".join(m.after for m in found)) == ["11.00", "9.00"]
