@@ -21,7 +21,8 @@ from grader.scaffolding.parts import (
     indented,
     quoted,
 )
-from grader.scaffolding.solution import Solution, constants_in, names_in
+from grader.scaffolding.solution import Solution, constants_in, docstrings, names_in
+from grader.scaffolding.ties import ties_in
 
 _SCRIPTS, _STEPS = 200, 16
 _MOST_REPEATS = 20
@@ -120,7 +121,12 @@ class _ClassWriter:
         lineage = classes.lineage(name)
         prints = "print" in names_in(self._solution.nodes(*lineage))
         guesses = [f"{', '.join(names)}: {words}" for words, names in self._guesses.items()]
-        if "__str__" in steps and not classes.solution.examples:
+        if any("rng.randint(" in each for each in [make, *options]):
+            guesses.append(
+                "numbers are small or next to those in your code, so that they often meet"
+            )
+        guesses += ties_in(self._solution.nodes(*lineage), docstrings(*lineage)).guesses
+        if "__str__" in steps and not self._shows_text:
             guesses.append("the text of `__str__` must be exactly yours: show it in the statement")
         lines = [f"for _ in range({_SCRIPTS}):", *indented(body)]
         return Part(
@@ -133,6 +139,11 @@ class _ClassWriter:
             gaps=self._gaps,
             members=list(steps),
         )
+
+    @property
+    def _shows_text(self) -> bool:
+        is_shown = {"str", "print"} & names_in(self._solution.example_nodes)
+        return bool(is_shown or docstrings(self._classes.methods(self._name)["__str__"]))
 
     @property
     def _size_limit(self) -> int:

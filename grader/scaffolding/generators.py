@@ -132,7 +132,7 @@ class Generators:
             high = f"{SPREAD} + 1" if least == 1 else SPREAD
             options = [f"rng.randint({low}, {high})", *whole_numbers(0, 0, near)[1:]]
         else:
-            tops = [300 if self.divides else 20, *(n + n // 10 for n in near)]
+            tops = [max(least - 1, 0) + (300 if self.divides else 20), *(n + n // 10 for n in near)]
             options = whole_numbers(least, int(max([*tops, *self.seen])), near)
             if self.divides and near:
                 options.append(f"{one_of(map(str, near))} * rng.randint(1, 5)")

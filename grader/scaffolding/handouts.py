@@ -21,6 +21,7 @@ def statement(title: str, solution: Solution, parts: list[Part]) -> str:
                     paragraphs += ["An input may look like this:", f"```\n{sample.rstrip()}\n```"]
             case ast.FunctionDef() as function:
                 paragraphs += [f"## `{_signature(function)}`", _described(function)]
+                paragraphs.append(_raising(solution.raises(function)))
             case ast.ClassDef() as own:
                 paragraphs += [f"## `class {own.name}`", _described(own)]
                 attributes = [
@@ -28,11 +29,18 @@ def statement(title: str, solution: Solution, parts: list[Part]) -> str:
                 ]
                 if attributes:
                     paragraphs.append(f"Attributes: {', '.join(f'`{a}`' for a in attributes)}.")
-                for method in _methods(solution, part):
+                methods = _methods(solution, part)
+                # Such as those that only a private method or a setter raises.
+                whole = solution.raises(*Classes(solution).lineage(own.name))
+                paragraphs.append(_raising(sorted({*whole} - {*solution.raises(*methods)})))
+                for method in methods:
                     paragraphs += [f"### `{_signature(method)}`", _described(method)]
-        if isinstance(raises := part.settings.get("raises"), list) and raises:
-            paragraphs.append(f"It can raise {', '.join(f'`{name}`' for name in raises)}.")
+                    paragraphs.append(_raising(solution.raises(method)))
     return "\n\n".join(filter(None, paragraphs)) + "\n"
+
+
+def _raising(names: list[str]) -> str:
+    return f"It can raise {', '.join(f'`{name}`' for name in names)}." if names else ""
 
 
 def starter(solution: Solution, parts: list[Part]) -> str:

@@ -8,16 +8,32 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from grader.scaffolding.generators import Generators, LowerBounds, UnknownTypeError, type_like
-from grader.scaffolding.likeness import Clues, one_of, raw, thresholds, whole_numbers
+from grader.scaffolding.likeness import (
+    DATE_WORDS,
+    DRAW_DAYS,
+    Clues,
+    Draw,
+    one_of,
+    raw,
+    thresholds,
+    whole_numbers,
+)
 from grader.scaffolding.parts import GAP, RESERVED
 from grader.scaffolding.preconditions import Evidence, is_number, leaves
 from grader.scaffolding.solution import Solution, literal
-from grader.scaffolding.texts import format_like, text_like
+from grader.scaffolding.texts import few_texts, text_like
 
 # Annotations that say less than an example does.
 _VAGUE = ("list", "tuple", "set", "dict", "List", "Dict", "Any", "object")
 _LIST = r"(?:typing\.)?(?:[lL]ist|Sequence|Iterable)\[(.*)\]"
 _NUMBERS = ("int", "float", "Decimal", "Fraction")
+_SHARES = {
+    "float": "rng.randint(1, 99) / 100",
+    "Decimal": "Decimal(rng.randint(1, 99)) / 100",
+    "Fraction": "Fraction(rng.randint(1, 11), 12)",
+}
+_FAR = 1000  # a bound beyond this is a promise of speed, which the solution may not keep
+_DATES = ("date", "datetime")
 
 
 class Parameter(NamedTuple):
@@ -45,6 +61,11 @@ class Argument:
     def item_kind(self) -> str:
         """Empty if it is no list."""
         return found[1] if (found := re.fullmatch(_LIST, self.kind)) else ""
+
+    @property
+    def is_lone(self) -> bool:
+        """Whether it is no container."""
+        return not re.search(r"\[|list|tuple|set|dict", self.kind.replace("Optional[", ""))
 
     def guess(self, words: str, condition: str) -> None:
         self.guesses.append(words)
@@ -91,6 +112,7 @@ class Drawing:
             defaults = [literal(parameter.default)] if parameter.default else []
         shown = [each for each in [*values, *defaults] if each is not None]
         kind = ast.unparse(annotation).strip("'") if annotation else ""
+        kind = re.sub(r"\b(datetime|decimal|fractions)\.", "", kind)
         if shown and (not kind or kind in _VAGUE):
             kind = type_like(shown)
         argument = Argument(parameter, kind, GAP)
@@ -106,15 +128,10 @@ class Drawing:
         clues, values = evidence.clues, evidence.values(name)
         seen = list(leaves(values))
         numbers = [each for each in [*seen, *defaults] if is_number(each)]
-        is_lone = not re.search(r"\[|list|tuple|set|dict", argument.kind.replace("Optional[", ""))
-        least = max(self.floor.number, evidence.least(name, is_lone))
+        least = max(self.floor.number, evidence.least(name, argument.is_lone))
         least = min([least, *(int(each) for each in numbers if each >= 0)])
         shortest = max(self.floor.length, 0 if evidence.may_be_empty(name) else 1)
-        texts = [each for each in seen if isinstance(each, str)]
-        text = text_like(texts, clues, name, shortest if is_lone else 1).code
-        if (self.is_narrow or not is_lone) and not clues.options(name):
-            shared = self.solution.example_texts if self.is_narrow else []
-            text = _few_texts(texts or shared, clues, self.is_narrow)
+        text = self._text(argument, values, shortest).code
         floor = LowerBounds(least, shortest)
         # A limit that one method tests is reached through the arguments of another.
         scope = Clues(self.solution.nodes(self.solution.tree)) if self.is_narrow else clues
@@ -123,13 +140,23 @@ class Drawing:
             generators, text=text, seen=numbers, objects=self.objects, is_narrow=self.is_narrow
         )
 
+    def _text(self, argument: Argument, values: list[Any], shortest: int) -> Draw:
+        """For the argument itself, or for the texts inside it."""
+        name, clues = argument.parameter.name, self.evidence.clues
+        texts = [each for each in leaves(values) if isinstance(each, str)]
+        if (self.is_narrow or not argument.is_lone) and not clues.options(name):
+            shared = self.solution.example_texts if self.is_narrow else []
+            return few_texts(texts or shared, clues, self.is_narrow)
+        return text_like(texts, clues, name, shortest if argument.is_lone else 1)
+
     def _restrict(self, argument: Argument, generators: Generators, values: list[Any]) -> None:
-        name, variable = argument.parameter.name, argument.variable
-        least, shortest = generators.floor
+        variable, (least, shortest) = argument.variable, generators.floor
         if argument.kind in _NUMBERS:
-            self._restrict_number(argument, least)
-        elif argument.kind == "str" and not self.is_narrow:
-            draw = text_like(values, self.evidence.clues, name, shortest)
+            self._restrict_number(argument, generators)
+        elif argument.kind in _DATES:
+            argument.guesses.append(f"a date {DATE_WORDS}")
+        elif argument.kind == "str":
+            draw = self._text(argument, values, shortest)
             argument.guess(draw.words, f"re.fullmatch({raw(draw.pattern)}, {variable})")
         elif argument.kind.startswith("Literal["):
             argument.conditions.append(f"{variable} in {argument.kind.removeprefix('Literal')}")
@@ -138,34 +165,68 @@ class Drawing:
         ):
             if shortest:
                 argument.guess("not empty", f"len({variable}) > 0")
-            if argument.item_kind in _NUMBERS and least >= 0:
-                words = f"without numbers below {least}"
-                argument.guess(words, f"all(item >= {least} for item in {variable})")
-            elif re.search(r"\b(int|float)\b", argument.kind) and least >= 0:
-                argument.guesses.append(f"without numbers below {least}")
+            self._restrict_items(argument, least, values)
             if row := re.fullmatch(_LIST, argument.item_kind):
                 self._restrict_grid(argument, row[1], generators, values)
             elif argument.item_kind:
                 self._restrict_order(argument)
+        elif re.match(r"(?i)(typing\.)?tuple\[", argument.kind):
+            self._restrict_items(argument, least, values)
 
-    def _restrict_number(self, argument: Argument, least: int) -> None:
-        variable, name = argument.variable, argument.parameter.name
-        stated = self.evidence.range_of(name)
-        is_alone = len(self.evidence.function.args.args) == 1
-        if (
-            stated
-            and argument.kind == "int"
-            and (is_alone or self.evidence.says(rf"{name}\b[^.,;]*?{stated[1]}"))
-        ):
-            low, high = stated
+    def _restrict_items(self, argument: Argument, least: int, values: list[Any]) -> None:
+        """Shrinking would otherwise show a student a 0 or a "" that no case has."""
+        variable, kind = argument.variable, argument.kind
+        if "Literal[" in kind:
+            return
+        kinds = [each for each in ("int", "float", "Decimal") if re.search(rf"\b{each}\b", kind)]
+        if kinds and least >= 0:
+            is_flat = argument.item_kind in kinds
+            items = variable if is_flat else f"inside({variable}, {', '.join(kinds)})"
+            argument.guess(
+                f"without numbers below {least}", f"all(item >= {least} for item in {items})"
+            )
+        if re.search(r"\bstr\b", kind):
+            text = self._text(argument, values, 1)
+            argument.guesses.append(f"filled with texts ({text.words})")
+            if "" not in leaves(values):
+                test = f"re.fullmatch({raw(text.pattern)}, text)"
+                argument.conditions.append(f"all({test} for text in inside({variable}, str))")
+
+    def _restrict_number(self, argument: Argument, generators: Generators) -> None:
+        variable, least = argument.variable, generators.floor.number
+        low, high = self._stated_bounds(argument, least)
+        if low is not None and high is not None:
             near = [n for n in thresholds(self.evidence.clues.constants, low) if low < n < high]
             ends = f"rng.choice([{low}, {high}])"
             argument.code = one_of([*whole_numbers(low, high, near), ends])
             argument.guess(f"from {low} to {high}", f"{low} <= {variable} <= {high}")
+        elif low is not None:
+            raised = replace(generators, floor=generators.floor._replace(number=low))
+            argument.code = f"max({low}, {raised.expression(ast.Name('int'))})"
+            argument.guess(f"at least {low}", f"{variable} >= {low}")
+        elif argument.kind in _SHARES and self.evidence.is_share(argument.parameter.name):
+            argument.code = _SHARES[argument.kind]
+            argument.guess("above 0 and below 1", f"0 < {variable} < 1")
         elif argument.kind == "Fraction" and least > 0:
             argument.guess("above 0", f"{variable} > 0")
         elif least >= 0:
             argument.guess(f"at least {least}", f"{variable} >= {least}")
+        else:
+            argument.guesses.append("of either sign")
+
+    def _stated_bounds(self, argument: Argument, least: int) -> tuple[int | None, int | None]:
+        """Where only the upper one is stated, `least` serves as the lower."""
+        evidence, name = self.evidence, argument.parameter.name
+        if argument.kind != "int":
+            return None, None
+        is_alone = len(evidence.function.args.args) == 1
+        stated = evidence.range_of(name)
+        if stated and (is_alone or evidence.says(rf"{name}\b[^.,;]*?{stated[1]}")):
+            return stated
+        low, high = evidence.stated_least(name), evidence.stated_most(name)
+        if high is None or high > _FAR:
+            return low, None
+        return min(least if low is None else low, high), high
 
     def _restrict_order(self, argument: Argument) -> None:
         name, variable = argument.parameter.name, argument.variable
@@ -222,9 +283,23 @@ class Drawing:
         elif argument.kind == earlier.item_kind and self._is_sought(name):
             argument.code = f"rng.choice([*{theirs}, {argument.code}])"
             argument.conditions, argument.guesses = [], []
+        elif argument.kind == earlier.kind and argument.kind in _DATES:
+            self._order_dates(argument, earlier)
         elif argument.kind == earlier.kind and self.evidence.is_upper_bound(name, other):
             argument.code = f"max({theirs}, {argument.code})"
             argument.guess(f"at least `{other}`", f"{theirs} <= {own}")
+
+    def _order_dates(self, argument: Argument, earlier: Argument) -> None:
+        other = earlier.parameter.name
+        if not (order := self.evidence.date_order(argument.parameter.name, other)):
+            return
+        # It is drawn from this date alone, so what was guessed before no longer holds.
+        argument.conditions, argument.guesses = [], []
+        sign, words, test = ("+", "before", ">=") if order > 0 else ("-", "after", "<=")
+        argument.code = f"{earlier.variable} {sign} {DRAW_DAYS}"
+        if argument.kind == "datetime":
+            argument.code += f" {sign} timedelta(minutes=rng.randrange(0, 1440, 30))"
+        argument.guess(f"not {words} `{other}`", f"{argument.variable} {test} {earlier.variable}")
 
     def _is_sought(self, name: str) -> bool:
         """Whether it is compared with items, so that it should often be one of them."""
@@ -239,20 +314,3 @@ class Drawing:
                     if sought == name:
                         return True
         return False
-
-
-def _few_texts(seen: list[str], clues: Clues, is_narrow: bool) -> str:
-    """Keys and items should often be the same."""
-    if not is_narrow and not seen:
-        return text_like([], clues).code
-    if formatted := format_like(seen, clues):
-        return formatted.code
-    draw = text_like(seen, clues)
-    words = list(dict.fromkeys(seen))[:4]
-    fillers = ["Ada", "Bob", "Eve"] if words and words[0].istitle() else ["ant", "bee", "camel"]
-    if words and all(len(word) == 1 for word in words):
-        fillers = [each[0] for each in fillers]
-    if all(word.isalpha() for word in words):
-        words = list(dict.fromkeys([*words, *fillers]))[: max(3, len(words))]
-    known = one_of(f'"{word}"' if word.isalnum() else repr(word) for word in words)
-    return known if is_narrow and len(words) > 1 else one_of([known, draw.code])

@@ -21,12 +21,27 @@ _IMPORTS = {
 # A generator needs these for itself, so no parameter's value may take their place.
 RESERVED = {"rng", "range", "list", "tuple", "set", "len", "sorted", "spread", "re", "all", "max"}
 RESERVED |= {name for names in _IMPORTS.values() for name in names}
-RESERVED |= {"joined", "lines", "result"}
-_JOINED = """
-
+# What `cases.py` defines for itself, if it calls them.
+_HELPERS = {
+    "joined": """
 def joined(*values, between=" "):
     return between.join(map(str, values))
-"""
+""",
+    "inside": """
+def inside(value, *kinds):
+    if isinstance(value, list | tuple | set | frozenset | dict):
+        items = value.items() if isinstance(value, dict) else value
+        return [found for item in items for found in inside(item, *kinds)]
+    return [value] if type(value) in kinds else []
+""",
+    "is_tied": """
+def is_tied(pick, items, key):
+    keys = {repr(item): key(item) for item in items}.values()
+    rivals = [each for each in keys if pick is sorted or each == pick(keys)]
+    return any(rivals.count(each) > 1 for each in rivals)
+""",
+}
+RESERVED |= {"lines", "result", *_HELPERS}
 # What `check` asks of a reference: a fifth of the usual limits.
 _TRIAL_LIMITS = "\n[limits]\ncall_seconds = 0.2\nfunction_seconds = 2\n"
 
@@ -91,7 +106,8 @@ def cases_file(parts: Iterable[Part]) -> str:
         if needed := [name for name in names if name in called]:
             lines += [""] if lines and module.startswith("grader") else []
             lines.append(f"from {module} import {', '.join(needed)}")
-    return "\n".join(lines) + "\n" + (_JOINED if "joined" in called else "") + body
+    helpers = "".join(f"\n{code}" for name, code in _HELPERS.items() if name in called)
+    return "\n".join(lines) + "\n" + helpers + body
 
 
 def manifest_file(title: str, parts: list[Part]) -> str:

@@ -11,10 +11,12 @@ import contextlib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
-from grader.scaffolding.likeness import SMALL, Clues
+from grader.scaffolding.likeness import SMALL, Clues, stands_for
 from grader.scaffolding.solution import Example, names_in
 
 _NUMBER = r"(-?\d+)"
@@ -23,9 +25,14 @@ _RANGES = (
     rf"{_NUMBER}(?: to | up to |\.\.|–){_NUMBER}",
     rf"{_NUMBER} *(?:<=|≤) *\w+ *(?:<=|≤) *{_NUMBER}",
 )
+# Words for a bound, with how far the nearest allowed whole number lies from the one that they name.
+_LOWER = {"at least|>=|≥|no less than": 0, "greater than|more than|larger than|above|>": 1}
+_UPPER = {"at most|<=|≤|no more than|up to": 0, "less than|smaller than|below|<": -1}
+_LINK = r"[`,:( ]*(?:which |that )?(?:is |must be |will be )?(?:always )?(?:an? [a-z ]+?,? )?"
 _GRIDS = ("grid", "matrix", "board", "table", "image", "maze")
 _POSITIONS = ("index", "idx", "position", "pos")
 _BOUNDS = {"low": "high", "lo": "hi", "lower": "upper", "start": "end", "minimum": "maximum"}
+_BOUNDS |= {"first": "last", "begin": "end", "min": "max"}
 
 
 @dataclass(frozen=True)
@@ -65,9 +72,73 @@ class Evidence:
         if not (stated := next(filter(None, found), None)):
             return None
         low, high, seen = int(stated[1]), int(stated[2]), self.values(name)
-        is_tested = any(isinstance(node, ast.Raise) for node in self.clues.nodes)
+        is_tested = self._tests(name, low - 1, low) or self._tests(name, high, high + 1)
         is_kept = all(is_number(each) and low <= each <= high for each in seen)
         return (low, high) if low < high and is_kept and not is_tested else None
+
+    def stated_least(self, name: str) -> int | None:
+        """As in "n is at least 2"."""
+        bounds = (n for n in self._stated(name, _LOWER) if not self._tests(name, n - 1, n))
+        return next((n for n in bounds if all(n <= each for each in self._numbers(name))), None)
+
+    def stated_most(self, name: str) -> int | None:
+        bounds = (n for n in self._stated(name, _UPPER) if not self._tests(name, n, n + 1))
+        return next((n for n in bounds if all(each <= n for each in self._numbers(name))), None)
+
+    def _stated(self, name: str, wordings: dict[str, int]) -> Iterator[int]:
+        # "0 if n < 2" describes an answer, and so does not rule anything out.
+        outside_a_test = "".join(f"(?<!{w} )(?<!{w} `)" for w in ("if", "when", "whether"))
+        start = rf"(?:{outside_a_test}\b{name}\b|\b{name}(?=`?(?:, which| \())){_LINK}"
+        for words, step in wordings.items():
+            pattern = rf"{start}(?:{words}) ?{_NUMBER}(?![.,]?\d| ?[*^])"
+            yield from (int(each) + step for each in re.findall(pattern, self._prose, re.I))
+
+    def _numbers(self, name: str) -> list[Any]:
+        return list(filter(is_number, self.values(name)))
+
+    def _tests(self, name: str, below: int, above: int) -> bool:
+        """Whether the solution has an answer for both sides of a bound between these two."""
+        if any(isinstance(node, ast.Raise) for node in self.clues.nodes):
+            return True
+        for test in self.clues.orderings:
+            sides = [test.left, *test.comparators]
+            for left, sign, right in zip(sides, test.ops, sides[1:], strict=False):
+                # `n < 2` and `n >= 2` both split just below the number that they name.
+                is_below = isinstance(sign, ast.Lt | ast.GtE)
+                for own, limit, splits_below in (
+                    (left, right, is_below),
+                    (right, left, not is_below),
+                ):
+                    edge = above if splits_below else below
+                    is_named = isinstance(limit, ast.Name) and edge in self.clues.constants
+                    if stands_for(own, name) and (is_named or ast.unparse(limit) == str(edge)):
+                        return True
+        return False
+
+    def is_share(self, name: str) -> bool:
+        """Such as a rate or a probability."""
+        seen = self._numbers(name)
+        is_tested = any(name in names_in(ast.walk(test)) for test in self.clues.tests)
+        is_signed = self.least(name, is_lone=True) < 0
+        return bool(seen) and all(0 < each < 1 for each in seen) and not (is_tested or is_signed)
+
+    def date_order(self, name: str, other: str) -> int:
+        """1 if this date is never before the other, -1 if never after it, and otherwise 0."""
+        both = {name, other}
+        is_tested = any(
+            both <= set(map(ast.unparse, [test.left, *test.comparators]))
+            for test in self.clues.orderings
+        )
+        is_symmetric = any(
+            isinstance(node, ast.Call)
+            and ast.unparse(node.func) in ("abs", "min", "max", "sorted")
+            and both <= names_in(ast.walk(node))
+            for node in self.clues.nodes
+        )
+        signs = {1 if a > b else -1 for a, b in self._pairs(name, other) if a != b}
+        if is_tested or is_symmetric or len(signs) > 1 or self.says("negative"):
+            return 0
+        return signs.pop() if signs else 1
 
     def may_be_empty(self, name: str) -> bool:
         if any(hasattr(each, "__len__") and not each for each in self.values(name)):
@@ -177,7 +248,9 @@ class Evidence:
 
 
 def is_number(value: object) -> bool:
-    return type(value) in (int, float)
+    if isinstance(value, float | Decimal):
+        return Decimal(value).is_finite()
+    return type(value) in (int, Fraction)
 
 
 def leaves(value: object) -> Iterator[Any]:

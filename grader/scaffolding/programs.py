@@ -12,8 +12,9 @@ from grader.scaffolding.input_samples import Sampler
 from grader.scaffolding.likeness import Clues, number_like
 from grader.scaffolding.parts import GAP, Part, Trials, family, indented, quoted, validity
 from grader.scaffolding.shapes import Shape
-from grader.scaffolding.solution import Solution, names_in
+from grader.scaffolding.solution import Solution, docstrings, names_in
 from grader.scaffolding.texts import text_like
+from grader.scaffolding.ties import ties_in
 
 _RUNS = 200
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
@@ -90,6 +91,7 @@ class _ProgramWriter:
         if is_random or not cases:
             lines = lines if is_random or body else [run]
             cases += family(PROGRAM, "random_input", "Random input.", lines + self._misuse(given))
+        guesses += ties_in(self._nodes, docstrings(self._solution.tree)).guesses
         valid = ""
         if shape and given == ["*lines"]:
             conditions = shape.conditions

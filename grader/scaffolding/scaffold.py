@@ -150,7 +150,8 @@ def _unreachable(tree: ast.Module) -> dict[str, str]:
 def _agreeing(part: Part, trials: Trials) -> Part:
     """The author's own examples count for more than a guess at what is valid."""
     if part.valid and "validity test" in trials.error(part, with_examples=True):
-        return replace(part, valid="")
+        guess = "an example does not fit these guesses, so no @valid is written"
+        return replace(part, valid="", guesses=[*part.guesses, guess])
     return part
 
 

@@ -24,7 +24,7 @@ def text_like(samples: Sequence[str], clues: Clues, name: str = "", shortest: in
     samples = list(dict.fromkeys(samples))
     if options := clues.options(name):
         return _among_options(options, samples, clues, name)
-    if formatted := format_like(samples, clues):
+    if formatted := _format_like(samples, clues):
         return formatted
     called = names_in(clues.nodes)
     are_names = all(each.isalpha() and each.istitle() and each[1:] for each in samples)
@@ -71,6 +71,28 @@ def text_like(samples: Sequence[str], clues: Clues, name: str = "", shortest: in
     return Draw(code, pattern, words if shortest else f"{words}, or empty")
 
 
+def few_texts(seen: list[str], clues: Clues, is_narrow: bool) -> Draw:
+    """For keys and items, which should often be the same. `is_narrow`: nothing but those few."""
+    if not is_narrow and not seen:
+        return text_like([], clues)
+    if formatted := _format_like(seen, clues):
+        return formatted
+    words = list(dict.fromkeys(seen))[:4]
+    fillers = list(_NAMES) if words and words[0].istitle() else ["ant", "bee", "camel"]
+    if words and all(len(word) == 1 for word in words):
+        fillers = [each[0] for each in fillers]
+    if all(word.isalpha() for word in words):
+        words = list(dict.fromkeys([*words, *fillers]))[: max(3, len(words))]
+    known, loose = among(words), text_like(seen, clues)
+    if is_narrow and words[1:]:
+        return known
+    return Draw(
+        one_of([known.code, loose.code]),
+        f"({known.pattern}|{loose.pattern})",
+        f"such as {quoted(words)[1:-1]}",
+    )
+
+
 def _among_options(options: list[str], samples: list[str], clues: Clues, name: str) -> Draw:
     """Another text is only drawn where the solution clearly expects one."""
     expects_others = len(options) == 1 or any(isinstance(n, ast.Raise) for n in clues.nodes)
@@ -110,7 +132,7 @@ def _longest(samples: Sequence[str], clues: Clues) -> int:
     return max([6, *(min(len(each), 12) for each in samples), *limits])
 
 
-def format_like(samples: Sequence[str], clues: Clues) -> Draw | None:
+def _format_like(samples: Sequence[str], clues: Clues) -> Draw | None:
     """For samples with a fixed build, which loose characters would hardly ever have."""
     if not samples:
         return None
@@ -121,7 +143,9 @@ def _fields_like(samples: Sequence[str], clues: Clues) -> Draw | None:
     """For a text that is taken apart as in `user, host = address.split("@")`."""
     for node in clues.nodes:
         match node:
-            case ast.Assign([ast.Tuple()], cut) | ast.Subscript(cut, ast.Constant()):
+            case ast.Assign([ast.Tuple()], cut) | ast.Subscript(
+                cut, ast.Constant() | ast.UnaryOp()
+            ):
                 separator = _separator(cut)
             case _:
                 continue

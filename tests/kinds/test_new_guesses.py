@@ -1,10 +1,13 @@
 """The values that `grader new` draws, and what it says about them. No solution is run here."""
 
+import ast
 import re
 from datetime import datetime
 
 import pytest
 
+from grader.scaffolding.handouts import statement
+from grader.scaffolding.solution import Solution
 from tests.support.scaffolds import drafted, drawn
 
 
@@ -44,3 +47,96 @@ def test_a_text_that_is_taken_apart_has_each_of_its_parts():
 def test_the_fields_of_a_line_are_told_apart():
     [guess] = drafted('name, age = input().split(";")\nprint(name, int(age))', "Ann;7\n").guesses
     assert guess.endswith("<a name>;<a whole number from 1>")
+
+
+@pytest.mark.parametrize(
+    ("says", "low", "high"),
+    [
+        ("Whether n, which is at least 2, is prime.", 2, None),
+        ("For n > 4.", 5, None),
+        ("`n` is a whole number, at most 12.", 1, 12),
+        ("Here n >= 3 and n < 10.", 3, 9),
+    ],
+)
+def test_a_bound_in_the_docstring_is_kept(says, low, high):
+    cases, is_valid = drawn(function("n: int", "return n * n", "7", says=says))
+    assert min(cases) == (low,) and not is_valid(low - 1)
+    assert high is None or max(cases) == (high,)
+
+
+@pytest.mark.parametrize(
+    ("says", "body"),
+    [
+        ("True means that n is at least 18.", "return n >= 18"),
+        ("Whether n is between 18 and 30.", "return 17 < n <= 30"),
+        ("Gives 1 if n >= 18.", "return min(n // 18, 1)"),
+    ],
+)
+def test_a_bound_that_decides_the_answer_is_crossed(says, body):
+    cases, _ = drawn(function("n: int", body, "20", says=says))
+    assert (17,) in cases
+
+
+@pytest.mark.parametrize(
+    ("body", "example", "signs"),
+    [
+        ("return (b - a).days", "date(2000, 1, 1), date(2001, 1, 1)", {False}),
+        ("return (a - b).days", "date(2001, 1, 1), date(2000, 1, 1)", {True}),
+        ("return abs(b - a).days", "date(2000, 1, 1), date(2001, 1, 1)", {False, True}),
+        ("return a < b", "date(2000, 1, 1), date(2001, 1, 1)", {False, True}),
+    ],
+)
+def test_dates_keep_their_order_unless_the_solution_minds_it(body, example, signs):
+    cases, _ = drawn(function("a: date, b: datetime.date", body, example))
+    assert {a > b for a, b in cases if a != b} == signs
+
+
+def test_a_rate_stays_a_rate():
+    part = function("rate: Decimal", "return 3 * rate", 'Decimal("0.25")')
+    assert all(0 < rate < 1 for (rate,) in drawn(part)[0])
+    assert part.guesses == ["`rate` is above 0 and below 1"]
+
+
+def test_shrinking_keeps_to_what_is_said_of_the_items():
+    _, is_valid = drawn(function("marks: dict[str, int]", "return len(marks)", '{"ann": 3}'))
+    assert is_valid({"ann": 1}) and not is_valid({"ann": 0}) and not is_valid({"": 1})
+
+
+def test_cases_have_no_tie_unless_the_docstring_settles_it():
+    signature, body = "words: list[str]", "return max(words, key=len)"
+    _, is_valid = drawn(function(signature, body))
+    assert is_valid(["a", "b", "cc"]) and not is_valid(["a", "b"])
+    _, is_valid = drawn(function(signature, body, says="The first one wins."))
+    assert is_valid(["a", "b"])
+
+
+@pytest.mark.parametrize(
+    ("test", "is_named"), [("len(word) > len(best)", True), ("word > best", False)]
+)
+def test_a_tie_that_cannot_be_avoided_is_named(test, is_named):
+    source = f"best = ''\nfor word in input().split():\n if {test}: best = word\nprint(best)"
+    assert ("tie on line 3" in " ".join(drafted(source, "a bc\n").guesses)) == is_named
+
+
+BOOK = '''
+class Book:
+    """
+    >>> Book().add("Ann", 7)
+    """
+    def add(self, name: str, mark: int):
+        if mark < 0:
+            raise ValueError
+    def __str__(self):
+        return "a book"
+'''
+
+
+def test_the_guesses_for_a_class_cover_its_texts_and_numbers():
+    said = "\n".join(drafted(BOOK).guesses)
+    for words in ('`name`: one of "Ann"', "`mark`: of either sign", "small", "`__str__`"):
+        assert words in said
+
+
+def test_an_exception_is_stated_with_the_method_that_raises_it():
+    text = statement("T", Solution(BOOK, ast.parse(BOOK)), [drafted(BOOK)])
+    assert "mark)`\n\nIt can raise `ValueError`.\n\n### `__str__" in text
