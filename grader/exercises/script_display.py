@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from grader.exercises.display import MAX_CALL_CHARS, imports_for, show, show_call
+from grader.sandbox.protocol import PROGRAM_FILE
 from grader.sandbox.scripts import GRADED, OPERATORS, Script, Seen, Step, object_name
 from grader.sandbox.values import Raised, Ref
 from grader.text import printable
-
-_PROGRAM_FILE = "program.py"
 
 
 def show_case(written: str, case: Any) -> str:
@@ -27,7 +26,7 @@ def show_case(written: str, case: Any) -> str:
 
 
 def command_of(script: Script) -> str:
-    return printable(shlex.join(["python", _PROGRAM_FILE, *script.argv]), MAX_CALL_CHARS)
+    return printable(shlex.join(["python", PROGRAM_FILE, *script.argv]), MAX_CALL_CHARS)
 
 
 class Listing:

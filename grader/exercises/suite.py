@@ -81,6 +81,10 @@ class FunctionSuite:
     keywords: tuple[str, ...] = ()  # the parameters that can only be given by name
 
     @cached_property
+    def has_scripts(self) -> bool:
+        return any(case.is_script for case in (*self.visible.cases, *self.hidden.cases))
+
+    @cached_property
     def longest_answer(self) -> int:
         return max(map(len, self.visible.expected + self.hidden.expected))
 

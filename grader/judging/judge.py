@@ -43,6 +43,8 @@ class Judge:
         self.tasks = {
             name: Task(name, manifest, suite, self._host) for name in manifest.helpers_first()
         }
+        has_scripts = any(task.suite.has_scripts for task in self.tasks.values())
+        self._data = exercise.data if exercise.data or has_scripts else None
 
     def judge(self, data: bytes, urgent: bool = True) -> Verdict:
         """What is not `urgent` leaves the cores to whatever else wants them."""
@@ -77,7 +79,7 @@ class Judge:
             limits,
             first.forbidden,
             urgent,
-            self._host.data,
+            self._data,
             self._manifest.is_only_program,
         )
 

@@ -129,13 +129,16 @@ class Child:
     ) -> Run:
         """Compile `source` (step 0), run each statement not in `skip`, and outline the result.
 
-        `data` are the files that it can open. A program is only compiled here: each case runs it.
+        `data` are the files that it can open. Give it, even if empty, where scripts will be played:
+        what the file keeps while it loads, such as its folder or `sys.stdin`, then works in those.
+        A program is only compiled here: each case runs it.
         """
         self._oracle = oracle
         tables = [tuple(stand_in) for stand_in in stand_ins]
+        files = None if data is None else dict(data)
         request = ("load", output_limit, source, list(skip), only_definitions, tables, forbidden)
         return self._run(
-            (*request, list(cells), jupyter, dict(data or {}), only_compile), budget, MAX_STATEMENTS
+            (*request, list(cells), jupyter, files, only_compile), budget, MAX_STATEMENTS
         )
 
     def call(

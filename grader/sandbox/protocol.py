@@ -58,6 +58,7 @@ class Said(StrEnum):
 
 
 SUBMISSION_FILE = "submission.py"
+PROGRAM_FILE = "program.py"  # in the command that feedback shows, and so in `sys.argv`
 
 
 def is_untrusted_file(filename: str) -> bool:

@@ -19,7 +19,7 @@ LOGGING = one_function(
     "log", LOG, "[call('a.txt', word, files={'a.txt': 'one\\n'}) for word in ('x', 'y')]"
 )
 TOUR = dedent("""
-    import csv, glob, json, os, shutil
+    import csv, fileinput, glob, json, linecache, os, shutil, sys
     from pathlib import Path
     os.makedirs("out/deep", exist_ok=True)
     with open("out/t.csv", "w", newline="") as file:
@@ -33,6 +33,9 @@ TOUR = dedent("""
     print(os.listdir("out"), os.access("in.txt", os.R_OK), os.access("d.txt", os.R_OK))
     print(sorted(glob.glob("*.txt")), sorted(map(str, Path().rglob("*.csv"))))
     print(Path("in.txt").resolve().is_file(), os.path.isdir("out"), Path("no").exists())
+    shutil.copy2("out/t.csv", "e.csv"); print([each.stat().st_size for each in os.scandir("out")])
+    print(list(fileinput.input("e.csv")), linecache.getline("e.csv", 1))
+    print(os.path.isfile(os.path.join(sys.path[0], "in.txt")))
     for arguments in (["no.txt"], ["in.txt", "x"], ["out"], ["no/a", "w"], ["in.txt", "rw"]):
         try: open(*arguments)
         except (OSError, ValueError) as error: print(type(error).__name__)
@@ -117,3 +120,20 @@ def test_an_author_whose_case_has_no_folder_is_told_to_use_call(judge_for):
     with pytest.raises(ExerciseError, match="written as `call"):
         judge_for(one_function("log", LOG, "[('a.txt', 'x')]"))
     assert judge_for(one_function("log", LOG, "[call('a.txt', 'x')]"))(LOG).score == 10
+
+
+def test_what_a_file_keeps_while_it_loads_works_in_each_case(judge_for):
+    reference = "def show(name): print(input(), open(name).read())"
+    cases = "[call('a.txt', stdin=word, files={'a.txt': word * 2}) for word in 'xy']"
+    source = """
+        import os, sys
+        from io import open
+        from os import listdir
+        HERE = os.path.dirname(os.path.abspath(__file__))
+        read = sys.stdin.buffer.readline
+        def show(name, out=sys.stdout):
+            assert listdir() == [name]
+            print(read().decode().strip(), open(os.path.join(HERE, name)).read(), file=out)
+    """
+    judge = judge_for(one_function("show", reference, cases, 'printing = "compared"'))
+    assert judge(source).score == 10

@@ -34,6 +34,8 @@ RIGHT = {
     "errors aside": f"import sys\nprint('debug', file=sys.stderr)\n{ADDING}",
     "at exit": f"import atexit\natexit.register(exec, {ADDING!r}, {{}})",
     "its own stdout": f"import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.buffer)\n{ADDING}",
+    "its descriptor": f"import sys\nsys.stdout = open(sys.stdout.fileno(), 'w')\n{ADDING}",
+    "its name": f"import sys\nassert sys.argv == ['program.py']\n{ADDING}",
     "a global": f"assert 'seen' not in globals()\nseen = 1\n{ADDING}",
     "a built-in": f"import builtins\nassert not hasattr(builtins, 'x')\nbuiltins.x = 1\n{ADDING}",
     "a module": f"import math\nassert not hasattr(math, 'x')\nmath.x = 1\n{ADDING}",

@@ -64,7 +64,7 @@ def start(
     global reference
     FILES.update(files)
     UNITS.update({fields[0]: Unit(*fields) for fields in units})
-    DISK.provide(data)
+    DISK.provide(data or None)
     sys.meta_path.insert(0, FileFinder())
     defined = [unit for unit in UNITS.values() if unit.kind != "program"]
     code_of("reference.py")

@@ -29,6 +29,10 @@ class Screen(Output):
                 self.report(Said.OUTPUT, kept)
         return len(text)
 
+    def fileno(self) -> int:
+        """While a script plays, `open` and `os.write` bring what goes to this number here."""
+        return 1
+
     def prompt(self, text: str) -> None:
         if self._shows_prompts:
             self.write(text)

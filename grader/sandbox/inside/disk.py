@@ -8,11 +8,13 @@ import builtins
 import contextlib
 import errno
 import io
+import linecache
 import os
 import pathlib
 import posixpath
 import stat
 import sys
+import tokenize
 import weakref
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Self
@@ -46,17 +48,17 @@ class Disk:
 
     def __init__(self) -> None:
         self.console: Console | None = None
-        self._data: Mapping[str, bytes] = {}
+        self._data: Mapping[str, bytes] | None = None
         self._is_installed = self._is_active = self._is_touched = False
         self._files: dict[str, bytes | bytearray] = {}
         self._folders = {"."}
         self._as_last_seen: Mapping[str, bytes] = {}
         self._writers: weakref.WeakSet[Any] = weakref.WeakSet()
 
-    def provide(self, data: Mapping[str, bytes]) -> None:
-        """The exercise's own files, which are there from now on."""
+    def provide(self, data: Mapping[str, bytes] | None) -> None:
+        """The exercise's own files. With None, the folder is there only while a script plays."""
         self._data = data
-        if data:
+        if data is not None:
             self.start({})
 
     def start(self, files: Mapping[str, str | bytes]) -> None:
@@ -64,7 +66,8 @@ class Disk:
         if not self._is_installed:
             self._install()
         own = {name: _as_bytes(content) for name, content in files.items()}
-        self._as_last_seen = {**self._data, **own}
+        self._as_last_seen = {**(self._data or {}), **own}
+        linecache.clearcache()
         self._files, self._folders = dict(self._as_last_seen), {"."}
         for name in self._files:
             self._folders.update(
@@ -102,6 +105,14 @@ class Disk:
         opener = self._or_real(self._open, io.open, takes_streams=True)
         for module in (builtins, sys.modules["builtins"], io):
             vars(module)["open"] = opener
+        # These were imported before now, and have kept the real one.
+        for module in (tokenize, sys.modules.get("bz2", tokenize)):
+            vars(module)["_builtin_open"] = opener
+        # Code looks for its own folder there. Imports must not, as they would ask the real disk.
+        sys.path.insert(0, FOLDER)
+        sys.path_importer_cache[FOLDER] = None  # type: ignore[assignment]
+        if hasattr(os, "listxattr"):  # for `shutil.copy2`
+            vars(os)["listxattr"] = self._or_real(lambda *_, **__: [], os.listxattr)
         for name in (*_REPLACED, *_WITHOUT_EFFECT):
             own = self._stat if name in _WITHOUT_EFFECT else getattr(self, f"_{name}")
             setattr(os, name, self._or_real(own, getattr(os, name)))
@@ -163,6 +174,8 @@ class Disk:
         raw = _RawFile(self._files[name], os.fspath(path), mode)
         file: Any = io.BufferedReader(raw) if not writes else _writer(raw, mode)
         if "b" not in mode:
+            # `fileinput` asks for the locale's, which is ASCII here but not for a student.
+            encoding = None if encoding == "locale" else encoding
             file = io.TextIOWrapper(file, encoding, errors, newline)
             file.mode = mode
         if writes:
@@ -293,6 +306,9 @@ class _Entry:
 
     def is_file(self, **_: object) -> bool:
         return posixpath.isfile(self.path)
+
+    def stat(self, **_: object) -> os.stat_result:
+        return pathlib.Path(self.path).stat()
 
     def is_symlink(self) -> bool:
         return False

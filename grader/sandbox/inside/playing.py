@@ -51,17 +51,16 @@ class Player:
         screen = Screen(room, rules.sees_prompts, journal if self._detailed else None)
         DISK.start(script.get("files", {}))
         DISK.console = console = Console(script.get("stdin", ""), screen)
-        earlier_streams = streams.swap(
-            console.open_input(), screen if rules.sees_printed else journal
-        )
         earlier_input, theirs["input"] = theirs.get("input", builtins.input), console.input
         if self._stage.uses_chance:
             seed(0)
         try:
-            return f'["l",{",".join(self._trace(script["steps"], screen))}]'
+            with streams.redirected(
+                console.open_input(), screen if rules.sees_printed else journal
+            ):
+                return f'["l",{",".join(self._trace(script["steps"], screen))}]'
         finally:
             theirs["input"] = earlier_input
-            streams.swap(*earlier_streams)
             DISK.stop()
             self._kept.clear()
 

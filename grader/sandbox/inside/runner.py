@@ -134,7 +134,9 @@ class Runner:
         sys.modules[self._module.__name__] = self._module
         namespace, journal = vars(self._module), self._journal
         namespace["__builtins__"] = vars(sys.modules["builtins"])
-        DISK.provide(data or {})
+        DISK.provide(data)
+        if data is not None:
+            streams.relay(journal)
         replacements = StandIns(stand_ins, namespace, self._channel)
         if not (file := loading.compile_program(source, forbidden, journal, cells, jupyter)):
             return

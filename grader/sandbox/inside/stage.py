@@ -10,7 +10,7 @@ from typing import Any
 from grader.sandbox.inside import loading
 from grader.sandbox.inside.reporting import Journal
 from grader.sandbox.inside.stand_ins import StandIns
-from grader.sandbox.protocol import SUBMISSION_FILE
+from grader.sandbox.protocol import PROGRAM_FILE
 
 # A file that takes longer to load is not run again for each script. If it does keep state, the
 # judge sees that a case passes by itself and gives each a child, so the verdict is the same.
@@ -82,8 +82,8 @@ def run_as_program(stage: Stage, path: str, argv: tuple[str, ...]) -> int:
     """From a new `__main__` to its exit code. An exception that ends it is raised."""
     sys.modules["__main__"] = main = ModuleType("__main__")
     namespace, theirs = vars(main), vars(sys.modules["builtins"])
-    namespace.update(__builtins__=theirs, __file__=SUBMISSION_FILE)
-    sys.argv = [SUBMISSION_FILE, *argv]
+    namespace.update(__builtins__=theirs, __file__=PROGRAM_FILE)
+    sys.argv = [PROGRAM_FILE, *argv]
     built_ins, depth = theirs.copy(), sys.getrecursionlimit()
     try:
         stage.run_main(path, namespace)

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import sys
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from grader.sandbox.inside.reporting import Journal, Output
@@ -13,16 +14,66 @@ class _Discard(Output):
         return len(text)
 
 
+class _InputRelay(io.IOBase):
+    encoding = "utf-8"
+
+    def __init__(self, source: Callable[[], Any]) -> None:
+        self._source = source
+
+    @property
+    def buffer(self) -> "_InputRelay":
+        return _InputRelay(lambda: self._source().buffer)
+
+    def readable(self) -> bool:
+        return True
+
+    def read(self, size: int | None = -1) -> Any:
+        return self._source().read(size)
+
+    def readline(self, size: int | None = -1) -> Any:
+        return self._source().readline(-1 if size is None else size)
+
+    def fileno(self) -> int:
+        return 0
+
+    def reconfigure(self, **_: object) -> None:
+        """There is nothing to set."""
+
+
+class _OutputRelay(Output):
+    def write(self, text: str) -> int:
+        written: int = _behind_relays[1].write(text)
+        return written
+
+
 # Made once in the template: making them would cost each child some fifty copied pages.
 _EMPTY, _ERRORS = io.TextIOWrapper(io.BytesIO(), "utf-8"), _Discard()
+_behind_relays: list[Any] = []  # the input and the output of this moment
 
 
 def connect(journal: Journal) -> None:
-    swap(_EMPTY, journal)
+    _swap(_EMPTY, journal)
     vars(sys).update(stderr=_ERRORS, __stderr__=_ERRORS)
 
 
-def swap(stdin: Any, stdout: Any) -> tuple[Any, Any]:
+def relay(journal: Journal) -> None:
+    """A stream that is kept from now on, as `from sys import stdin` does, follows each script."""
+    _behind_relays[:] = _EMPTY, journal
+    _swap(_InputRelay(lambda: _behind_relays[0]), _OutputRelay())
+
+
+@contextlib.contextmanager
+def redirected(stdin: Any, stdout: Any) -> Iterator[None]:
+    earlier, behind = _swap(stdin, stdout), _behind_relays[:]
+    _behind_relays[:] = stdin, stdout
+    try:
+        yield
+    finally:
+        _swap(*earlier)
+        _behind_relays[:] = behind
+
+
+def _swap(stdin: Any, stdout: Any) -> tuple[Any, Any]:
     """Gives the streams that these take the place of.
 
     Code that has caught its own output puts `sys.__stdout__` back afterwards.
