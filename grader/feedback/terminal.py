@@ -20,6 +20,7 @@ from grader.feedback.catalogue import (
     word,
 )
 from grader.feedback.dialogue import dialogue_lines, dialogues, has_typed_lines
+from grader.feedback.repeats import failing_alike
 from grader.feedback.text_picture import draw_text
 from grader.judging.verdict import Counterexample, FunctionVerdict, Line, Message, Status, Verdict
 from grader.language import Language
@@ -63,10 +64,11 @@ class Report:
                 yield from self.message(note)
             return
         yield from self._overview(verdict)
-        for function in verdict.functions:
-            if details := list(self.details(function)):
-                symbol, style = look(function.status)
-                yield from (Text(), Text(f"{symbol} {function.written}", f"bold {style}"))
+        for group in failing_alike(verdict.functions):
+            if details := list(self.details(group[0])):
+                symbol, style = look(group[0].status)
+                names = ", ".join(function.written for function in group)
+                yield from (Text(), Text(f"{symbol} {names}", f"bold {style}"))
                 yield from details
         for note in verdict.notes:
             yield Text()
