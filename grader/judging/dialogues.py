@@ -10,6 +10,9 @@ from grader.text import printable
 
 Exchange = Sequence[tuple[Said, str]]
 
+# A right program may meet the end of its input a few times, but one that is stuck on it far more.
+READS_WHEN_STUCK = 20
+
 _LINES_SHOWN_WHOLE, _LINES_BEFORE, _LINES_AFTER = 30, 12, 8
 _PIECE_CHARS, _MAX_CHARS = 300, 300_000
 _MARKED = re.compile(r"\w{1,20}|.", re.DOTALL)

@@ -15,12 +15,20 @@ from grader.judging.marking import Marks
 from grader.judging.methods import method_notes
 from grader.judging.partial_credit import partial_score, with_remaining_families
 from grader.judging.program import StudentFile
+from grader.judging.script_describing import file_notes
 from grader.judging.task import Task
 from grader.judging.verdict import FunctionStatus, FunctionVerdict, Message
 from grader.sandbox.protocol import RECURSION
 from grader.sandbox.values import encode
 
 _T = TypeVar("_T")
+# Beside these, a note that printing or changing an argument costs no marks would mislead.
+_HINTS_ON_CONDUCT = (
+    "printed_not_returned",
+    "printed_not_written",
+    "not_raised",
+    "changed_argument",
+)
 
 
 class FunctionJudge:
@@ -188,7 +196,7 @@ class FunctionJudge:
             got = encode([draw.answer] * task.rules.draws if draw else shown.got)
             picture = self._optional(lambda: task.host.draw(task.name, shown.case, got))
 
-        if hint and hint.id in ("printed_not_returned", "changed_argument"):
+        if hint and hint.id in _HINTS_ON_CONDUCT:
             notes = tuple(note for note in notes if note.id not in ("printed", "changed"))
         return replace(
             verdict,
@@ -205,6 +213,7 @@ class FunctionJudge:
     ) -> Iterator[Message]:
         """What the failure that is shown leaves unsaid."""
         yield from describing.output_notes(shown)
+        yield from file_notes(shown)
         yield from describing.definition_notes(subject)
         yield from method_notes(self._task, shown)
         if marks.run.stop and not shown.stop:

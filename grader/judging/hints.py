@@ -9,6 +9,7 @@ from typing import Any
 from grader.authoring import STOPPED
 from grader.exercises.building import without_detail
 from grader.exercises.display import show, type_name
+from grader.exercises.rules import Kind
 from grader.exercises.suite import Case
 from grader.judging.comparing import only_kinds_differ, same
 from grader.judging.counterexample import Failure, failure_at
@@ -16,8 +17,9 @@ from grader.judging.faults import Fault
 from grader.judging.function_run import Subject
 from grader.judging.inspection import bindings, none_hint
 from grader.judging.marking import Marks, read_answer
+from grader.judging.member_hints import sharing_hint
 from grader.judging.program import StudentFile, asked_for_input, missing_module
-from grader.judging.script_hints import script_hint, sharing_hint
+from grader.judging.script_hints import script_hint
 from grader.judging.standard_library import explain_missing_module
 from grader.judging.task import Task
 from grader.judging.traces import read_trace
@@ -152,7 +154,8 @@ def _certain(subject: Subject, failure: Failure, marks: Marks) -> Message | None
     """Causes that the call itself gives away, and that no pattern of answers could tell better."""
     got, expected = failure.got, failure.expected
     if isinstance(expected, Raised) and not isinstance(got, Raised):
-        named = expected.type in show(got) + failure.events.printed
+        said = show(got) + failure.events.printed
+        named = expected.type in said or (expected.message and expected.message in said)
         return Message("not_raised", {"type": expected.type}) if named else None
     if expected is None and type(got) in (str, float, int) and _returned_the_output(failure):
         return Message("returned_not_printed")
@@ -170,8 +173,11 @@ def _certain(subject: Subject, failure: Failure, marks: Marks) -> Message | None
         and _MISFIT_CALL.search(got.message)
     ):
         definition = subject.program.outline.functions[subject.written]
+        line = subject.program.source.line(definition.line)
+        if "missing" in got.message and (optional := _left_out(subject, failure)):
+            return Message("needs_default", {"names": ", ".join(optional)}, line)
         values = {"expected": f"{subject.written}({', '.join(subject.task.suite.parameters)})"}
-        return Message("wrong_parameters", values, subject.program.source.line(definition.line))
+        return Message("wrong_parameters", values, line)
     files = [*(failure.script.files if failure.script else ()), *subject.task.host.data]
     if files and got.is_a("FileNotFoundError"):
         return Message("no_such_file", {"names": printable(", ".join(files))})
@@ -180,6 +186,17 @@ def _certain(subject: Subject, failure: Failure, marks: Marks) -> Message | None
     if got.type == "NameError" and (found := re.match(r"name '(\w+)' is not defined", got.message)):
         return _undefined(subject.program, found[1])
     return None
+
+
+def _left_out(subject: Subject, failure: Failure) -> list[str]:
+    """The reference's parameters that the call does not give, and that the student requires."""
+    script, suite = failure.script, subject.task.suite
+    step = script.steps[0] if script else Step(GRADED, decode(failure.case.arguments))
+    return [
+        name
+        for name in (*suite.parameters[len(step.arguments) :], *suite.keywords)
+        if name not in step.keywords and f"'{name}'" in failure.got.message
+    ]
 
 
 def _printed_the_answer(failure: Failure) -> bool:
@@ -283,13 +300,17 @@ def _stop_hint(stop: Stop, program: StudentFile) -> Message | None:
 
 
 def missing_hint(task: Task, program: StudentFile) -> Message | None:
+    if task.rules.kind is not Kind.FUNCTION:
+        return _missing_class_hint(task, program)
     aliases, outline = task.manifest.aliases(task.name), program.outline
     for alias in aliases:
         if definition := outline.defs.get(alias):
             line = program.source.line(definition.line)
             if alias in outline.values and definition.detail in ("", "if"):
                 values = {"name": alias, "type": outline.values[alias].detail}
-                return Message("name_reused", values, _reuse(program, alias) or line)
+                return Message(
+                    "name_reused", values, _reuse(program, alias, definition.line) or line
+                )
             if definition.detail:
                 return _out_of_reach(program, alias)
             return Message("never_defined", {"name": alias}, line)
@@ -305,12 +326,31 @@ def missing_hint(task: Task, program: StudentFile) -> Message | None:
     return None
 
 
-def _reuse(program: StudentFile, name: str) -> Line | None:
-    """The first line below a function's `def` that gives its name to something else."""
+def _missing_class_hint(task: Task, program: StudentFile) -> Message | None:
+    aliases, outline = task.manifest.aliases(task.name), program.outline
+    for alias in aliases:
+        if definition := outline.classes.get(alias):
+            line, values = program.source.line(definition.line), {"name": alias}
+            if alias in outline.values:
+                reuse = _reuse(program, alias, definition.line)
+                return Message("class_name_reused", values, reuse or line)
+            return Message("class_indented" if definition.detail else "never_defined", values, line)
+    taken = {alias for name in task.manifest.functions for alias in task.manifest.aliases(name)}
+    others = {name.lower(): name for name in outline.classes if name not in taken}
+    for alias in aliases:
+        if close := get_close_matches(alias.lower(), others, 1, 0.75):
+            found = others[close[0]]
+            line = program.source.line(outline.classes[found].line)
+            return Message("misspelt_class", {"found": found, "name": alias}, line)
+    return None
+
+
+def _reuse(program: StudentFile, name: str, defined_at: int) -> Line | None:
+    """The first line below a definition that gives its name to something else."""
     later = (
         binding.line
         for binding in bindings(program, name)
-        if binding.line > program.outline.defs[name].line and not binding.in_main_block
+        if binding.line > defined_at and not binding.in_main_block
     )
     return program.source.line(next(later, 0))
 

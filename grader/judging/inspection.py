@@ -28,6 +28,12 @@ def bindings(program: StudentFile, name: str) -> list[Binding]:
     return [Binding(*each) for each in found] if isinstance(found, list) else []
 
 
+def member_slips(program: StudentFile, owner: str, member: str) -> dict[str, int]:
+    """What could explain that a class's member cannot be used, each with its line."""
+    found = _ask(program, "members", "slips", f"{owner}.{member}")
+    return found if isinstance(found, dict) else {}
+
+
 def none_hint(program: StudentFile, function: str) -> Message:
     """For a function that returned None where that is never the answer."""
     source = program.source

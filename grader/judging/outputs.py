@@ -24,9 +24,15 @@ def text_difference(expected: str, got: str, rules: FunctionRules) -> Offsets | 
     if rules.compare == "lines":
         return _by_lines(expected, got)
     pattern = _WORD if rules.compare == "words" else _NUMBER_OR_WORD
+    near: tuple[re.Match[str], re.Match[str]] | None = None
     for one, other in zip_longest(pattern.finditer(expected), pattern.finditer(got)):
         if not (one and other and _same_word(one, other, rules.tolerance)):
+            # In "1,0" for "1.0", the 1 was near enough, but it is where the difference starts.
+            if near and other and other.start() == near[1].end():
+                is_apart = not one or one.start() > near[0].end()
+                one, other = near if is_apart else (one, other)
             return one.start() if one else len(expected), other.start() if other else len(got)
+        near = (one, other) if one[0] != other[0] else None
     return None
 
 

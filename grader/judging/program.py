@@ -34,11 +34,12 @@ class Definition(NamedTuple):
 @dataclass
 class Outline:
     """What a file defined. The detail is a function's parameters, a value's type, or the
-    function, class or "if" that encloses a `def`."""
+    function, class or "if" that encloses a `def` or a `class`."""
 
     functions: dict[str, Definition] = field(default_factory=dict)
     values: dict[str, Definition] = field(default_factory=dict)
     defs: dict[str, Definition] = field(default_factory=dict)
+    classes: dict[str, Definition] = field(default_factory=dict)
     top_level_defs: dict[str, list[int]] = field(default_factory=dict)  # the lines of each name's
 
 
@@ -233,10 +234,11 @@ class StudentFile:
             "function": self.outline.functions,
             "value": self.outline.values,
             "def": self.outline.defs,
+            "class": self.outline.classes,
         }
         for entry in entries if isinstance(entries, list) else ():
             match entry:
-                case (str(name), "function" | "value" | "def" as kind, int(line), str(detail)):
+                case (str(name), str(kind), int(line), str(detail)) if kind in tables:
                     tables[kind][printable(name, 200)] = Definition(line, printable(detail, 200))
                     if kind == "def" and not detail:
                         self.outline.top_level_defs.setdefault(name, []).append(line)

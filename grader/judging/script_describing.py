@@ -1,6 +1,8 @@
 """Puts the failure of a script into a verdict's problem and counterexample."""
 
 import keyword
+import re
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -8,13 +10,13 @@ from grader.exercises.display import MAX_CALL_CHARS, show
 from grader.exercises.script_display import Listing, command_of, show_case
 from grader.judging.comparing import same
 from grader.judging.counterexample import Failure
-from grader.judging.dialogues import Exchange, dialogue_of
+from grader.judging.dialogues import READS_WHEN_STUCK, Exchange, dialogue_of
 from grader.judging.differences import Contrast, contrast
 from grader.judging.faults import Fault
 from grader.judging.function_run import Subject
 from grader.judging.outputs import text_difference
 from grader.judging.program import without_addresses
-from grader.judging.traces import content_after, wrong_file
+from grader.judging.traces import TOO_MUCH_WRITTEN, content_after, wrong_file
 from grader.judging.verdict import Counterexample, Message
 from grader.sandbox.protocol import Said
 from grader.sandbox.scripts import GRADED, Script, Seen
@@ -23,6 +25,10 @@ from grader.text import printable
 
 _SHOWN_TEXT = 2000
 _SHOWN_VALUE = 1000
+_QUOTED_FILE = 200
+# White space that ends a line, an empty first or last line, or a last line without its end.
+_INVISIBLE = re.compile(r"[^\S\n]\n|\A\n|\n\n\Z|[^\n]\Z")
+_READS_SHOWN_PAST_THE_END = 3
 # What is said of a call, and what says the same of a program or of several lines.
 _FOR_A_PROGRAM = {
     "raised": "program_raised",
@@ -50,6 +56,8 @@ def script_problem(subject: Subject, failure: Failure) -> Message | None:
     if failure.fault is Fault.ARGUMENTS:
         return Message("wrong_arguments", {"name": _changed_argument(subject, failure)[1]})
     if failure.fault is Fault.FILE:
+        if failure.seen.written == TOO_MUCH_WRITTEN:
+            return Message("wrote_too_much")
         name, expected, got = _file(subject, failure)
         values = {"name": printable(name, 200)}
         if name not in (failure.expected_seen.written or {}):
@@ -97,6 +105,7 @@ def script_counterexample(subject: Subject, failure: Failure) -> Counterexample:
             offsets = text_difference(expected.printed, got.printed, rules)
         wanted, given = offsets or (None, None)
         own = failure.events.dialogue or _without_input(got)
+        own = _until_stuck(own) if failure.stop else own
         return replace(
             example,
             printed=_text(got.printed) if isinstance(got.outcome, Raised) else "",
@@ -108,6 +117,22 @@ def script_counterexample(subject: Subject, failure: Failure) -> Counterexample:
             example, printed=_text(got.printed), expected_printed=_text(expected.printed)
         )
     return example if failure.step else replace(example, printed=_text(failure.events.printed))
+
+
+def file_notes(failure: Failure) -> Iterator[Message]:
+    """A given file that cannot be copied from how it looks is quoted as well."""
+    for name, content in failure.script.files.items() if failure.script else ():
+        is_short = len(content) <= _QUOTED_FILE and not name.endswith(".json")
+        if isinstance(content, str) and is_short and _INVISIBLE.search(content):
+            yield Message("exact_file", {"name": printable(name, 200), "content": _shown(content)})
+
+
+def _until_stuck(exchange: Exchange) -> Exchange:
+    """What goes on asking after the end of its input only repeats itself."""
+    ends = [index for index, (kind, _) in enumerate(exchange) if kind is Said.END]
+    if len(ends) < READS_WHEN_STUCK:
+        return exchange
+    return [*exchange[: ends[_READS_SHOWN_PAST_THE_END]], (Said.PROMPT, "…")]
 
 
 def expected_exchange(subject: Subject, failure: Failure) -> Exchange:
@@ -147,6 +172,7 @@ def _ending(seen: Seen) -> str:
 
 def _values(subject: Subject, expected: Any, got: Any) -> Contrast:
     expected, got = (Opaque(subject.written) if v == Opaque(GRADED) else v for v in (expected, got))
+    got = None if got == Opaque("NoneType") else got
     tolerance = subject.task.rules.tolerance
     if isinstance(got, str):
         got = without_addresses(got)

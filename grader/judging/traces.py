@@ -10,6 +10,8 @@ from grader.sandbox.scripts import Script, Seen
 from grader.sandbox.values import Opaque, Raised
 
 _UNREADABLE = Seen(Opaque("object"))
+# In place of files that were too large to carry.
+TOO_MUCH_WRITTEN: dict[str, str | bytes | None] = {"…": ""}
 
 
 class StepFault(NamedTuple):
@@ -30,7 +32,7 @@ def _read_step(fields: Any) -> Seen:
             if not isinstance(arguments, tuple | None):
                 arguments = ()
             if written is not None and not _are_files(written):
-                written = {"…": ""}  # too large to carry
+                written = TOO_MUCH_WRITTEN
             return Seen(outcome, printed, arguments, written)
     return _UNREADABLE
 

@@ -51,6 +51,7 @@ class Events:
     deep: bool = False
     dialogue: list[tuple[Said, str]] = field(default_factory=list)
     work: int = 0
+    errors: str = ""  # the start of what went to standard error, where the dialogue is reported
 
 
 @dataclass(frozen=True)
@@ -104,6 +105,8 @@ def _split(text: str) -> tuple[list[str], dict[int, Events], set[str]]:
             step.forbidden, step.forbidden_line = rest[:80], _line(number)
         elif mark == protocol.SAID:
             step.dialogue.append((Said(number), json.loads(f'"{rest}"')))
+        elif mark == protocol.COMPLAINED:
+            step.errors = (step.errors + json.loads(f'"{body}"'))[: protocol.ERROR_CHARS]
         elif mark == protocol.WORKED:
             step.work = int(number[:30])
         elif mark == protocol.STATEMENT:

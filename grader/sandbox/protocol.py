@@ -42,7 +42,9 @@ DEEP = "#v"  # memory ran out deep in a recursion
 FORBIDDEN = "#!"  # line, space, name
 STATEMENT = "#@"  # line of the top-level statement that starts now, or number of a script's step
 SAID = "#<"  # a piece of a dialogue: its `Said`, space, the inside of a JSON string
+COMPLAINED = "#2"  # what went to standard error: the inside of a JSON string
 WORKED = "#="  # the steps of work that were counted
+ERROR_CHARS = 1000  # of standard error, for each step
 
 # Among the names that are watched, and among those that are forbidden. No Python name is like them.
 RECURSION = "<recursion>"

@@ -44,6 +44,12 @@ TOUR = dedent("""
 """)
 
 
+@pytest.fixture(scope="module")
+def logging(sandbox):
+    with judging(sandbox, LOGGING) as judge:
+        yield judge
+
+
 @pytest.mark.parametrize("tier", [Tier.LANDLOCK, Tier.SECCOMP])
 def test_files_behave_as_on_a_disk(tmp_path, tier):
     (tmp_path / "in.txt").write_bytes(b"one\r\ntwo\n")
@@ -66,10 +72,13 @@ def test_files_behave_as_on_a_disk(tmp_path, tier):
         ("import os; os.remove(name)", "file_deleted", None),
         ("open(name, 'a').write(text); open('b', 'w')", "file_not_wanted", None),
         ("open('A.txt')", "raised", "no_such_file"),
+        ("open('name', 'a').write(text)", "file_not_written", "other_file_written"),
+        ("print(text)", "file_not_written", "printed_not_written"),
+        ("open(name, 'a').write(text * 99_999)", "wrote_too_much", None),
     ],
 )
-def test_what_is_written_is_compared(judge_for, body, problem, hint):
-    [function] = judge_for(LOGGING)(f"def log(name, text): {body}").functions
+def test_what_is_written_is_compared(logging, body, problem, hint):
+    [function] = logging(f"def log(name, text): {body}").functions
     assert (function.problem and function.problem.id, function.hint and function.hint.id) == (
         problem,
         hint,
@@ -137,3 +146,17 @@ def test_what_a_file_keeps_while_it_loads_works_in_each_case(judge_for):
     """
     judge = judge_for(one_function("show", reference, cases, 'printing = "compared"'))
     assert judge(source).score == 10
+
+
+def test_a_file_that_is_absent_on_purpose_is_not_taken_for_a_wrong_name(judge_for):
+    reference = "import os, sys\nprint(os.path.exists(sys.argv[1]))\nopen('log', 'w')"
+    judge = judge_for(program(reference, "[run(argv=['b.txt'], files={'a.txt': ' \\n'})]"))
+    for opened, hint in {
+        "sys.argv[1]": "file_left_out",
+        "'log'": "file_not_there_yet",
+        "sys.argv[0]": "opens_itself",
+        "input()": "arguments_not_typed",
+    }.items():
+        [function] = judge(f"import sys\nopen({opened})").functions
+        assert function.hint.id == hint
+    assert [note.values for note in function.notes] == [{"name": "a.txt", "content": r"' \n'"}]

@@ -89,6 +89,12 @@ def test_a_space_is_pointed_out_in_both_languages(summing):
         (ADDING.replace("range(n)))", "range(n)) / 1)"), "program_output", "point_zero"),
         (f"{ADDING}\nprint(None)", "program_output", "prints_none"),
         (f"def main():\n    exec({ADDING!r})", "program_output", "never_called"),
+        (f"def main():\n    exec({ADDING!r})\nmain", "program_output", "never_started"),
+        (ADDING.replace("Sum:", " Sum:"), "program_output", "only_indentation"),
+        (ADDING.replace("Sum:", "\\nSum:"), "program_output", "only_empty_lines"),
+        (ADDING.replace("range(n)))", "range(n)), sep='')"), "program_output", "only_spacing"),
+        (ADDING.replace("n = int(input())", "n = input()"), "program_raised", "text_as_number"),
+        (ADDING.replace("print('Sum:',", "exit('Sum: %d' %"), "program_output", "printed_as_error"),
         (f"{ADDING}\nexit(3)", "wrong_exit_code", None),
         (f"{ADDING}\nprint(total)", "program_raised", "undefined_name"),
         (
@@ -111,6 +117,21 @@ def test_an_endless_program_shows_how_far_it_came(judge_for):
     verdict = judge("word = input('Word: ')\nwhile True: pass")
     assert (verdict.functions[0].status, verdict.functions[0].problem.line.number) == ("timeout", 2)
     assert "> Word: a" in terminal(verdict)
+
+
+def test_a_program_that_is_stuck_at_the_end_of_its_input_is_told_so(judge_for):
+    judge = judge_for(program("print(input())", "['a b']", limits="call_seconds = 0.1"))
+    verdict = judge("while True:\n    try: input('?')\n    except: print('again')")
+    assert verdict.functions[0].hint.id == "keeps_reading"
+    assert "> ?a b" in terminal(verdict) and terminal(verdict).count("again") == 3
+    assert judge("print(input(), input())").functions[0].hint.id == "reads_whole_lines"
+
+
+def test_a_decimal_comma_is_marked_at_its_number(judge_for):
+    judge = judge_for(program("print(float(input()))", "['1']", 'compare = "numbers"'))
+    example = judge("print(input() + ',0')").functions[0].counterexample
+    marked = (lines[1][0] for lines in (example.expected_dialogue, example.dialogue))
+    assert all(piece.is_mark for piece in marked)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from json.encoder import encode_basestring_ascii as quote
 from typing import Any
 
 from grader.sandbox.inside.reporting import Journal, Output
-from grader.sandbox.protocol import SAID, Said
+from grader.sandbox.protocol import COMPLAINED, ERROR_CHARS, SAID, Said
 
 
 class Screen(Output):
@@ -17,6 +17,7 @@ class Screen(Output):
         self._shows_prompts = shows_prompts
         self._journal = journal
         self._parts: list[str] = []
+        self._room_for_errors = ERROR_CHARS
 
     def write(self, text: str) -> int:
         if not isinstance(text, str):
@@ -48,6 +49,11 @@ class Screen(Output):
             text = text[: self._limit]
             self._room_in_journal -= len(text) + 1
         self._journal.event(f"{SAID}{kind} {quote(text)[1:-1]}")
+
+    def report_error(self, text: str) -> None:
+        if self._journal and (kept := text[: self._room_for_errors]):
+            self._room_for_errors -= len(kept)
+            self._journal.event(f"{COMPLAINED}{quote(kept)[1:-1]}")
 
     def take(self) -> str:
         """What has been printed since the last time."""

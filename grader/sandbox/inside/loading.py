@@ -186,7 +186,7 @@ def _only_defines(statement: ast.stmt) -> bool:
 
 
 def outline(program: CompiledFile, namespace: dict[str, Any]) -> list[tuple[str, str, int, str]]:
-    """`(name, kind, line, detail)` for each global, each `def`, and what deserves a remark."""
+    """`(name, kind, line, detail)` for each global and definition, and what deserves a remark."""
     entries = []
     for name, value in list(namespace.items())[:_MAX_NAMES]:
         if type(value) is FunctionType and value.__code__.co_filename == SUBMISSION_FILE:
@@ -205,10 +205,12 @@ def outline(program: CompiledFile, namespace: dict[str, Any]) -> list[tuple[str,
 
 
 def _definitions(node: ast.AST, outer: str) -> list[tuple[str, str, int, str]]:
-    """Each `def`, with the function or class around it, or "if" for any other block."""
+    """Each `def` and `class`, with the function or class around it, or "if" for another block."""
     entries = []
     if isinstance(node, ast.FunctionDef):
         entries.append((node.name, "def", node.lineno, outer))
+    elif isinstance(node, ast.ClassDef):
+        entries.append((node.name, "class", node.lineno, outer))
     inside = getattr(node, "name", None) or outer or "if"
     for child in inner_statements(node):
         entries += _definitions(child, inside)

@@ -51,13 +51,12 @@ class Player:
         screen = Screen(room, rules.sees_prompts, journal if self._detailed else None)
         DISK.start(script.get("files", {}))
         DISK.console = console = Console(script.get("stdin", ""), screen)
+        output = screen if rules.sees_printed else journal
         earlier_input, theirs["input"] = theirs.get("input", builtins.input), console.input
         if self._stage.uses_chance:
             seed(0)
         try:
-            with streams.redirected(
-                console.open_input(), screen if rules.sees_printed else journal
-            ):
+            with streams.redirected(console.open_input(), output, screen.report_error):
                 return f'["l",{",".join(self._trace(script["steps"], screen))}]'
         finally:
             theirs["input"] = earlier_input

@@ -90,6 +90,8 @@ def run_as_program(stage: Stage, path: str, argv: tuple[str, ...]) -> int:
     except SystemExit as leaving:
         if leaving.code is None:
             return 0
+        if type(leaving.code) is str and sys.__stderr__:
+            sys.__stderr__.write(f"{leaving.code}\n")
         return int(leaving.code) % 256 if isinstance(leaving.code, int) else 1
     finally:
         atexit._run_exitfuncs()

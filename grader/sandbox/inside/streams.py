@@ -10,7 +10,11 @@ from grader.sandbox.inside.reporting import Journal, Output
 
 
 class _Discard(Output):
+    listener: Callable[[str], None] | None = None
+
     def write(self, text: str) -> int:
+        if self.listener and type(text) is str:
+            self.listener(text)
         return len(text)
 
 
@@ -63,14 +67,14 @@ def relay(journal: Journal) -> None:
 
 
 @contextlib.contextmanager
-def redirected(stdin: Any, stdout: Any) -> Iterator[None]:
+def redirected(stdin: Any, stdout: Any, on_error: Callable[[str], None]) -> Iterator[None]:
     earlier, behind = _swap(stdin, stdout), _behind_relays[:]
-    _behind_relays[:] = stdin, stdout
+    _behind_relays[:], _ERRORS.listener = (stdin, stdout), on_error
     try:
         yield
     finally:
         _swap(*earlier)
-        _behind_relays[:] = behind
+        _behind_relays[:], _ERRORS.listener = behind, None
 
 
 def _swap(stdin: Any, stdout: Any) -> tuple[Any, Any]:
