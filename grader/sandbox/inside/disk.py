@@ -110,7 +110,7 @@ class Disk:
             vars(module)["_builtin_open"] = opener
         # Code looks for its own folder there. Imports must not, as they would ask the real disk.
         sys.path.insert(0, FOLDER)
-        sys.path_importer_cache[FOLDER] = None  # type: ignore[assignment]
+        sys.path_importer_cache[FOLDER] = None
         if hasattr(os, "listxattr"):  # for `shutil.copy2`
             vars(os)["listxattr"] = self._or_real(lambda *_, **__: [], os.listxattr)
         for name in (*_REPLACED, *_WITHOUT_EFFECT):
