@@ -3,9 +3,10 @@
 import shutil
 import subprocess
 import sys
-from pathlib import Path
+from importlib import metadata
 
 import pytest
+from packaging.requirements import Requirement
 
 from tests.support.samples import RIGHT, ROOT
 
@@ -18,16 +19,27 @@ def run(*command, **options):
     return done.stdout
 
 
-def install(package, venv, own_libraries):
-    """Both ways name the same libraries, so only one fetches them. The other borrows ours."""
+def required_by(distribution, extras=()):
+    """The libraries that pip would install with it, as they are installed here."""
+    for requirement in map(Requirement, distribution.requires or ()):
+        marker = requirement.marker
+        if not marker or any(marker.evaluate({"extra": extra}) for extra in ("", *extras)):
+            library = metadata.distribution(requirement.name)
+            assert requirement.specifier.contains(library.version, prereleases=True), requirement
+            yield library
+            yield from required_by(library, requirement.extras)
+
+
+def install(package, venv):
+    """Links in just the libraries that the package declares. Fetching them takes a minute."""
     run(sys.executable, "-m", "venv", "--without-pip", venv)
-    options = ["--no-compile", "--constraint", ROOT / "requirements.lock"]
-    if not own_libraries:
-        options.append("--no-deps")
-    run(sys.executable, "-m", "pip", "--python", venv, "install", *options, package)
-    if not own_libraries:
-        [site_packages] = venv.glob("lib/*/site-packages")
-        (site_packages / "borrowed.pth").write_text(str(Path(pytest.__file__).parents[1]))
+    run(sys.executable, "-m", "pip", "--python", venv, "install", "--no-deps", package)
+    [site_packages] = venv.glob("lib/*/site-packages")
+    [installed] = metadata.distributions(name="grader", path=[str(site_packages)])
+    for library in {each.name: each for each in required_by(installed)}.values():
+        for top in {file.parts[0] for file in library.files} - {"..", "__pycache__"}:
+            if not (site_packages / top).exists():
+                (site_packages / top).symlink_to(library.locate_file(top))
 
 
 @pytest.mark.parametrize("way", ["wheel", "git"])
@@ -42,7 +54,7 @@ def test_it_grades_and_stores(grader, tmp_path, way):
         for step in (["init"], ["add", "."], [*author, "commit", "--no-gpg-sign", "-m", "Test"]):
             run("git", *step, cwd=copy)
         package = f"git+{copy.as_uri()}"
-    install(package, tmp_path / "venv", own_libraries=way == "wheel")
+    install(package, tmp_path / "venv")
     shutil.rmtree(copy)
     grader.env.pop("PYTHONDONTWRITEBYTECODE", None)
 
@@ -53,4 +65,8 @@ def test_it_grades_and_stores(grader, tmp_path, way):
     assert "10/10" in installed("grade", "hidato", file)
     installed("assign", "cs/week1", "hidato")
     assert "10/10" in installed("submit", "cs/week1", file, "--wait")
-    run(tmp_path / "venv/bin/python", "-c", "import worker.app", cwd=tmp_path, env=grader.env)
+    python = tmp_path / "venv/bin/python"
+    run(python, "-c", "import worker.app, grader.web.app", cwd=tmp_path, env=grader.env)
+    assert (
+        b"No module" in subprocess.run([python, "-c", "import pytest"], capture_output=True).stderr
+    )

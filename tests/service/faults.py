@@ -35,6 +35,7 @@ from grader.store.models import Job, JobState, StoredVerdict, Submission
 from tests.support import servers
 from tests.support.browser import serving
 from tests.support.command import Command, descendants, state
+from tests.support.databases import new_postgresql
 from tests.support.samples import write_exercise
 from tests.support.servers import eventually
 
@@ -61,7 +62,7 @@ class Rig:
     def __init__(self, grader, postgresql, redis, stack):
         self.grader, self.postgresql, self.redis, self.stack = grader, postgresql, redis, stack
         grader.env |= {
-            "GRADER_DATABASE_URL": postgresql.new_database(),
+            "GRADER_DATABASE_URL": new_postgresql(postgresql),
             "GRADER_BROKER_URL": redis.url,
         }
         # So few cases let some of Hidato's known mistakes pass, which the check objects to.

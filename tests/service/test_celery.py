@@ -11,6 +11,7 @@ from grader.store.database import Database
 from grader.store.models import Job, StoredVerdict
 from tests.service import faults
 from tests.support.command import descendants, state
+from tests.support.databases import new_postgresql
 from tests.support.samples import DOUBLE, doubling, label, labelled, write_exercise
 from tests.support.servers import eventually
 
@@ -21,7 +22,10 @@ SLOW = "import time\ndef double(n):\n    time.sleep(0.3)\n    return 2 * n\n"
 
 @pytest.fixture
 def service(grader, postgresql, redis):
-    grader.env |= {"GRADER_DATABASE_URL": postgresql.new_database(), "GRADER_BROKER_URL": redis.url}
+    grader.env |= {
+        "GRADER_DATABASE_URL": new_postgresql(postgresql),
+        "GRADER_BROKER_URL": redis.url,
+    }
     grader("assign", "cs/double", write_exercise(doubling(), grader.folder / "double"))
     return grader
 

@@ -13,6 +13,7 @@ from grader.people import administrators, credentials
 from grader.store.database import Database
 from grader.store.models import Base, Regrade, StoredVerdict
 from tests.support.browser import serving
+from tests.support.databases import new_postgresql
 from tests.support.samples import DOUBLE, NO_NEGATIVES, NO_ZERO, doubling, signed, write_exercise
 from tests.support.servers import eventually, program
 from tests.support.site import API, BOOM, WORK, WRONG
@@ -23,7 +24,7 @@ def course(request, grader):
     """Ann is right and Bob wrong, until the folder `signed` turns that round."""
     grader.env |= {"GRADER_DATABASE_URL": f"sqlite:///{grader.folder}/a.db"}
     if request.param == "celery":
-        grader.env["GRADER_DATABASE_URL"] = request.getfixturevalue("postgresql").new_database()
+        grader.env["GRADER_DATABASE_URL"] = new_postgresql(request.getfixturevalue("postgresql"))
         grader.env["GRADER_BROKER_URL"] = request.getfixturevalue("redis").url
     grader.env["GRADER_LEASE_SECONDS"] = "2"
     write_exercise(signed(), grader.folder / "signed")

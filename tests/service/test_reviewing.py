@@ -6,6 +6,7 @@ import httpx
 import pytest
 
 from tests.support.browser import serving
+from tests.support.databases import new_postgresql
 from tests.support.regrades import group_form, worth
 from tests.support.samples import DOUBLE, NO_NEGATIVES, NO_ZERO, doubling, signed, write_exercise
 from tests.support.servers import eventually
@@ -33,7 +34,10 @@ class Instructor(httpx.Client):
 
 
 def test_a_class_is_reviewed_regraded_and_put_back(grader, postgresql, redis):
-    grader.env |= {"GRADER_DATABASE_URL": postgresql.new_database(), "GRADER_BROKER_URL": redis.url}
+    grader.env |= {
+        "GRADER_DATABASE_URL": new_postgresql(postgresql),
+        "GRADER_BROKER_URL": redis.url,
+    }
     grader("assign", "cs/double", write_exercise(doubling(), grader.folder / "first"))
     second = write_exercise(worth(14, signed()), grader.folder / "second")
     sources = {"ann": NO_NEGATIVES, "bob": NO_ZERO, "cyd": f"{NO_ZERO}# too", "dee": DOUBLE}

@@ -62,8 +62,10 @@ def chromium_program():
 @pytest.fixture(scope="module")
 def chromium():
     expect.set_options(timeout=90_000)
+    # The same engine without the browser's own windows, which cost more than our pages do.
+    program = shutil.which("chromium-headless-shell") or chromium_program()
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium_program(), args=FLAGS)
+        yield playwright.chromium.launch(executable_path=program, args=FLAGS)
 
 
 @pytest.fixture

@@ -105,6 +105,8 @@ class PostgreSQL(Server):
         # Tests crash the server and never the machine, so nothing needs to reach the disk.
         options = f"-D data -h 127.0.0.1 -p {self.port} -c fsync={'on' if durable else 'off'} -k"
         self.command = [postgres, *options.split(), self.folder]
+        if not durable:  # it would visit the database of every past test, once a minute
+            self.command += ["-c", "autovacuum=off"]
 
     def url(self, name):
         return f"postgresql://grader:{self.password}@127.0.0.1:{self.port}/{name}"

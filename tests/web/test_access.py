@@ -125,13 +125,17 @@ def test_no_odd_value_breaks_a_page(site, odd):
     sources = "".join(path.read_text() for path in (ROOT / "grader/web/templates").rglob("*.html"))
     names = set(re.findall(r'name="(\w+)"|(?:field|choice)\([^,]*, "(\w+)"', sources))
     fields = {a or b: odd for a, b in names}
+    # Percent-encoding a long value for every field takes far longer than answering does.
+    as_multipart = {"unused": b""} if len(odd) > 99 else None
     query = dict.fromkeys(["q", "page", "sort", "show", "function", "attempt", "against"], odd[:99])
     for method, path, name in routes(site.app):
         if name != "sign_out" and not path.startswith("/api/"):
             for parts in (sound, {}):
                 url = re.sub(r"{(\w+)}", lambda m, p=parts: quote(str(p.get(m[1], odd[:99]))), path)
                 data = dict(list(fields.items()), csrf=admin.csrf) if method == "POST" else None
-                assert admin.request(method, url, params=query, data=data).status_code < 500, name
+                files = as_multipart if method == "POST" else None
+                answer = admin.request(method, url, params=query, data=data, files=files)
+                assert answer.status_code < 500, name
 
 
 def test_students_reach_no_draft_and_no_statement_before_its_time(lite):

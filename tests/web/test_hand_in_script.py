@@ -97,8 +97,9 @@ def test_an_old_tab_shows_nothing_of_whoever_signed_in_later(lite, page, sign_in
     box(page).fill(WRONG)
     submit(page)
     sign_in(page, "bob")
-    lite.grade()
+    # Not graded before this: the request that Ann left waiting would rightly bring her verdict.
     expect(page.get_by_role("alert")).to_contain_text("not kept up to date")
+    lite.grade()
     with page.expect_response(lambda response: "terms_only" in response.url) as looked:
         page.clock.fast_forward("40:00")
     assert "Bob" in looked.value.text()
