@@ -49,6 +49,10 @@ class Subject:
         _, dot, method = self.task.name.partition(".")
         return f"{self.written}{dot}{method}"
 
+    @property
+    def first_cases(self) -> Batch:
+        return Batch(self.task.opening.cases[:_FIRST_CASES])
+
     @contextlib.contextmanager
     def fresh_child(self, hidden: bool = False) -> Iterator[Child | None]:
         stand_ins, oracle = (
@@ -71,7 +75,7 @@ class Subject:
 
     def opening_in(self, child: Child | None) -> FunctionRun:
         """The simplest few cases only, and fewer still if those fail: each may take long."""
-        for batch in (Batch(self.task.opening.cases[:_FIRST_CASES]), self.task.opening):
+        for batch in (self.first_cases, self.task.opening):
             marks = self.task.run(child, self.written, batch, watched=self.watched)
             if marks.faults:
                 break
@@ -87,6 +91,15 @@ class Subject:
         # A child can read all its inputs, so nothing that this one says is ever shown.
         with self.fresh_child(hidden=True) as secluded:
             return FunctionRun(visible, self._run(secluded, suite.hidden, hidden=True))
+
+    def passes(self, batch: Batch, hidden: bool = False) -> bool:
+        if not batch:
+            return True
+        if not hidden:
+            shared, _ = self.program.shared(self.task.forbidden)
+            return self._run(shared, batch, hidden).passed == len(batch)
+        with self.fresh_child(hidden) as secluded:
+            return self._run(secluded, batch, hidden).passed == len(batch)
 
     def _run(self, child: Child | None, batch: Batch, hidden: bool) -> Marks:
         """Each run of a program, and each script for a class, must start afresh.

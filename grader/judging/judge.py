@@ -62,12 +62,17 @@ class Judge:
         except UnreadableError:
             return False
         with contextlib.closing(program):
-            return all(
-                is_defined(task, program, self._manifest.target(name))
-                and Subject(task, program, self._manifest.target(name))
-                .attempt_in(program.shared(task.forbidden)[0])
-                .passes
+            subjects = [
+                Subject(task, program, self._manifest.target(name))
                 for name, task in self.tasks.items()
+            ]
+            # Most wrong code fails one of the simplest cases, and those take no time.
+            return (
+                all(is_defined(each.task, program, each.written) for each in subjects)
+                and all(each.passes(each.first_cases) for each in subjects)
+                and all(each.passes(each.task.opening) for each in subjects)
+                and all(each.passes(each.task.suite.visible) for each in subjects)
+                and all(each.passes(each.task.suite.hidden, hidden=True) for each in subjects)
             )
 
     def _load(self, data: bytes, urgent: bool = True) -> StudentFile:
