@@ -2,7 +2,7 @@
 
 import pytest
 
-from grader.checking.check import check_exercise
+from grader.checking.check import prove
 from grader.checking.findings import Outcome
 from grader.checking.samples import disagreements, read_samples
 from grader.exercises.cache import cached_suite
@@ -49,8 +49,10 @@ def test_every_sample_has_an_expected_verdict(name):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", EXERCISES)
-def test_it_passes_the_check_and_kills_the_mutants(name):
-    findings = list(check_exercise(EXERCISES[name], Tier.LANDLOCK, 2))
+def test_it_passes_the_check_and_kills_the_mutants(name, sandbox, suite_cache):
+    exercise, samples = load_exercise(EXERCISES[name]), load_samples(EXERCISES[name])
+    suite = cached_suite(sandbox, exercise, suite_cache)
+    findings = list(prove(exercise, suite, samples, Tier.LANDLOCK, 2))
     remarks = [finding for finding in findings if finding.outcome is not Outcome.PASSED]
     # A whole Sudoku or puzzle cannot be shrunk, so those suites start from the smallest there is.
     assert [each for each in remarks if not each.text.startswith("With a @valid test")] == []

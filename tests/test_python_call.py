@@ -12,6 +12,7 @@ def cache(monkeypatch, suite_cache):
     monkeypatch.setenv("GRADER_CACHE_DIR", str(suite_cache))
 
 
+@pytest.mark.slow
 def test_it_takes_a_folder_and_text_or_bytes(tmp_path):
     folder = write_exercise(signed(), tmp_path / "signed")
     assert grader.grade(folder, DOUBLE.encode("utf-16")).score == 10

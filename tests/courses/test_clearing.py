@@ -1,5 +1,7 @@
 """Clearing assignments ahead of a purge, on SQLite and on PostgreSQL."""
 
+import pytest
+
 from grader.courses import submitting
 from grader.courses.assignments import find_assignment, parse_address
 from grader.store.clearing import clear_assignments
@@ -8,6 +10,7 @@ from tests.support.samples import DOUBLE
 from tests.support.site import ADDRESS, WRONG
 
 
+@pytest.mark.slow
 def test_its_work_goes_and_a_file_that_another_course_has_too_stays(site):
     site.hand_in("ann", WRONG)
     site.hand_in("bob", DOUBLE)

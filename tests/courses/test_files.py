@@ -176,6 +176,7 @@ def test_chosen_columns_settle_what_the_headings_leave_open():
     assert people_in(sheet, columns={"student id": 1}) == [("2", "", "")]
 
 
+@pytest.mark.slow
 def test_no_row_is_dropped_for_lying_far_down():
     assert len(people_in("id,name\n1,Jo\n" + ",\n" * 45_000 + "2,Kim\n")) == 2
     full = "Class list\nid\n" + "".join(f"{number}\n\n" for number in range(20_000))

@@ -239,6 +239,7 @@ def declaring(size, number):
     return packed.getvalue()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
@@ -272,6 +273,7 @@ def upload(site, files, status=200):
     return page
 
 
+@pytest.mark.slow
 def test_importing_twice_adds_nothing_and_a_refusal_stores_nothing(site):
     files = {f"{LAB}2-14-05-09_a.py": DOUBLE, f"{LAB}3-14-05-09_a.py": WRONG}
     assert "nothing was imported" in upload(site, files | {"../x": ""}, 422).lower()
@@ -283,6 +285,7 @@ def test_importing_twice_adds_nothing_and_a_refusal_stores_nothing(site):
     assert site.scores() == {"jdoe": 0}
 
 
+@pytest.mark.slow
 def test_a_file_repeats_the_latest_by_time_and_not_the_last_imported(lite):
     upload(lite, {f"{LAB}3-14-05-09_a.py": DOUBLE})
     upload(lite, {f"{LAB}1-14-05-09_a.py": WRONG})
@@ -291,6 +294,7 @@ def test_a_file_repeats_the_latest_by_time_and_not_the_last_imported(lite):
     assert lite.scores() == {"jdoe": 0}
 
 
+@pytest.mark.slow
 def test_lateness_comes_from_the_time_or_else_from_the_mark(site):
     site["prof"].form(f"{COURSE}/settings", title="CS", time_zone="Europe/Brussels")
     site.set(due_at=datetime(2026, 3, 2, 13, 30, tzinfo=UTC), late_penalty=10)
@@ -304,6 +308,7 @@ def test_lateness_comes_from_the_time_or_else_from_the_mark(site):
     assert site.scores()["ann"] == 10
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("roster_first", [True, False])
 def test_a_name_joins_an_archive_to_a_roster_unless_two_share_it(site, roster_first):
     def enrol():

@@ -266,6 +266,7 @@ def test_a_new_moodle_file_never_has_a_groups_number(lite):
         export(session, find_assignment(session, ADDRESS), Gradebook.MOODLE)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("who", "lasts"), [("prof", True), ("ta", False)])
 def test_a_worksheet_parts_a_namesake_from_whom_the_archive_was_taken_for(lite, who, lasts):
     lite["prof"].form(f"{COURSE}/people/add", student_id="s1", name="Jo Doe", email="j@example.org")

@@ -1,9 +1,12 @@
 """A cached suite that is damaged is built anew."""
 
+import pytest
+
 from grader.exercises.cache import cached_suite
 from tests.support.samples import doubling
 
 
+@pytest.mark.slow
 def test_a_flipped_bit_anywhere_gives_the_same_suite(sandbox, tmp_path):
     def contents():
         suite = cached_suite(sandbox, doubling(), tmp_path)

@@ -145,6 +145,7 @@ def test_an_exercise_is_the_same_however_it_was_saved(tmp_path, encoding):
     assert load_exercise(tmp_path).version == exercise.version
 
 
+@pytest.mark.slow
 def test_a_suite_survives_storage_and_a_damaged_cache(sandbox, tmp_path, hidato_suite):
     assert Suite.from_json(hidato_suite.to_json()) == hidato_suite
     suite = cached_suite(sandbox, doubling(), tmp_path)
@@ -195,6 +196,7 @@ def test_random_answers_are_judged_together_and_alike_each_time(judge_for):
     assert judge("def roll(n): pass").functions[0].hint.id == "no_return"
 
 
+@pytest.mark.slow
 def test_limits_grow_with_the_references_time_and_are_stored_with_the_suite(sandbox):
     busy = """
         from time import process_time

@@ -1,5 +1,7 @@
 """The feedback cards on a student's page."""
 
+import pytest
+
 from grader.courses.assignments import assign, parse_address
 from grader.exercises.building import build_suite
 from tests.support.samples import one_function
@@ -24,6 +26,7 @@ def test_the_first_difference_is_marked_and_values_stay_text(lite, sandbox):
     assert "first difference" in text_of(page)
 
 
+@pytest.mark.slow
 def test_the_count_says_how_many_cases_were_not_run(lite, sandbox):
     exercise = one_function("tags", TAGS, "range(10)", limits="call_seconds = 0.05")
     page = page_after(lite, sandbox, exercise, "def tags(n):\n    while True: pass")

@@ -53,6 +53,7 @@ def test_a_cut_leaves_short_items_whole():
     assert shown.endswith(", 711, 712, …")
 
 
+@pytest.mark.slow
 @given(plain, plain)
 def test_a_mark_lies_within_any_two_values(expected, got):
     assume(not same(expected, got, 1e-9))

@@ -100,6 +100,7 @@ def rendered(verdict, language=Language.EN, **options):
     return console.file.getvalue()
 
 
+@pytest.mark.slow
 def test_the_report_has_the_call_the_grid_and_the_students_line(hidato):
     text = rendered(hidato(RIGHT.replace("0 <= b < len(grid[0])", "0 <= b")), width=40)
     assert text.startswith("[red]a.py  6/10  wrong\n  ✓ first ")

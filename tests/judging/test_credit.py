@@ -33,6 +33,7 @@ def test_a_timeout_costs_only_its_own_family(judge_for, small_is_hidden, large_i
     assert function.passed >= 15
 
 
+@pytest.mark.slow
 def test_a_family_that_comes_after_the_timeout_is_still_judged(judge_for):
     judge = judge_for(fibonacci())
     stuck = FAST_FIB.replace("a, b = 0, 1", "a, b = 0, 1\n        while n == 3: pass")

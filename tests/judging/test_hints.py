@@ -77,6 +77,7 @@ def test_a_known_mistake_is_known_by_its_answers(judge_for):
     assert judge("def below(x, s): return sum(i <= x for i in s) % 4").functions[0].hint is None
 
 
+@pytest.mark.slow
 def test_unused_helpers_get_a_note(hidato):
     own_way = "next((r, row.index(1)) for r, row in enumerate(grid) if 1 in row)  # first(grid)"
     last = hidato(RIGHT.replace("r, c = first(grid)", f"r, c = {own_way}")).functions[2]
@@ -158,6 +159,7 @@ def test_a_name_of_ones_own_is_no_offence(judge_for, source):
     assert judge_for(NO_SORTING)(source).score == 10
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("body", "hint"),
     [

@@ -7,11 +7,9 @@ import pytest
 
 from tests.support.samples import label, labelled
 
-SETS = [
-    "hidato-common",
-    pytest.param("hidato-blind", marks=pytest.mark.slow),
-    pytest.param("hidato-subtle", marks=pytest.mark.slow),
-]
+pytestmark = pytest.mark.slow
+
+SETS = ["hidato-common", "hidato-blind", "hidato-subtle"]
 
 
 @pytest.fixture(scope="module")

@@ -127,6 +127,7 @@ def generated_file(rng):
     return text.encode(rng.choice(["utf-8", "utf-8-sig"]))
 
 
+@pytest.mark.slow
 def test_generated_files(compare):
     rng = random.Random(1)
     for _ in range(60):

@@ -262,6 +262,7 @@ def test_a_damaged_notebook_is_named(judge_file, text):
     assert ids(judge_file(text)) == ["broken_notebook"]
 
 
+@pytest.mark.slow
 def test_very_many_cells_are_judged_or_refused(judge, judge_file):
     cells = [{"cell_type": "markdown"}] * 150_000 + [{"cell_type": "code", "source": DOUBLE}]
     assert judge_file(json.dumps({"cells": cells}))["status"] == "correct"

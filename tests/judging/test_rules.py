@@ -25,6 +25,7 @@ def without(name):
     return RIGHT.replace(f"def {name}(", "def unrelated(")
 
 
+@pytest.mark.slow
 @given(plain)
 def test_a_value_is_the_same_as_itself_and_not_as_its_wrapping(value):
     assert same(value, decode(encode(value)), 1e-9)
@@ -82,6 +83,7 @@ def test_an_empty_file_lacks_every_function(hidato):
     assert statuses(hidato(b"")) == ["missing"] * 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "source",
     [
@@ -155,6 +157,7 @@ def test_partial_credit_is_by_family_and_never_for_a_constant(judge_for, body, s
     assert judge_for(SIGNS)(f"def size(n): return {body}").score == score
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "body", ["print(n)", "raise ValueError(n)", "import no_4321", "while True: 0"]
 )

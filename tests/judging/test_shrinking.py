@@ -69,6 +69,7 @@ def test_a_passing_submission_never_starts_the_exercises_code(hidato, monkeypatc
     assert hidato(RIGHT).status == "correct"
 
 
+@pytest.mark.slow
 @given(plain)
 def test_a_simpler_argument_keeps_its_kind(value):
     for (candidate,), _ in zip(simpler_arguments((value,)), range(200), strict=False):

@@ -27,6 +27,7 @@ def judged(judge, source):
     return function
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "slow",
     [
@@ -54,6 +55,7 @@ def test_slow_code_is_not_accused_of_a_known_mistake(judge_for, slow):
     assert function.problem.line.number == 4
 
 
+@pytest.mark.slow
 def test_an_endless_generator_is_no_endless_loop(judge_for):
     source = """
         from itertools import islice
@@ -66,6 +68,7 @@ def test_an_endless_generator_is_no_endless_loop(judge_for):
     assert judged(judge, source).hint.id == "endless_loop"
 
 
+@pytest.mark.slow
 def test_a_loop_in_which_nothing_changes_is_evidence_only_of_an_endless_mistake(judge_for):
     judge = judge_for(doubling(limits=QUICK, mistakes=MISTAKES))
     stuck = """
@@ -79,6 +82,7 @@ def test_a_loop_in_which_nothing_changes_is_evidence_only_of_an_endless_mistake(
     assert judged(judge, stuck.replace("STUCK_AT", "3")).hint.id == "endless_loop"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("slow", ["for i in range(500_000): pass", "print([*range(100_000)])"])
 def test_calls_that_are_too_slow_together_show_where_the_time_went(judge_for, slow):
     source = f"""
@@ -97,6 +101,7 @@ def test_calls_that_are_too_slow_together_show_where_the_time_went(judge_for, sl
     assert (function.problem.line.number, function.notes) == (4, ())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("work", "limits"),
     [("pass", QUICK), ("sum(range(500))", QUICK), ("pass", "call_seconds = 9\nmemory_mib = 32")],
@@ -131,6 +136,7 @@ def test_cases_after_a_stop_are_counted_as_not_run(judge_for):
     assert judged(judge, "def double(n): return n").not_run == 0
 
 
+@pytest.mark.slow
 def test_an_enormous_answer_ends_the_cases(judge_for):
     judge = judge_for(doubling(mistakes=MISTAKES))
     function = judged(judge, "def double(n): return list(range(10**6)) if n else 0")
@@ -138,6 +144,7 @@ def test_an_enormous_answer_ends_the_cases(judge_for):
     assert (function.passed, function.not_run) == (1, function.total - 2)
 
 
+@pytest.mark.slow
 def test_a_total_that_runs_out_in_a_quick_family_costs_only_the_slow_one(judge_for):
     exercise = exercise_of(
         "[limits]\nfunction_seconds = 0.4\n[functions.double]\npoints = 10\npartial_credit = true",

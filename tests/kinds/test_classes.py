@@ -34,6 +34,7 @@ def pasted(source, lines):
         return f"{type(error).__name__}: {error}"
 
 
+@pytest.mark.slow
 def test_other_insides_are_right(whole):
     source = """
         class Stack(list):
@@ -52,6 +53,7 @@ def test_other_insides_are_right(whole):
     assert whole(source).score == 10
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "lines", "hint"),
     [
@@ -75,6 +77,7 @@ def test_a_fault_is_shown_in_a_few_lines_that_give_the_same_when_pasted(whole, s
     assert (function.hint and function.hint.id) == hint
 
 
+@pytest.mark.slow
 def test_a_line_that_rightly_raises_can_be_pasted_too(whole):
     source = STACK_SOURCE.replace(
         'raise OverflowError("full")', "self.size += 1; raise OverflowError"
@@ -90,6 +93,7 @@ def test_an_empty_or_absent_class_earns_nothing(whole):
     assert (absent.status, absent.problem.id) == ("missing", "missing_class")
 
 
+@pytest.mark.slow
 def test_each_method_has_its_own_points(judge_for):
     judge = judge_for(stack(BY_METHOD))
     verdict = judge(STACK_SOURCE.replace("_items.pop()", "_items.pop(0)"))
@@ -105,6 +109,7 @@ def test_each_method_has_its_own_points(judge_for):
     ]
 
 
+@pytest.mark.slow
 def test_a_known_mistake_is_a_subclass_whose_own_variables_start_afresh(judge_for):
     mistakes = """
         from reference import Stack
@@ -119,6 +124,7 @@ def test_a_known_mistake_is_a_subclass_whose_own_variables_start_afresh(judge_fo
     assert judge_for(stack(mistakes=mistakes))(SHARED).functions[0].hint.id == "OneList"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("opening", ["", "table = sorted(range(300_000), key=str)"])
 def test_a_counter_in_the_class_starts_anew_for_each_script(judge_for, opening):
     source = """

@@ -50,6 +50,7 @@ def logging(sandbox):
         yield judge
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tier", [Tier.LANDLOCK, Tier.SECCOMP])
 def test_files_behave_as_on_a_disk(tmp_path, tier):
     (tmp_path / "in.txt").write_bytes(b"one\r\ntwo\n")

@@ -15,6 +15,8 @@ from grader.store.models import Assignment
 from tests.support.served_kinds import DATA, KINDS, PAGE, as_upload, put_in_place
 from tests.support.site import COURSE, text_of
 
+pytestmark = pytest.mark.slow
+
 API = f"/api/v1{PAGE}"
 SHOWN = {
     "program": "expected How many? typed: 1 typed: -1 Sum: first difference: -1 yours",
@@ -45,7 +47,6 @@ def scores(site):
     return [float(row["score"]) for row in table]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_from_upload_to_undo(lite, kind):
     served, prof, ann, api = KINDS[kind], lite["prof"], lite["ann"], lite.program()

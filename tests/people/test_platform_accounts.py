@@ -65,6 +65,7 @@ ARRIVALS = {
 }
 
 
+@pytest.mark.slow
 @on_canvas
 @pytest.mark.parametrize("arrival", ARRIVALS)
 def test_a_namesake_undoes_a_guess_however_they_arrive(campus, arrival):
@@ -78,6 +79,7 @@ def test_a_namesake_undoes_a_guess_however_they_arrive(campus, arrival):
     assert any("is not surely that of Kim Roe" in what for what in campus.all(AuditEntry.what))
 
 
+@pytest.mark.slow
 @on_canvas
 def test_two_namesakes_in_a_later_archive_undo_a_guess(campus):
     read(campus, kim=KIM)
@@ -86,6 +88,7 @@ def test_two_namesakes_in_a_later_archive_undo_a_guess(campus):
     assert sent(campus) == {}
 
 
+@pytest.mark.slow
 def test_work_that_was_set_apart_goes_to_whoever_launches_with_its_id(campus):
     read(campus, kim=KIM)
     upload(campus, "roekim_52_902_a.py")
@@ -95,6 +98,7 @@ def test_work_that_was_set_apart_goes_to_whoever_launches_with_its_id(campus):
     assert sent(campus) == {"other": 10}
 
 
+@pytest.mark.slow
 @on_canvas
 def test_a_guess_outlasts_a_second_line_of_one_student_and_a_namesake_with_their_own_id(campus):
     read(campus, kim=KIM)
@@ -106,6 +110,7 @@ def test_a_guess_outlasts_a_second_line_of_one_student_and_a_namesake_with_their
     assert sent(campus) == {"kim": 10}
 
 
+@pytest.mark.slow
 @on_canvas
 def test_a_launch_with_a_classmates_number_gets_none_of_their_work(campus):
     read(campus, cy=("Cy Poe", ""))
@@ -117,6 +122,7 @@ def test_a_launch_with_a_classmates_number_gets_none_of_their_work(campus):
     assert sent(campus) == {"ann": 10}
 
 
+@pytest.mark.slow
 @on_canvas
 def test_a_number_that_two_accounts_have_gives_neither_the_work(campus):
     enrol(campus, KIM)
@@ -125,6 +131,7 @@ def test_a_number_that_two_accounts_have_gives_neither_the_work(campus):
     assert sent(campus) == {}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("by_launch", [True, False])
 def test_a_number_that_comes_later_joins_two_lines_if_the_address_agrees(campus, by_launch):
     enrol(campus, ANN, BOB)
@@ -139,6 +146,7 @@ def test_a_number_that_comes_later_joins_two_lines_if_the_address_agrees(campus,
     assert sent(campus) == {"ann": 10}
 
 
+@pytest.mark.slow
 def test_a_number_that_the_platform_corrects_passes_to_its_owner(campus):
     read(campus, bob=(BOB[0], ANN[1]))
     read(campus, ann=ANN, bob=BOB)

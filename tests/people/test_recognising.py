@@ -55,6 +55,7 @@ def misled(site):
 BOTH_JOS = GRADEBOOK + '"Doe, Jo",4810,2026010,A,\n"Doe, Jo",5555,2026099,A,\n'
 
 
+@pytest.mark.slow
 def test_a_namesakes_score_goes_to_the_row_with_their_id(misled):
     assert filled(misled, BOTH_JOS)[0] == ["", "10"]
     misled["prof"].form(f"{WORK}/gradebook/fill", {"sheet": ("g.csv", BOTH_JOS)})
@@ -62,18 +63,21 @@ def test_a_namesakes_score_goes_to_the_row_with_their_id(misled):
     assert "not surely that of Jo Doe (2026010)" in misled["prof"].read(f"{COURSE}/history")
 
 
+@pytest.mark.slow
 def test_a_roster_with_both_ids_returns_the_work_and_its_override(misled):
     misled["prof"].form(f"{misled.page_of('2026010')}/override", score="7", reason="style")
     enrol(misled, BOTH_JOS)
     assert misled.scores() == {"2026099": 7}
 
 
+@pytest.mark.slow
 def test_own_work_stays_when_a_guess_is_taken_back(misled):
     submit(misled.database, ADDRESS, "2026010", "a.py", WRONG.encode())
     misled.grade()
     assert filled(misled, BOTH_JOS)[0] == ["0", "10"]
 
 
+@pytest.mark.slow
 def test_a_row_with_two_ids_joins_the_roster_and_the_archive(site):
     enrol(site, "student number,name\n42,Ann Roe\n2026004,Jo Doe\n2026005,Jo Doe\n2026007,M J Poe")
     files = {"doejo_4804_901_a.py": DOUBLE, "doejo_4805_902_a.py": WRONG}
@@ -85,6 +89,7 @@ def test_a_row_with_two_ids_joins_the_roster_and_the_archive(site):
     assert site.scores() == {"2026004": 10, "2026005": 0, "2026007": 10, "42": 10}
 
 
+@pytest.mark.slow
 def test_a_row_whose_ids_are_two_students_is_left_out_and_named(lite):
     enrol(lite, GRADEBOOK + "Jo Doe,4801,2026001,A,\nKim Roe,4802,2026002,A,\nAl Poe,4803,,A,")
     upload(lite, {f"x_480{n}_90{n}_a.py": DOUBLE for n in (1, 2, 3)})

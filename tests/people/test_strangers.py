@@ -48,6 +48,7 @@ def test_a_respelt_or_changed_name_is_no_strangers(other):
     assert not names_are_unlike("Jürgen Müller", other)
 
 
+@pytest.mark.slow
 def test_a_username_that_is_anothers_student_number_gives_them_no_work(lite):
     enrol(lite, ROSTER)
     upload(lite, attempt("2026002", "Jo Doe", DOUBLE) | attempt("2026003", "Kim Roe", WRONG))
@@ -56,6 +57,7 @@ def test_a_username_that_is_anothers_student_number_gives_them_no_work(lite):
     assert filled(lite, sheet)[0] == ["10", "0"]
 
 
+@pytest.mark.slow
 def test_a_username_may_be_their_own_number_or_address(lite):
     enrol(lite, ROSTER)
     upload(lite, attempt("jo@example.org", "J Poe", DOUBLE) | attempt("2026002", "K Roe", WRONG))
@@ -91,6 +93,7 @@ def test_the_preview_puts_a_wholly_new_name_first(lite):
     assert rows.index("under another name Kim Roe") < rows.index("matched by id Jo Doe")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("roster_first", [True, False])
 def test_work_that_came_with_a_name_alone_is_taken_back_when_a_namesake_shows(lite, roster_first):
     if roster_first:
@@ -129,6 +132,7 @@ def test_anonymous_participants_are_not_one_student(lite):
     assert lite.scores() == {"Participant 701": 10}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("filed_as", ["Joanna Poe", "lab1_jo", "2026010"])
 def test_after_a_merge_a_new_file_has_the_id_that_was_kept(lite, filed_as):
     enrol(lite, ROSTER)

@@ -73,6 +73,7 @@ def as_released(today, then):
     return today
 
 
+@pytest.mark.slow
 def test_results_are_what_the_release_said(released, grader, database_url):
     for address, then in released.answers["results"].items():
         assert scores(released, address) == released_scores(released, address)
@@ -147,6 +148,7 @@ def test_every_page_shows_for_staff(released):
     assert released["prof"].get(SIZES, headers={"Accept-Language": "nl"}).status_code == 200
 
 
+@pytest.mark.slow
 def test_it_takes_submissions_and_a_regrade_that_is_applied_and_undone(released):
     prof, before = released["prof"], released_scores(released)
     released["endless"].form(SIZES, code=SOLUTION)
@@ -177,6 +179,7 @@ def test_the_releases_own_regrade_can_be_undone(released):
     assert scores(released, "cs/double") == released_scores(released, "cs/double") | {lowered: 10}
 
 
+@pytest.mark.slow
 def test_its_platform_launches_the_same_people_and_gets_their_new_scores(released):
     people = released.all(Enrolment.person_id)
     keys = released.visitor().get("/lti/keys").json()

@@ -49,6 +49,7 @@ def memory_of(pid):
     return b"".join(parts)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tier", [Tier.LANDLOCK, Tier.SECCOMP])
 def test_a_child_holds_its_own_source_and_inputs_and_nothing_else(tier, monkeypatch):
     words = [b"OWN-SOURCE", b"VISIBLE-INPUT", b"HIDDEN-INPUT"]

@@ -13,6 +13,7 @@ from grader.sandbox.values import MalformedError, Opaque, decode, encode
 from tests.support.strategies import plain
 
 
+@pytest.mark.slow
 @given(plain)
 def test_a_plain_value_keeps_its_value_and_its_kinds(value):
     text = encode(value)
@@ -20,6 +21,7 @@ def test_a_plain_value_keeps_its_value_and_its_kinds(value):
     assert show(decode(text), 10**6) == show(value, 10**6)
 
 
+@pytest.mark.slow
 @given(plain)
 def test_a_shown_value_can_be_pasted(value):
     assert encode(eval(show(value, 10**6))).count(",") == encode(value).count(",")
@@ -62,6 +64,7 @@ def test_forged_text_is_refused(text):
 tags = st.sampled_from("tlszdibcox") | st.none() | st.integers() | st.floats() | st.text(max_size=2)
 
 
+@pytest.mark.slow
 @given(st.recursive(tags, lambda inner: st.lists(inner, max_size=5)))
 def test_whatever_is_accepted_can_be_written_again(tree):
     with contextlib.suppress(MalformedError):

@@ -53,6 +53,7 @@ def test_a_bug_has_its_traceback_and_no_data_and_keeps_the_pool(database, statem
     assert "Marieke" not in shown and database.engine.pool is pool
 
 
+@pytest.mark.slow
 def test_a_bug_in_a_request_gives_500_and_the_server_stays_ready(site):
     with site.database.writing() as session:
         session.execute(text("ALTER TABLE submissions RENAME COLUMN filename TO other"))
@@ -63,6 +64,7 @@ def test_a_bug_in_a_request_gives_500_and_the_server_stays_ready(site):
         submit(site.program())
 
 
+@pytest.mark.slow
 def test_a_verdict_that_cannot_be_stored_for_a_bug_is_a_grader_error_that_says_so(lite):
     submit(lite.program())
     with lite.database.writing() as session:
@@ -88,6 +90,7 @@ def test_a_submission_outlasts_sqlites_own_patience(tmp_path, doubling_suite, mo
         assert submit(program).status_code == 201 and len(tries) == 3
 
 
+@pytest.mark.slow
 def test_the_databases_clock_dates_a_submission_and_not_the_servers(lite, monkeypatch):
     then = datetime(2020, 1, 1, 12, tzinfo=UTC)
     monkeypatch.setattr(intake, "now", lambda session: then)
@@ -123,6 +126,7 @@ def limit_postgresql(database):
     return lambda: run("DROP TRIGGER refuse ON sources")
 
 
+@pytest.mark.slow
 def test_a_full_database_gives_503_and_is_not_ready_until_there_is_room(site):
     ann, program, pool = site["ann"], site.program(), site.database.engine.pool
     limit = limit_sqlite if site.database.engine.name == "sqlite" else limit_postgresql

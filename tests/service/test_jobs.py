@@ -71,6 +71,7 @@ def scoring(points):
     return Verdict(Status.WRONG, points, 10)
 
 
+@pytest.mark.slow
 def test_equal_sources_are_judged_once_and_kept_as_received(course):
     content = DOUBLE.replace("\n", "\r\n").encode("utf-16")
     course.send("s1", content)
@@ -82,6 +83,7 @@ def test_equal_sources_are_judged_once_and_kept_as_received(course):
     assert not course.send("s3", content).queued
 
 
+@pytest.mark.slow
 def test_hostile_text_is_stored(course):
     source = r"def double(n): print('\0\x1b[2J'); raise ValueError('\ud800')"
     submit(course.database, ADDRESS, "Robert'); --", "a\0\udc80\n.py", source.encode())
@@ -114,6 +116,7 @@ def test_a_live_submission_goes_ahead_of_a_bulk_import(course):
     assert leases.claim(course.database, 30).job_id == live.job_id
 
 
+@pytest.mark.slow
 def test_each_job_is_claimed_by_one(course):
     sent = [course.send(f"s{n}", f"# {n}").job_id for n in range(20)]
     with ThreadPoolExecutor(5) as threads:
@@ -142,6 +145,7 @@ def test_a_job_that_outlasts_its_lease_keeps_it(course):
     assert course.scalar(select(Job.tries)) == 1
 
 
+@pytest.mark.slow
 def test_three_vanished_workers_make_a_grader_error_and_sending_again_retries(course):
     course.send("s1", DOUBLE)
     for _ in range(3):
@@ -153,6 +157,7 @@ def test_three_vanished_workers_make_a_grader_error_and_sending_again_retries(co
     assert course.grade()["s1"].verdict.score == 10
 
 
+@pytest.mark.slow
 def test_an_authors_error_is_no_zero_and_staff_see_why(course):
     for student, source in [("s1", None), ("s2", WRONG), ("s2", None)]:
         course.send(student, source or "def double(n): return 'boom'")
@@ -174,6 +179,7 @@ def test_a_machine_without_a_sandbox_spends_no_tries(course, monkeypatch):
     assert course.scalar(select(Job.tries)) == 0
 
 
+@pytest.mark.slow
 def test_an_exercise_is_replaced_only_while_no_grade_depends_on_it(course, sandbox):
     other = doubling(), build_suite(sandbox, doubling())
     assert assign(course.database, ADDRESS, *other) is Assigned.REPLACED

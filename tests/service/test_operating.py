@@ -18,6 +18,8 @@ from tests.support.samples import DOUBLE, NO_NEGATIVES, NO_ZERO, doubling, signe
 from tests.support.servers import eventually, program
 from tests.support.site import API, BOOM, WORK, WRONG
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(params=["embedded", "celery"])
 def course(request, grader):
@@ -43,7 +45,6 @@ def opened(course):
     return Database(course.env["GRADER_DATABASE_URL"])
 
 
-@pytest.mark.slow
 def test_a_regrade_from_the_shell(course):
     with course.running("worker", "-c", "2"):
         course.settled("cs/double")
@@ -71,7 +72,6 @@ def test_a_regrade_from_the_shell(course):
     }
 
 
-@pytest.mark.slow
 def test_a_regrade_carries_on_after_its_worker_and_its_shell_were_killed(course):
     def read(query):
         """Not by a command: with no broker, the shell can finish before another has started."""
@@ -96,7 +96,6 @@ def test_a_regrade_carries_on_after_its_worker_and_its_shell_were_killed(course)
     assert sum(scores(course).values()) == 10 and judged() == 16
 
 
-@pytest.mark.slow
 def test_a_restored_backup_has_every_row_and_finishes_what_was_queued(course, request):
     def rows():
         with opened(course) as database, database.reading() as session:
@@ -126,7 +125,6 @@ def test_a_restored_backup_has_every_row_and_finishes_what_was_queued(course, re
         assert scores(course)["bob"] == 0
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("course", ["celery"], indirect=True)
 def test_the_web_service_outlasts_a_frozen_broker_and_says_when_the_database_is_down(
     course, redis, postgresql

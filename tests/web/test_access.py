@@ -52,6 +52,7 @@ def fill(lite):
     )
 
 
+@pytest.mark.slow
 def test_every_page_is_closed_to_all_below_its_role_and_open_to_that(lite, fill):
     pages = [route for route in routes(lite.app) if not route[1].startswith("/api/")]
     assert {name for *_, name in pages} >= set(" ".join(OPEN_FROM.values()).split())
@@ -75,6 +76,7 @@ def test_every_page_is_closed_to_all_below_its_role_and_open_to_that(lite, fill)
         assert attempt(visitors[LADDER[rung]]).status_code in (200, 303, 400, 410, 422), name
 
 
+@pytest.mark.slow
 def test_every_api_route_needs_this_courses_token(lite, fill):
     operations = [route for route in routes(lite.app) if route[1].startswith("/api/")]
     assert len(operations) == sum(map(len, lite.app.openapi()["paths"].values()))
@@ -86,6 +88,7 @@ def test_every_api_route_needs_this_courses_token(lite, fill):
         assert own.request(method, fill(path), json={}).status_code not in (401, 403), name
 
 
+@pytest.mark.slow
 def test_another_courses_ids_do_not_exist_in_ones_own(lite, fill):
     stranger, token = lite["stranger"], lite.program("other")
     for method, path, name in routes(lite.app):
@@ -105,6 +108,7 @@ def test_another_courses_ids_do_not_exist_in_ones_own(lite, fill):
     stranger.form("/courses/other/people/link", person=lite.id("ann"), status=404)
 
 
+@pytest.mark.slow
 def test_every_form_needs_its_token_and_its_own_site(lite, fill):
     admin = lite["admin"]
     before = lite.all(AuditEntry.id)
@@ -138,6 +142,7 @@ def test_no_odd_value_breaks_a_page(site, odd):
                 assert answer.status_code < 500, name
 
 
+@pytest.mark.slow
 def test_students_reach_no_draft_and_no_statement_before_its_time(lite):
     lite.set(opens_at=datetime(2199, 1, 1, tzinfo=UTC))
     assert "not open yet" in (page := lite["ann"].read(WORK)) and "Write these" not in page

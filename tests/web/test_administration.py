@@ -64,6 +64,7 @@ def test_a_reload_after_appointing_makes_no_second_link(lite):
     assert "Administrators" in lite.visitor().sign_in(link).read("/admin")
 
 
+@pytest.mark.slow
 def test_strangers_who_were_joined_are_found_and_parted_with_their_own_work(released):
     admin, both = released["admin"], person_named(released, "Alpha Example")
     assert joined(released) == [["Alpha Example", "Gamma Sample"], ["Beta Example", "Delta Sample"]]
@@ -85,6 +86,7 @@ def test_strangers_who_were_joined_are_found_and_parted_with_their_own_work(rele
     assert admin.read("/courses/other/assignments/double/grades.csv") == results
 
 
+@pytest.mark.slow
 def test_parting_moves_the_name_the_grades_and_the_trail_and_ends_a_shared_session(lite):
     lite["stranger"].form("/courses/other/people/add", email="ann@example.org", name="Second")
     ann, own = lite.id("ann"), lite.page_of("ann")
@@ -128,6 +130,7 @@ def twice(tmp_path, doubling_suite):
         yield campus
 
 
+@pytest.mark.slow
 def test_one_number_in_two_people_is_shown_and_both_are_exported_or_erased_if_asked(twice):
     admin = twice["admin"]
     listed, launched = person_named(twice, "Una Listed"), person_named(twice, "Una Launched")
@@ -145,6 +148,7 @@ def test_one_number_in_two_people_is_shown_and_both_are_exported_or_erased_if_as
     assert not re.search(r"Una |2026010|# by", repr(everything(twice))) and twice.id("bob")
 
 
+@pytest.mark.slow
 def test_without_a_tick_only_one_is_erased(twice):
     page = f"/admin/people/{person_named(twice, 'Una Listed')}"
     twice["admin"].form(f"{page}/erase", confirmation="erase")

@@ -32,6 +32,7 @@ max-examples = 5
 """
 
 
+@pytest.mark.slow
 def test_a_submission_is_waited_for_or_fetched(site):
     program, content = site.program(), DOUBLE.encode("utf-16")
     first = program.post(SUBMIT, json={"student": "ANN@example.org", "source": WRONG})

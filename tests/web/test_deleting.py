@@ -18,6 +18,7 @@ from tests.support.samples import DOUBLE, signed, zipped
 from tests.support.site import COURSE, WORK, WRONG, text_of
 
 
+@pytest.mark.slow
 def test_it_takes_the_short_name_and_leaves_a_line_in_the_trail(lite):
     lite.hand_in("ann", DOUBLE)
     lite.hand_in("bob", WRONG)
@@ -59,6 +60,7 @@ def test_the_ids_that_moodle_issued_for_it_go_with_it(lite):
     assert "70312" not in lite.all(Alias.key)
 
 
+@pytest.mark.slow
 def test_a_check_that_outlives_its_assignment_does_not_land_on_the_next(lite, monkeypatch):
     """SQLite gives the next check the same number."""
     prof, build = lite["prof"], checks.build_suite

@@ -42,6 +42,7 @@ def as_saved(text):
     ]
 
 
+@pytest.mark.slow
 def test_the_untouched_starter_uses_no_attempt_however_it_comes(lite, doubling_suite):
     give_starters(lite, doubling_suite)
     ann, program = lite["ann"], lite.program()
@@ -55,6 +56,7 @@ def test_the_untouched_starter_uses_no_attempt_however_it_comes(lite, doubling_s
     assert "Attempt 1" in lite["prof"].form(WORK, code=STARTER)
 
 
+@pytest.mark.slow
 def test_the_same_code_saved_another_way_is_no_new_attempt(site):
     ann, program = site["ann"], site.program()
     first, *others = as_saved(f"# één\n{DOUBLE}")
@@ -107,6 +109,7 @@ def test_a_notebook_in_the_box_works_as_the_notebook_did(lite, held):
     assert "Every function passes" in lite.hand_in("ann", text.replace("2 * n", "n + n"))
 
 
+@pytest.mark.slow
 def test_cells_are_headed_in_the_readers_language(lite):
     ann = lite["ann"]
     upload(ann, notebook("x = 1", DOUBLE))
@@ -160,6 +163,7 @@ def test_a_form_from_before_someone_else_signed_in_is_refused_with_its_text(lite
     assert lite.all(Submission.id) == [] and browser.get("/").url.path != "/sign-in"
 
 
+@pytest.mark.slow
 def test_a_second_launch_in_one_browser_does_not_take_the_first_ones_work(campus):
     ann, bob = campus.launch("ann"), campus.launch("bob")
     bob.csrf = ann.csrf

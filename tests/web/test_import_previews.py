@@ -4,6 +4,7 @@ import html
 import re
 from datetime import UTC, datetime
 
+import pytest
 from sqlalchemy import update
 
 from grader.people import pending_imports
@@ -55,6 +56,7 @@ def archive_preview(site, files):
     return Preview(site["prof"], f"{WORK}/gradebook/archive", "archive", zipped(files))
 
 
+@pytest.mark.slow
 def test_a_roster_is_written_only_as_it_was_shown(site):
     before = site.all(Enrolment.name)
     preview = roster_preview(site, "Student ID;Name\n1001;Paweł Dąb\nann;Ann".encode("cp1250"))
@@ -73,6 +75,7 @@ def test_a_file_that_no_usual_encoding_reads_can_be_given_one(lite):
     assert "Eve Lefèvre" in preview.confirm(encoding="mac_roman", read_again="yes")
 
 
+@pytest.mark.slow
 def test_columns_are_chosen_where_no_heading_is_known(lite):
     preview = roster_preview(lite, "jdoe;Jo Doe\nkroe;Kim Roe")
     assert "no row of headings" in preview.read()
@@ -87,6 +90,7 @@ def test_of_two_rival_columns_the_one_shown_can_be_kept(lite):
     assert "Import 1 person" in preview.confirm(read_again="yes")
 
 
+@pytest.mark.slow
 def test_a_row_of_a_roster_can_be_left_out(lite):
     preview = roster_preview(lite, NAMESAKES)
     assert "Import 2 people" in preview.decide(1, leave_out="yes")
@@ -103,6 +107,7 @@ def test_a_row_that_stops_the_import_can_be_left_out(lite):
     assert "Import 1 person" in preview.decide(0, leave_out="yes")
 
 
+@pytest.mark.slow
 def test_whose_a_file_is_can_be_corrected_before_it_is_stored(site):
     site["prof"].form(f"{PEOPLE}/roster", {"roster": ("r.csv", NAMESAKES)})
     files = {"Jo Doe_1": DOUBLE, "Kim Roe_2": WRONG, "Robert Poe_3": DOUBLE, "Max Noe_4": DOUBLE}

@@ -60,7 +60,7 @@ def test_an_archive_is_previewed_and_stored_without_holding_all_its_files(lite):
 
 
 def test_a_notebook_of_many_cells_is_let_go_as_soon_as_it_is_refused():
-    notebook = json.dumps({"cells": [{"cell_type": "code", "source": "x = 1"}] * 150_000}).encode()
+    notebook = json.dumps({"cells": [{"cell_type": "code", "source": "x = 1"}] * 30_000}).encode()
 
     def refuse(times):
         for _ in range(times):

@@ -32,6 +32,7 @@ def busy(site):
     return site
 
 
+@pytest.mark.slow
 def test_the_export_has_all_of_one_person_and_nothing_of_another(busy):
     response = busy["admin"].get(f"/admin/people/{busy.id('ann')}/export.json")
     for word in ("Ann Private", "private code", "private remark", "private reason", "private key"):
@@ -44,6 +45,7 @@ def test_the_export_has_all_of_one_person_and_nothing_of_another(busy):
     assert "bob" not in response.text and "hash" not in response.json()["credentials"][0]
 
 
+@pytest.mark.slow
 def test_erasing_leaves_nothing_of_the_person_and_all_of_the_others(busy):
     erase = f"/admin/people/{busy.id('ann')}/erase"
     busy["admin"].form(erase, confirmation="no", status=422)
@@ -54,6 +56,7 @@ def test_erasing_leaves_nothing_of_the_person_and_all_of_the_others(busy):
     assert busy["ann"].get(COURSE).url.path == "/sign-in"
 
 
+@pytest.mark.slow
 def test_what_erased_staff_did_stays_without_their_name(busy):
     busy["admin"].form(f"/admin/people/{busy.id('ta')}/erase", confirmation="erase")
     assert (busy.all(Comment.author_id), busy.scores()["ann"]) == ([None], 9)
@@ -61,6 +64,7 @@ def test_what_erased_staff_did_stays_without_their_name(busy):
     assert "Another administrator" in busy["admin"].form(own, confirmation="erase", status=422)
 
 
+@pytest.mark.slow
 def test_purging_leaves_only_the_other_course(busy):
     busy["stranger"].form("/courses/other/people/add", student_id="bob", name="B.")
     busy["admin"].form("/admin/purge", course="cs", confirmation="other", status=422)
@@ -79,6 +83,7 @@ def test_the_manual_lists_every_table():
     assert Base.metadata.tables.keys() <= set(listed)
 
 
+@pytest.mark.slow
 def test_someone_known_elsewhere_only_by_address_loses_their_number_in_a_purge(site):
     una = {"name": "Una", "email": "una@example.org"}
     site["prof"].form(f"{COURSE}/people/add", student_id="2026010", **una)

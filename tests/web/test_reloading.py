@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from grader.store.models import Assignment, Credential
 from tests.support.campus import field
 from tests.support.site import API, COURSE
@@ -33,6 +35,7 @@ def test_a_new_token_shows_on_no_other_page_and_to_nobody_else(lite):
     assert re.search(TOKEN, admin.get(SETTINGS).text)
 
 
+@pytest.mark.slow
 def test_a_reload_after_choosing_an_exercise_for_a_link_makes_no_second_assignment(campus):
     prof, before = campus.launch("prof", None), len(campus.all(Assignment.id))
     form = {"csrf": prof.csrf, "ticket": field(prof.landed, "ticket"), "built_in": "hidato"}

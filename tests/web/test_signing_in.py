@@ -51,6 +51,7 @@ def test_links_and_sessions_expire_and_signing_out_ends_a_session(site):
     assert site["ta"].get(WORK).url.path == "/sign-in"
 
 
+@pytest.mark.slow
 def test_a_link_from_one_course_opens_no_other_and_makes_no_administrator(lite):
     lite["admin"].post(
         "/admin/administrators", data={"csrf": lite["admin"].csrf, "email": "prof@example.org"}
@@ -63,6 +64,7 @@ def test_a_link_from_one_course_opens_no_other_and_makes_no_administrator(lite):
     posing.read("/admin", 403)
 
 
+@pytest.mark.slow
 def test_links_from_two_courses_add_up_in_one_browser(lite):
     lite["stranger"].form("/courses/other/people/add", student_id="ann")
     ann = lite.visitor().sign_in(issue(lite, "stranger", "ann", "/courses/other"))
@@ -80,6 +82,7 @@ def test_an_assistant_gains_nothing_by_issuing_links(lite):
     assert posing.get(f"{COURSE}/settings").url.path == "/sign-in"
 
 
+@pytest.mark.slow
 def test_a_token_is_shown_once_stored_hashed_and_revocable(site):
     prof = site["prof"]
     page = prof.post(f"{COURSE}/tokens", data={"csrf": prof.csrf, "purpose": "Portal"}).text
@@ -141,6 +144,7 @@ def test_from_asking_for_a_link_to_signing_in_with_real_servers(
         assert httpx.get(link).status_code == 410
 
 
+@pytest.mark.slow
 def test_someone_on_the_roster_gets_a_link_by_mail_and_nobody_learns_who_is(mailing):
     site, inbox = mailing
     answers = {

@@ -25,6 +25,7 @@ def table(response):
     return list(csv.DictReader(response.content.decode("utf-8-sig").splitlines()))
 
 
+@pytest.mark.slow
 def test_an_upload_is_checked_by_a_worker_tried_mended_and_published(site):
     prof, broken = site["prof"], doubling().files | {"reference.py": "def double(n):\n return m"}
     assert "Waiting for a worker" in prof.form(f"{COURSE}/new", upload(broken), title="Week 1")
@@ -95,6 +96,7 @@ def test_a_roster_is_taken_whole_or_not_at_all_and_joins_whom_we_know(site):
     assert sorted(site.all(Enrolment.student)) == ["ann", "bob", "n1", "prof", "stranger", "ta"]
 
 
+@pytest.mark.slow
 def test_who_is_taken_off_the_roster_loses_access_and_keeps_their_work(site):
     site.hand_in("ann", DOUBLE)
     site["prof"].form(f"{COURSE}/people/remove", person=site.id("ann"))
@@ -104,6 +106,7 @@ def test_who_is_taken_off_the_roster_loses_access_and_keeps_their_work(site):
     assert site.scores() == {"ann": 10}
 
 
+@pytest.mark.slow
 def test_one_comment_reaches_all_who_fail_alike_and_nobody_else(site):
     others = {"c": "def double(x):\n print(x + x)", "d": WRONG, "e": DOUBLE, "f": "def"}
     for student, code in others.items():
@@ -125,6 +128,7 @@ def test_one_comment_reaches_all_who_fail_alike_and_nobody_else(site):
     assert "The staff commented on: Attempt 1" in site.hand_in("ann", DOUBLE)
 
 
+@pytest.mark.slow
 def test_attempts_are_compared_and_every_change_of_grade_leaves_a_trail(site):
     for code in (WRONG, DOUBLE, "def double(n):\n    return 3 * n\n"):
         site.hand_in("ann", code)
@@ -144,6 +148,7 @@ def test_attempts_are_compared_and_every_change_of_grade_leaves_a_trail(site):
     )
 
 
+@pytest.mark.slow
 def test_the_overview_and_the_table_tell_the_class(site):
     for n in range(60):
         submit(site.database, ADDRESS, f"É{n:02}", "a.py", (DOUBLE if n < 45 else WRONG).encode())
@@ -169,6 +174,7 @@ def test_the_overview_and_the_table_tell_the_class(site):
     assert (listed("show=stuck"), listed("show=absent")) == (["Ann"], ["Bob"])
 
 
+@pytest.mark.slow
 def test_the_class_is_never_shown_as_it_was(site):
     def mean():
         return re.search(r"Mean score(\S+)", site["ta"].read(f"{WORK}/overview"))[1]
@@ -183,6 +189,7 @@ def test_the_class_is_never_shown_as_it_was(site):
     assert mean() == "0"
 
 
+@pytest.mark.slow
 def test_the_downloads_hold_the_score_and_the_code_that_count(site):
     site["prof"].form(f"{COURSE}/people/add", student_id="../=x", name="=HYPERLINK(1)")
     submit(site.database, ADDRESS, "../=x", "a.py", WRONG.encode("utf-16"))
@@ -204,6 +211,7 @@ def test_the_downloads_hold_the_score_and_the_code_that_count(site):
     assert [archive.read(name).decode() for name in archive.namelist()[:2]] == [WRONG, DOUBLE]
 
 
+@pytest.mark.slow
 def test_no_pages_query_count_grows_with_the_class(lite):
     lite.hand_in("ann", WRONG)
     tabs = ("", "/overview", "/review", "/students", "/exercise", "/grades.csv", "/code.zip")
@@ -238,6 +246,7 @@ def test_a_tab_that_is_out_of_date_cannot_release_an_exam(lite):
     assert "have changed since" in refusal and lite.all(Assignment.held) == [True, False]
 
 
+@pytest.mark.slow
 def test_changes_to_the_roster_are_reported_and_leave_a_trail(lite):
     def send(text, status=200):
         return lite["prof"].form(f"{COURSE}/people/roster", {"roster": ("r.csv", text)}, status)

@@ -2,6 +2,7 @@
 
 import contextlib
 
+import pytest
 from sqlalchemy import event
 
 from grader.courses.assignments import assign, find_course, parse_address
@@ -10,6 +11,8 @@ from grader.store.models import ReadComment
 from grader.store.read_marks import move_read_marks
 from tests.support.samples import DOUBLE
 from tests.support.site import API, COURSE, EXERCISE, WORK, WRONG
+
+pytestmark = pytest.mark.slow
 
 
 def comment(site, attempt, text, work=WORK):

@@ -50,6 +50,7 @@ def test_the_limit_holds_when_many_are_sent_at_once(site):
     assert sorted(site.all(Job.priority)) == [0, 1]
 
 
+@pytest.mark.slow
 def test_what_does_not_compile_or_cannot_be_graded_uses_no_attempt(site):
     site.set(attempt_limit=1, policy="LATEST")
     for code in ("def double(", BOOM):
@@ -82,6 +83,7 @@ def test_a_refusal_gives_the_text_back(lite, cause):
     assert lite.all(Submission.id) == []
 
 
+@pytest.mark.slow
 def test_late_work_loses_its_percentage_until_an_extension_covers_it(site):
     site.set(due_at=ago(hours=30), late_penalty=12.5)
     assert "2 days late, 25% off" in site.hand_in("ann", DOUBLE)
@@ -91,6 +93,7 @@ def test_late_work_loses_its_percentage_until_an_extension_covers_it(site):
     assert "Extension: 1 day, 8 hours 7.5 → 10" in site["ta"].read(f"{COURSE}/history")
 
 
+@pytest.mark.slow
 def test_an_exam_shows_nothing_that_depends_on_the_answers_until_it_is_released(site):
     site.set(held=True)
     assert "syntax error" in site.hand_in("ann", "def double(")
@@ -112,6 +115,7 @@ def test_an_exam_shows_nothing_that_depends_on_the_answers_until_it_is_released(
     assert all(shown in page for shown in ("wrong", "3.5", "Remark", "Because", "double(1)"))
 
 
+@pytest.mark.slow
 def test_a_student_who_floods_gets_429_and_another_does_not(lite, monkeypatch):
     monkeypatch.setattr(gate, "BURST", 60)
     monkeypatch.setattr(gate, "PER_SECOND", 0)
@@ -124,6 +128,7 @@ def test_a_student_who_floods_gets_429_and_another_does_not(lite, monkeypatch):
     assert lite.all(Job.priority).count(0) == 2  # Bob's goes ahead of all but Ann's first
 
 
+@pytest.mark.slow
 def test_markup_stays_text_on_every_page(lite):
     evil = "<img src=x onerror=alert(1)>\"'"
     prof, code = (
