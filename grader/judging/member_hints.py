@@ -26,6 +26,8 @@ def member_hint(subject: Subject, failure: Failure, script: Script) -> Message |
     owner = _owner(subject, failure, script)
     if isinstance(got, Raised):
         if got.is_a("AttributeError") and (found := _NO_ATTRIBUTE.match(got.message)):
+            if never_run := _misspelt_init(subject, found[1]):
+                return never_run
             if found[2] == step.member and not got.frames:
                 return _absent(subject, found[1], step.member)
             return _slip(subject, found[1], found[2], _WHY_ABSENT)
@@ -104,6 +106,12 @@ def _absent(subject: Subject, owner: str, member: str) -> Message:
         or _misspelt(subject, owner, member)
         or Message("no_such_member", {"name": printable(member, 80)})
     )
+
+
+def _misspelt_init(subject: Subject, owner: str) -> Message | None:
+    """If it takes no arguments, an object is made without complaint, and lacks its attributes."""
+    has_none = "nowhere" in member_slips(subject.program, owner, "__init__")
+    return _misspelt(subject, owner, "__init__") if has_none else None
 
 
 def _misspelt(subject: Subject, owner: str, member: str) -> Message | None:

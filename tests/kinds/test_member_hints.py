@@ -60,6 +60,23 @@ def test_the_slip_is_named_with_its_line(boxes, source, hint, line):
     assert (said and said.id, said and said.line and said.line.number) == (hint, line)
 
 
+@pytest.mark.parametrize(
+    ("name", "hint"),
+    [
+        ("_init_", "misspelt_member"),
+        ("init", "misspelt_member"),
+        ("__innit__", "misspelt_member"),
+        ("prepare", None),
+    ],
+)
+def test_a_misspelt_init_without_arguments_is_named(judge_for, name, hint):
+    source = "class Box:\n def __init__(self): self.n = 1\n def get(self): return self.n"
+    cases = '@cases("Box")\ndef one(rng): yield script(new(), do("get"))'
+    judge = judge_for(exercise_of("[classes.Box]", source, cases))
+    said = judge(source.replace("__init__", name)).functions[0].hint
+    assert (said and said.id) == hint
+
+
 def test_a_failure_that_methods_share_is_told_once(judge_for):
     judge = judge_for(exercise_of("[classes.Box.methods]\narea = 1\nareas = 1", BOX, CASES))
     shown = terminal(judge(BOX.replace("__init__", "_init_")))
