@@ -18,6 +18,15 @@ def failing_alike(functions: Iterable[FunctionVerdict]) -> list[list[FunctionVer
     return groups
 
 
+def told_earlier(functions: Iterable[FunctionVerdict]) -> dict[str, str]:
+    """By name, each method that repeats a failure, with the method that has it first."""
+    return {
+        repeat.name: first.written
+        for first, *repeats in failing_alike(functions)
+        for repeat in repeats
+    }
+
+
 def _story(verdict: FunctionVerdict) -> tuple[object, ...]:
     notes = [n for n in verdict.notes if n.id not in ("fails_before_method", "methods_first")]
     owner = verdict.name.partition(".")[0]

@@ -17,7 +17,7 @@ from jinja2.runtime import Context
 from markupsafe import Markup
 
 from grader.errors import ExerciseError, InputError, NotFoundError
-from grader.feedback import brief, catalogue, dialogue
+from grader.feedback import brief, catalogue, dialogue, repeats
 from grader.feedback.svg_picture import draw_svg
 from grader.feedback.terminal import look
 from grader.judging.verdict import Message
@@ -100,6 +100,7 @@ _templates.filters |= {
     "rows": _in_language(catalogue.example_rows),
     "dialogues": dialogue.dialogues,
     "pieces": dialogue.pieces_shown,
+    "told_earlier": repeats.told_earlier,
     "visible": _in_language(dialogue.visible),
     "case_in_brief": brief.case_in_brief,
     "outcome_in_brief": brief.outcome_in_brief,

@@ -138,3 +138,14 @@ def test_a_class_is_called_a_class(lite, sandbox):
     page = lite["bob"].read(PAGE)
     assert "the method Stack.pop" in page and "function" not in page
     assert "The class is missing" in lite["ta"].read(f"{PAGE}/review")
+
+
+def test_the_page_tells_a_failure_that_methods_share_once(lite, sandbox):
+    stack = KINDS["methods"]
+    put_in_place(lite, sandbox, stack.exercise)
+    lite["ann"].form(PAGE, code=stack.right.replace("__init__(self)", "__init__()"))
+    lite.grade()
+    page = lite["ann"].read(PAGE)
+    assert page.count("Hint:") == 1
+    assert page.count("0 / 4") == page.count("0 / 6") == 1
+    assert "This fails in the same way as Stack.__len__, above." in page
