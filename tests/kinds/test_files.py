@@ -161,3 +161,9 @@ def test_a_file_that_is_absent_on_purpose_is_not_taken_for_a_wrong_name(judge_fo
         [function] = judge(f"import sys\nopen({opened})").functions
         assert function.hint.id == hint
     assert [note.values for note in function.notes] == [{"name": "a.txt", "content": r"' \n'"}]
+
+
+def test_a_folder_that_one_run_makes_is_gone_in_the_next(judge_for):
+    source = "import os\nprint(input(), os.listdir())\nos.mkdir('out')"
+    judge = judge_for(program(source, "[run(1), run(2)]"))
+    assert judge("print(input(), [])").status == "correct"

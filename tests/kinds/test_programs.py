@@ -226,3 +226,22 @@ def test_a_program_follows_through_on_its_function(judge_for):
 def test_an_authors_slip_is_named(judge_for, reference, inputs, cause):
     with pytest.raises(ExerciseError, match=cause):
         judge_for(program(reference, inputs))
+
+
+@pytest.mark.parametrize(
+    ("reading", "is_right"),
+    [
+        ("first = input(); second = sys.stdin.readline()", True),
+        ("first = sys.stdin.read(1) + input(); second = input()", True),
+        ("first = input(); second = input(); sys.stdin.close()", True),
+        ("first = input(); second = input(); sys.stdin.detach()", True),
+        ("first = input(); sys.stdin.close(); second = input()", False),
+        ("first = input(); sys.stdin.detach(); second = input()", False),
+    ],
+)
+def test_input_and_stdin_share_one_stream_which_is_new_in_each_run(judge_for, reading, is_right):
+    judge = judge_for(
+        program("print(int(input()) - int(input()))", "[run(n, 1) for n in (12, 34)]")
+    )
+    verdict = judge(f"import sys\n{reading}\nprint(int(first) - int(second))")
+    assert verdict.functions[0].passed == (2 if is_right else 0)

@@ -15,7 +15,7 @@ class Screen(Output):
     def __init__(self, limit: int, shows_prompts: bool, journal: Journal | None) -> None:
         self._limit = self._room = self._room_in_journal = limit
         self._shows_prompts = shows_prompts
-        self._journal = journal
+        self._journal, self.is_reported = journal, journal is not None
         self._parts: list[str] = []
         self._room_for_errors = ERROR_CHARS
 
@@ -63,6 +63,10 @@ class Screen(Output):
 
 class Keyboard(io.RawIOBase):
     def __init__(self, text: str, screen: Screen) -> None:
+        self.is_used_as_file = False
+        self.type(text, screen)
+
+    def type(self, text: str, screen: Screen) -> None:
         self._data, self._position, self._screen = text.encode(), 0, screen
 
     def readable(self) -> bool:
@@ -73,12 +77,16 @@ class Keyboard(io.RawIOBase):
 
     def close(self) -> None:
         """Several files may be open on it, and one that is dropped must not close the others."""
+        self.is_used_as_file = True
 
-    def next_line(self, most: int) -> bytes:
+    def next_line(self, most: int | None = None) -> bytes:
         end = self._data.find(b"\n", self._position) + 1 or len(self._data)
-        line = self._data[self._position : min(end, self._position + most)]
+        if most is not None:
+            end = min(end, self._position + most)
+        line = self._data[self._position : end]
         self._position += len(line)
-        self._screen.report(Said.TYPED if line else Said.END, line.decode(errors="replace"))
+        if self._screen.is_reported:
+            self._screen.report(Said.TYPED if line else Said.END, line.decode(errors="replace"))
         return line
 
     def rest(self, most: int) -> bytes:
@@ -89,15 +97,25 @@ class Keyboard(io.RawIOBase):
         return data
 
     def readinto(self, buffer: Any) -> int:
+        self.is_used_as_file = True
         line = self.next_line(len(buffer))
         buffer[: len(line)] = line
         return len(line)
 
 
 class Console:
-    def __init__(self, text: str, screen: Screen) -> None:
+    def __init__(self, text: str, screen: Screen, earlier: "Console | None" = None) -> None:
+        """Making `stdin` is slow, so that of an `earlier` script serves again if it is as new."""
         self.screen = screen
-        self.keyboard = Keyboard(text, screen)
+        self.keyboard: Keyboard
+        self.stdin: io.TextIOWrapper
+        if earlier and earlier._is_stdin_unused():
+            self.keyboard, self.stdin = earlier.keyboard, earlier.stdin
+            self.keyboard.type(text, screen)
+        else:
+            self.keyboard = Keyboard(text, screen)
+            self.stdin = self.open_input()
+        self._needs_no_decoding = text.isascii() and "\r" not in text
 
     def open_input(self, is_binary: bool = False) -> Any:
         reader = io.BufferedReader(self.keyboard)
@@ -107,7 +125,19 @@ class Console:
         if prompt != "":
             sys.stdout.flush()
             self.screen.prompt(str(prompt))
-        line: str = sys.stdin.readline()
-        if not line:
+        if not (line := self._read_line()):
             raise EOFError("EOF when reading a line")
         return line.removesuffix("\n")
+
+    def _read_line(self) -> str:
+        """While `sys.stdin` can hold nothing back, going past its layers halves the cost."""
+        if sys.stdin is self.stdin and self._needs_no_decoding and self._is_stdin_unused():
+            return self.keyboard.next_line().decode()
+        line: str = sys.stdin.readline()
+        return line
+
+    def _is_stdin_unused(self) -> bool:
+        try:
+            return not (self.keyboard.is_used_as_file or self.stdin.closed)
+        except ValueError:  # it has been detached
+            return False

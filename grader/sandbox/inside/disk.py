@@ -50,6 +50,7 @@ class Disk:
         self.console: Console | None = None
         self._data: Mapping[str, bytes] | None = None
         self._is_installed = self._is_active = self._is_touched = False
+        self._has_only_data = False  # as of the last start
         self._files: dict[str, bytes | bytearray] = {}
         self._folders = {"."}
         self._as_last_seen: Mapping[str, bytes] = {}
@@ -57,12 +58,15 @@ class Disk:
 
     def provide(self, data: Mapping[str, bytes] | None) -> None:
         """The exercise's own files. With None, the folder is there only while a script plays."""
-        self._data = data
+        self._data, self._has_only_data = data, False
         if data is not None:
             self.start({})
 
     def start(self, files: Mapping[str, str | bytes]) -> None:
         """Leaves only the exercise's files and these."""
+        self._is_active = True
+        if self._has_only_data and not self._is_touched and not files:
+            return
         if not self._is_installed:
             self._install()
         own = {name: _as_bytes(content) for name, content in files.items()}
@@ -73,11 +77,12 @@ class Disk:
             self._folders.update(
                 map(str, pathlib.PurePosixPath(name).parents) if "/" in name else ()
             )
-        self._is_active, self._is_touched = True, False
+        self._has_only_data, self._is_touched = not files, False
 
     def stop(self) -> None:
         self.console, self._is_active = None, False
-        self.provide(self._data)
+        if self._data is not None:
+            self.start({})
 
     def changes(self) -> dict[str, str | bytes | None] | None:
         """Each file that differs from the last time. What is still open is flushed, as at exit."""
@@ -207,6 +212,7 @@ class Disk:
         if not self._has_folder_for(name):
             raise _error(errno.ENOENT, path)
         self._folders.add(name)
+        self._is_touched = True
 
     def _remove(self, name: str, path: Any) -> None:
         if self._files.pop(name, None) is None:
@@ -223,6 +229,7 @@ class Disk:
         if self._listdir(name, path) or name == ".":
             raise _error(errno.ENOTEMPTY, path)
         self._folders.remove(name)
+        self._is_touched = True
 
     def _access(self, name: str, *_: object) -> bool:
         return name in self._files or name in self._folders

@@ -31,6 +31,7 @@ class Player:
         self._stage, self._path, self._rules = stage, path, rules
         self._limit, self._journal, self._detailed = limit, journal, detailed
         self._kept: dict[str, Any] = {}
+        self._console: Console | None = None
 
     def answer(self, case: Any) -> str:
         """`case` is a script's data, or any case's text if `marshal` could not carry it."""
@@ -50,15 +51,17 @@ class Player:
         room = min(journal.output_limit, self._limit)
         screen = Screen(room, rules.sees_prompts, journal if self._detailed else None)
         DISK.start(script.get("files", {}))
-        DISK.console = console = Console(script.get("stdin", ""), screen)
+        console = Console(script.get("stdin", ""), screen, earlier=self._console)
+        DISK.console = self._console = console
         output = screen if rules.sees_printed else journal
         earlier_input, theirs["input"] = theirs.get("input", builtins.input), console.input
         if self._stage.uses_chance:
             seed(0)
+        earlier_streams = streams.redirect(console.stdin, output, screen.report_error)
         try:
-            with streams.redirected(console.open_input(), output, screen.report_error):
-                return f'["l",{",".join(self._trace(script["steps"], screen))}]'
+            return f'["l",{",".join(self._trace(script["steps"], screen))}]'
         finally:
+            streams.restore(earlier_streams)
             theirs["input"] = earlier_input
             DISK.stop()
             self._kept.clear()

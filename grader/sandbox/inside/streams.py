@@ -3,10 +3,12 @@
 import contextlib
 import io
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 from grader.sandbox.inside.reporting import Journal, Output
+
+_Earlier = tuple[tuple[Any, Any], list[Any]]  # the streams in `sys`, and those behind the relays
 
 
 class _Discard(Output):
@@ -66,15 +68,17 @@ def relay(journal: Journal) -> None:
     _swap(_InputRelay(lambda: _behind_relays[0]), _OutputRelay())
 
 
-@contextlib.contextmanager
-def redirected(stdin: Any, stdout: Any, on_error: Callable[[str], None]) -> Iterator[None]:
-    earlier, behind = _swap(stdin, stdout), _behind_relays[:]
+def redirect(stdin: Any, stdout: Any, on_error: Callable[[str], None]) -> _Earlier:
+    """Pass the result to `restore`. A context manager would cost a short program a twentieth."""
+    earlier = _swap(stdin, stdout), _behind_relays[:]
     _behind_relays[:], _ERRORS.listener = (stdin, stdout), on_error
-    try:
-        yield
-    finally:
-        _swap(*earlier)
-        _behind_relays[:], _ERRORS.listener = behind, None
+    return earlier
+
+
+def restore(earlier: _Earlier) -> None:
+    in_sys, behind_relays = earlier
+    _swap(*in_sys)
+    _behind_relays[:], _ERRORS.listener = behind_relays, None
 
 
 def _swap(stdin: Any, stdout: Any) -> tuple[Any, Any]:
@@ -90,6 +94,7 @@ def _swap(stdin: Any, stdout: Any) -> tuple[Any, Any]:
 
 def flush(journal: Output) -> None:
     """A `sys.stdout` of the student's own holds text back, which belongs to the step that ends."""
-    if getattr(sys, "stdout", journal) is not journal:
+    stdout = getattr(sys, "stdout", journal)
+    if stdout is not journal and type(stdout) is not _OutputRelay:
         with contextlib.suppress(Exception):
             sys.stdout.flush()
