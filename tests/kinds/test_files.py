@@ -167,3 +167,11 @@ def test_a_folder_that_one_run_makes_is_gone_in_the_next(judge_for):
     source = "import os\nprint(input(), os.listdir())\nos.mkdir('out')"
     judge = judge_for(program(source, "[run(1), run(2)]"))
     assert judge("print(input(), [])").status == "correct"
+
+
+@pytest.mark.slow
+def test_a_reference_may_note_its_folder_at_the_top(sandbox):
+    source = "import pathlib\nHERE = pathlib.Path.cwd()\ndef f(n): return (HERE / n).read_text()"
+    exercise = one_function("f", source, "[call('a', files={'a': text}) for text in 'xy']")
+    with judging(sandbox, exercise) as judge:
+        assert judge("def f(n): return open(n).read()").score == 10

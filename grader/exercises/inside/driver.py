@@ -64,7 +64,7 @@ def start(
     global reference
     FILES.update(files)
     UNITS.update({fields[0]: Unit(*fields) for fields in units})
-    DISK.provide(data or None)
+    DISK.provide(data)  # the top of a file may note its folder, and read a case's file there later
     sys.meta_path.insert(0, FileFinder())
     defined = [unit for unit in UNITS.values() if unit.kind != "program"]
     code_of("reference.py")
@@ -73,6 +73,8 @@ def start(
             is_needed = bool(defined) or file != "reference.py"  # a program is run, not imported
             if is_needed and (file == f"{role}.py" or fnmatchcase(file, f"{role}_*.py")):
                 import_module(file.removesuffix(".py"))
+    DISK.provide(data or None)
+    DISK.stop()
     for file, text in files.items():
         idle = file.endswith(".py") and file.removesuffix(".py") not in sys.modules
         if idle and re.search(_DECORATOR, text):
