@@ -114,6 +114,9 @@ class _Proof:
             families = count(len(suite.families), "family", "families")
             validity = ", all valid" if "valid" in suite.hooks else ""
             yield passed(f"{name} has {cases} in {families}{validity}")
+            if suite.skipped:
+                skipped = count(suite.skipped, "more case")
+                yield advice(f"`skip_crashes` leaves out {skipped} of {name}.")
         if plain := [name for name in self._functions if not self._judge.tasks[name].can_shrink]:
             yield advice(
                 f"With a @valid test for {', '.join(plain)}, counterexamples would be shrunk. "

@@ -39,10 +39,14 @@ def build_suite(sandbox: Sandbox, exercise: Exercise) -> Suite:
         try:
             for name, rules in manifest.functions.items():
                 own = [family for family in generated if family.function == name]
+                skipped = 0
                 if rules.skip_crashes:
+                    drawn = sum(len(set(family.arguments)) for family in own)
                     own = [without_crashes(host, name, rules, family) for family in own]
                     own = [family for family in own if family.arguments]
-                functions[name] = _build(host, name, rules, manifest.limits, own)
+                    skipped = drawn - sum(len(family.arguments) for family in own)
+                built = _build(host, name, rules, manifest.limits, own)
+                functions[name] = replace(built, skipped=skipped)
                 if rules.work:
                     functions[name] = with_work_bounds(sandbox, exercise, name, functions[name])
         except MalformedError as error:

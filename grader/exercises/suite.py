@@ -79,6 +79,7 @@ class FunctionSuite:
     call_seconds: float = 0
     function_seconds: float = 0
     keywords: tuple[str, ...] = ()  # the parameters that can only be given by name
+    skipped: int = 0  # cases that `skip_crashes` took out
 
     @cached_property
     def has_scripts(self) -> bool:

@@ -51,4 +51,5 @@ def test_a_program_without_input_may_have_one_answer(sandbox):
 
 def test_skip_crashes_leaves_out_what_the_reference_cannot_answer(sandbox):
     halves = program("print(6 // int(input()))", "['0', '2', '3']", "skip_crashes = true")
-    assert len(build_suite(sandbox, halves).functions["program"].visible) == 2
+    suite = build_suite(sandbox, halves).functions["program"]
+    assert (len(suite.visible), suite.skipped) == (2, 1)
