@@ -123,7 +123,7 @@ class _ClassWriter:
         guesses = [f"{', '.join(names)}: {words}" for words, names in self._guesses.items()]
         if any("rng.randint(" in each for each in [make, *options]):
             guesses.append(
-                "numbers are small or next to those in your code, so that they often meet"
+                "numbers with no range here are small, or 1 below to 1 above any in your code"
             )
         guesses += ties_in(self._solution.nodes(*lineage), docstrings(*lineage)).guesses
         if "__str__" in steps and not self._shows_text:
@@ -216,8 +216,8 @@ class _ClassWriter:
         if argument.code == GAP:
             argument.code = f"some_{name}"
             self._gaps[argument.code] = (
-                f"a value for `{argument.code}`, such as rng.randint(0, 9). No type annotation or "
-                f"example shows what {owner} takes there."
+                f"a value for `{argument.code}`, such as rng.randint(0, 9). The annotations and "
+                f"examples do not show enough of what {owner} takes there."
             )
         if argument.guesses:
             names = self._guesses.setdefault(", ".join(argument.guesses), [])

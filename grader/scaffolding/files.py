@@ -14,13 +14,14 @@ from grader.scaffolding.likeness import Clues
 from grader.scaffolding.parts import GAP, quoted
 from grader.scaffolding.shapes import Field, LineShape, Shape, fixed_line
 from grader.scaffolding.solution import Example, Solution, last_name, names_in
-from grader.scaffolding.texts import text_like
+from grader.scaffolding.texts import among, text_like
+from grader.scaffolding.ties import overwrites_entries
 from grader.text import read_text
 
 _PATH_METHODS = {"read_text": "r", "read_bytes": "r", "write_text": "w", "write_bytes": "w"}
 _SUFFIXES = (".txt", ".csv", ".tsv", ".json", ".dat", ".log")
 _PARSERS = {"csv", "json", "int", "float", "partition", "DictReader", "pickle"}
-_MOST_SAMPLE_LINES = 200
+_MOST_SAMPLE_LINES, _MOST_COPIED_ROWS = 200, 20
 _PLAIN_NAME = r"\w[\w .-]*(/\w[\w .-]*)*"
 
 
@@ -172,6 +173,8 @@ def _add_content(
             "your solution or after --input."
         )
         return
+    if overwrites_entries(nodes):
+        shape.key_by_first_field(map(lines_of, texts))
     opened.lines += shape.code(variable)
     origin = f", like {', '.join(samples)}," if texts else ""
     opened.guesses.append(f"{name}{origin} holds {shape.words}")
@@ -188,7 +191,13 @@ def _like(texts: list[str], nodes: list[ast.AST], floor: LowerBounds) -> Shape:
     if first.isdigit() and skips_one and (counted := sampler.shape(samples, may_repeat=True)):
         return counted
     rows = [row for sample in samples for row in sample[1 if has_header else 0 :]]
-    line = sampler.line([row for row in rows if row.strip()] or [first])
+    filled = [row for row in rows if row.strip()] or [first]
+    if "csv" in names_in(nodes) and any('"' in row for row in filled):
+        # Between quotes, a comma separates nothing.
+        words = "a row of the sample, as it has quotes: add more rows to cases.py"
+        line = LineShape([Field(among(filled[:_MOST_COPIED_ROWS])._replace(words=words))])
+    else:
+        line = sampler.line(filled)
     line.others += [fixed_line("")] if "" in rows else []
     return Shape([fixed_line(first)] if has_header else [], [line])
 

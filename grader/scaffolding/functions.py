@@ -59,8 +59,8 @@ class _FunctionWriter:
         if any(re.search(rf"\b{SPREAD}\b", line) for line in body):
             body.insert(0, DRAW_SPREAD)
         gaps = {
-            each.variable: f"a value for `{each.variable}`, such as rng.randint(0, 9). No type "
-            f"annotation or example shows what {self._name} takes there."
+            each.variable: f"a value for `{each.variable}`, such as rng.randint(0, 9). The "
+            f"annotations and examples do not show enough of what {self._name} takes there."
             for each in arguments
             if each.code == GAP
         }

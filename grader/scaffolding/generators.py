@@ -62,6 +62,7 @@ class Generators:
     seen: Sequence[float] = ()  # the numbers in the examples
     objects: Mapping[str, str] = field(default_factory=dict)  # draws one of each class
     is_narrow: bool = False  # for an object's steps, in which the same few values should meet
+    item_range: tuple[int, int] | None = None  # for the numbers inside a container
 
     def expression(self, annotation: ast.expr, depth: int = 0) -> str:
         """`depth` counts the containers around it. An alias of itself raises RecursionError."""
@@ -125,7 +126,9 @@ class Generators:
         # A solution often answers fib(-1) or top(items, -1) by accident, and that is no rule.
         least = self.floor.number if depth or is_float or self.signed else max(0, self.floor.number)
         near = thresholds(self.constants, least, 5 if self.is_narrow else SMALL)
-        if self.is_narrow:
+        if depth and self.item_range:
+            options = whole_numbers(*self.item_range, [])
+        elif self.is_narrow:
             options = whole_numbers(max(least, -1), 4, near)
         elif depth:
             low = f"-{SPREAD}" if least < 0 else least

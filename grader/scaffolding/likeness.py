@@ -1,6 +1,7 @@
 """Writes expressions that draw numbers like some samples, by the clues in a solution."""
 
 import ast
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -63,6 +64,15 @@ class Clues:
                     for a, sign, b in zip([left, *rights], signs, rights, strict=False):
                         found += (*_lowest(a, sign, b, name), *_lowest(b, sign, a, name))
         return min(found)
+
+    def period(self, name: str) -> int:
+        """The number at which the attribute of this name goes back to 0. It is 0 if none does."""
+        own = rf"self\._*{name}"
+        reset = rf"if {own} (?:==|>=) (\d+):\n(?:    .*\n)*?    {own} = 0$"
+        remainder = rf"{own} (?:%=|= \({own} \+ .*\) %) (\d+)$"
+        statements = (n for n in self.nodes if isinstance(n, ast.If | ast.Assign | ast.AugAssign))
+        found = (re.match(f"{reset}|{remainder}", ast.unparse(n), re.MULTILINE) for n in statements)
+        return next((int(each[1] or each[2]) for each in found if each), 0)
 
     def options(self, name: str) -> list[str]:
         """The texts that the variable is compared with, or looked up among."""

@@ -20,12 +20,14 @@ from grader.scaffolding.likeness import (
 )
 from grader.scaffolding.parts import GAP, RESERVED
 from grader.scaffolding.preconditions import Evidence, is_number, leaves
-from grader.scaffolding.solution import Solution, literal
+from grader.scaffolding.records import records_like
+from grader.scaffolding.solution import Solution, literal, names_in
 from grader.scaffolding.texts import few_texts, text_like
 
 # Annotations that say less than an example does.
-_VAGUE = ("list", "tuple", "set", "dict", "List", "Dict", "Any", "object")
+_VAGUE = r"(?:[lL]ist\[)*(?:[lL]ist|[dD]ict|tuple|set)\]*|Any|object"
 _LIST = r"(?:typing\.)?(?:[lL]ist|Sequence|Iterable)\[(.*)\]"
+_INTS = r"(?:[lL]ist\[)+int\]+"
 _NUMBERS = ("int", "float", "Decimal", "Fraction")
 _SHARES = {
     "float": "rng.randint(1, 99) / 100",
@@ -113,10 +115,15 @@ class Drawing:
         shown = [each for each in [*values, *defaults] if each is not None]
         kind = ast.unparse(annotation).strip("'") if annotation else ""
         kind = re.sub(r"\b(datetime|decimal|fractions)\.", "", kind)
-        if shown and (not kind or kind in _VAGUE):
+        if shown and (not kind or re.fullmatch(_VAGUE, kind)):
             kind = type_like(shown)
         argument = Argument(parameter, kind, GAP)
         generators = self._generators(argument, defaults)
+        shortest = generators.floor.length
+        if records := records_like(values, self.evidence.clues, argument.variable, shortest):
+            argument.code = records.code
+            argument.guess(records.words, records.condition)
+            return argument
         with contextlib.suppress(UnknownTypeError, RecursionError, SyntaxError):
             argument.code = generators.expression(ast.Constant(kind))
             with contextlib.suppress(TypeError):  # as in `arguments`
@@ -134,11 +141,20 @@ class Drawing:
         text = self._text(argument, values, shortest).code
         floor = LowerBounds(least, shortest)
         # A limit that one method tests is reached through the arguments of another.
-        scope = Clues(self.solution.nodes(self.solution.tree)) if self.is_narrow else clues
+        scope = self._all_clues if self.is_narrow else clues
         generators = Generators(self.solution.defined, scope.constants, floor, True, clues.divides)
         return replace(
-            generators, text=text, seen=numbers, objects=self.objects, is_narrow=self.is_narrow
+            generators,
+            text=text,
+            seen=numbers,
+            objects=self.objects,
+            is_narrow=self.is_narrow,
+            item_range=evidence.item_range(name) if re.fullmatch(_INTS, argument.kind) else None,
         )
+
+    @property
+    def _all_clues(self) -> Clues:
+        return Clues(self.solution.nodes(self.solution.tree))
 
     def _text(self, argument: Argument, values: list[Any], shortest: int) -> Draw:
         """For the argument itself, or for the texts inside it."""
@@ -150,7 +166,7 @@ class Drawing:
         return text_like(texts, clues, name, shortest if argument.is_lone else 1)
 
     def _restrict(self, argument: Argument, generators: Generators, values: list[Any]) -> None:
-        variable, (least, shortest) = argument.variable, generators.floor
+        variable, shortest = argument.variable, generators.floor.length
         if argument.kind in _NUMBERS:
             self._restrict_number(argument, generators)
         elif argument.kind in _DATES:
@@ -165,23 +181,33 @@ class Drawing:
         ):
             if shortest:
                 argument.guess("not empty", f"len({variable}) > 0")
-            self._restrict_items(argument, least, values)
+            self._restrict_items(argument, generators, values)
             if row := re.fullmatch(_LIST, argument.item_kind):
                 self._restrict_grid(argument, row[1], generators, values)
             elif argument.item_kind:
                 self._restrict_order(argument)
         elif re.match(r"(?i)(typing\.)?tuple\[", argument.kind):
-            self._restrict_items(argument, least, values)
+            self._restrict_items(argument, generators, values)
 
-    def _restrict_items(self, argument: Argument, least: int, values: list[Any]) -> None:
+    def _restrict_items(
+        self, argument: Argument, generators: Generators, values: list[Any]
+    ) -> None:
         """Shrinking would otherwise show a student a 0 or a "" that no case has."""
-        variable, kind = argument.variable, argument.kind
+        variable, kind, least = argument.variable, argument.kind, generators.floor.number
         if "Literal[" in kind:
             return
         kinds = [each for each in ("int", "float", "Decimal") if re.search(rf"\b{each}\b", kind)]
-        if kinds and least >= 0:
-            is_flat = argument.item_kind in kinds
-            items = variable if is_flat else f"inside({variable}, {', '.join(kinds)})"
+        is_flat = argument.item_kind in kinds
+        items = variable if is_flat else f"inside({variable}, {', '.join(kinds)})"
+        if "[" not in kind:
+            argument.guesses.append("filled with whole numbers, as nothing shows its items")
+        elif generators.item_range:
+            low, high = generators.item_range
+            condition = f"all({low} <= item <= {high} for item in {items})"
+            argument.guess(f"filled with numbers from {low} to {high}", condition)
+        elif kinds and least < 0:
+            argument.guesses.append("filled with numbers of either sign")
+        elif kinds:
             argument.guess(
                 f"without numbers below {least}", f"all(item >= {least} for item in {items})"
             )
@@ -195,7 +221,11 @@ class Drawing:
     def _restrict_number(self, argument: Argument, generators: Generators) -> None:
         variable, least = argument.variable, generators.floor.number
         low, high = self._stated_bounds(argument, least)
-        if low is not None and high is not None:
+        if period := self._period(argument):
+            last = period - 1  # often, so that several counters go round in one step
+            argument.code = f"rng.choice([rng.randint(0, {last}), {last - 1}, {last}, {last}])"
+            argument.guess(f"from 0 to {last}", f"0 <= {variable} <= {last}")
+        elif low is not None and high is not None:
             near = [n for n in thresholds(self.evidence.clues.constants, low) if low < n < high]
             ends = f"rng.choice([{low}, {high}])"
             argument.code = one_of([*whole_numbers(low, high, near), ends])
@@ -214,6 +244,19 @@ class Drawing:
         else:
             argument.guesses.append("of either sign")
 
+    def _period(self, argument: Argument) -> int:
+        """For a value that is stored unseen in a counter that goes round, as a clock's minutes."""
+        name = argument.parameter.name
+        clues = self.evidence.clues
+        assignments = (ast.unparse(each) for each in clues.nodes if isinstance(each, ast.Assign))
+        is_stored = any(re.fullmatch(rf"self\._*{name} = {name}", each) for each in assignments)
+        is_tested = any(name in names_in(ast.walk(each)) for each in clues.tests)
+        if argument.kind != "int" or not is_stored or is_tested:
+            return 0
+        period = self._all_clues.period(name)
+        is_kept = all(0 <= each < period for each in self.evidence.values(name))
+        return period if period > 1 and is_kept else 0
+
     def _stated_bounds(self, argument: Argument, least: int) -> tuple[int | None, int | None]:
         """Where only the upper one is stated, `least` serves as the lower."""
         evidence, name = self.evidence, argument.parameter.name
@@ -221,7 +264,7 @@ class Drawing:
             return None, None
         is_alone = len(evidence.function.args.args) == 1
         stated = evidence.range_of(name)
-        if stated and (is_alone or evidence.says(rf"{name}\b[^.,;]*?{stated[1]}")):
+        if stated and (is_alone or evidence.says_up_to(name, stated[1])):
             return stated
         low, high = evidence.stated_least(name), evidence.stated_most(name)
         if high is None or high > _FAR:

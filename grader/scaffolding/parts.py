@@ -34,6 +34,11 @@ def inside(value, *kinds):
         return [found for item in items for found in inside(item, *kinds)]
     return [value] if type(value) in kinds else []
 """,
+    "has_repeats": """
+def has_repeats(items):
+    items = list(items)
+    return len(set(items)) < len(items)
+""",
     "is_tied": """
 def is_tied(pick, items, key):
     keys = {repr(item): key(item) for item in items}.values()
@@ -162,6 +167,8 @@ class Trials:
                     f"what makes your solution crash ({where}) is not allowed, "
                     "and is skipped. If that is the right outcome, list it under `raises`"
                 )
+                if not crash[1] and "'NoneType' object" in error:
+                    guess = "steps that look into a result of None are skipped, as is any crash"
                 settings = part.settings | {"skip_crashes": True}
                 part = replace(part, settings=settings, guesses=[*part.guesses, guess])
                 if not self.error(part):

@@ -71,10 +71,24 @@ class Evidence:
         found = (re.search(pattern, self._prose) for pattern in _RANGES)
         if not (stated := next(filter(None, found), None)):
             return None
-        low, high, seen = int(stated[1]), int(stated[2]), self.values(name)
+        low, high, seen = int(stated[1]), int(stated[2]), leaves(self.values(name))
         is_tested = self._tests(name, low - 1, low) or self._tests(name, high, high + 1)
         is_kept = all(is_number(each) and low <= each <= high for each in seen)
         return (low, high) if low < high and is_kept and not is_tested else None
+
+    def item_range(self, name: str) -> tuple[int, int] | None:
+        """A stated range that is not about another parameter, and that the code stays within."""
+        others = [each.arg for each in self.function.args.args if each.arg != name]
+        if not (stated := self.range_of(name)):
+            return None
+        low, high = stated
+        is_taken = any(self.says_up_to(other, high) for other in others)
+        if is_taken or any(isinstance(each, int) and each > high for each in self.clues.constants):
+            return None
+        return min(low, 0) if self.says(r"0\b|zero") else low, high
+
+    def says_up_to(self, name: str, high: int) -> bool:
+        return self.says(rf"{name}\b[^.,;]*?{high}")
 
     def stated_least(self, name: str) -> int | None:
         """As in "n is at least 2"."""

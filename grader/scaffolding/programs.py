@@ -14,7 +14,7 @@ from grader.scaffolding.parts import GAP, Part, Trials, family, indented, quoted
 from grader.scaffolding.shapes import Shape
 from grader.scaffolding.solution import Solution, docstrings, names_in
 from grader.scaffolding.texts import text_like
-from grader.scaffolding.ties import ties_in
+from grader.scaffolding.ties import overwrites_entries, ties_in
 
 _RUNS = 200
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
@@ -100,11 +100,15 @@ class _ProgramWriter:
         return Part(PROGRAM, PROGRAM, {}, cases, valid, guesses, gaps=gaps, data=opened.data)
 
     def _shape(self, floor: LowerBounds) -> Shape | None:
-        if not self.samples:
-            return shape_from_code(self._solution, actions(self._solution), floor)
         samples = [[line.rstrip() for line in lines_of(each)] for each in self.samples]
-        may_repeat = reads_in_a_loop(self._solution, self._nodes)
-        return Sampler(self._clues, floor.number).shape(samples, may_repeat)
+        if samples:
+            may_repeat = reads_in_a_loop(self._solution, self._nodes)
+            shape = Sampler(self._clues, floor.number).shape(samples, may_repeat)
+        else:
+            shape = shape_from_code(self._solution, actions(self._solution), floor)
+        if shape and overwrites_entries(self._nodes):
+            shape.key_by_first_field(samples)
+        return shape
 
     def _reads_one_line(self, floor: LowerBounds) -> bool:
         shape = shape_from_code(self._solution, actions(self._solution), floor)

@@ -5,6 +5,7 @@ may be a count: of the repeats, of the items in a line, or of a line's character
 """
 
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from grader.scaffolding.likeness import Draw, one_of, raw
@@ -88,6 +89,7 @@ class Shape:
     times: Field | None = None
     tail: list[LineShape] = field(default_factory=list)
     fewest: int = 1  # repeats
+    is_keyed: bool = False  # no two repeats start with the same field
 
     def as_count(self, counter: Field) -> Field:
         if not counter.count:
@@ -118,7 +120,26 @@ class Shape:
         if self.repeated:
             times = self.times.count if self.times else f"rng.randint({self.fewest}, {_MOST})"
             lines += [f"for _ in range({times}):", *indented(_added(variable, self.repeated))]
-        return lines + (_added(variable, self.tail) if self.tail else [])
+        lines += _added(variable, self.tail) if self.tail else []
+        if self.is_keyed:
+            lines += [f"if has_repeats({self._keys(variable)}):", "    continue"]
+        return lines
+
+    def _keys(self, variable: str) -> str:
+        first, step = self.repeated[0], f":{len(self.repeated)}" if self.repeated[1:] else ""
+        key = f"line.split({quoted(first.separator)})[0]" if first.fields[1:] else "line"
+        return f"{key} for line in {variable}[{len(self.head)}:{-len(self.tail) or ''}{step}]"
+
+    def key_by_first_field(self, samples: Iterable[Sequence[str]]) -> None:
+        """Unless the repeats hold nothing else, or a sample has a key twice."""
+        if not self.repeated or any(line.others or line.is_list for line in self.repeated):
+            return
+        first, group = self.repeated[0], len(self.repeated)
+        own = (each[len(self.head) : -len(self.tail) or None : group] for each in samples)
+        separator = first.separator if first.fields[1:] else "\n"
+        keys = [[line.split(separator)[0] for line in lines] for lines in own]
+        has_more = group > 1 or len(first.fields) > 1
+        self.is_keyed = has_more and all(len(set(each)) == len(each) for each in keys)
 
     @property
     def conditions(self) -> list[str]:
@@ -138,7 +159,7 @@ class Shape:
             found += self._conditions(line, f"lines[{row}]")
         for condition in self._conditions(self.repeated[0], "line") if group == 1 else ():
             found.append(f"all({condition} for line in lines[{start}:{-len(self.tail) or ''}])")
-        return found
+        return found + ([f"not has_repeats({self._keys('lines')})"] if self.is_keyed else [])
 
     def _conditions(self, line: LineShape, text: str) -> list[str]:
         separator = "" if line.separator == " " else quoted(line.separator)
@@ -153,7 +174,8 @@ class Shape:
             many = f"`{self.times.count}`" if self.times else "some"
             what = "groups of lines" if self.repeated[1:] else "lines"
             each = ", then ".join(line.words for line in self.repeated)
-            parts.append(f"{many} {what}, each {each}")
+            keyed = ", no two with the same first field" if self.is_keyed else ""
+            parts.append(f"{many} {what}, each {each}{keyed}")
         return "; then ".join(parts + [line.words for line in self.tail])
 
 

@@ -134,6 +134,9 @@ def constants_in(nodes: list[ast.AST]) -> list[object]:
                 idle.update(ast.walk(node))
             case ast.Call(ast.Name("print" | "input" | "open"), parts) | ast.JoinedStr(parts):
                 idle.update(each for part in parts for each in _outcomes(part))
+            case ast.Call(ast.Attribute(attr="maketrans" | "replace"), [_, new, *_]):
+                # A space that is put in still shows that the text is cut into words.
+                idle.update([new] if ast.unparse(new) != "' '" else [])
             case ast.Compare(ast.Name("__name__")) | ast.Call(ast.Attribute(attr="exit")):
                 idle.update(ast.walk(node))
             case (

@@ -19,6 +19,7 @@ from grader.scaffolding.solution import constants_in, names_in
 
 _DATE_ORDERS = (("year", "month", "day"), ("day", "month", "year"), ("month", "day", "year"))
 _DATE_PATTERNS = {"year": r"[12]\d{3}", "month": "(0[1-9]|1[0-2])", "day": r"(0[1-9]|[12]\d|3[01])"}
+_HOURS, _MINUTES = r"([01]?\d|2[0-3])", r"[0-5]\d"
 # A solution that calls one of these judges the build of a text, so it needs ill-built ones too.
 _INSPECTIONS = {"isdigit", "isalpha", "isalnum", "isnumeric", "isdecimal", "fullmatch", "match"}
 
@@ -49,6 +50,24 @@ def _is_date(order: Sequence[str], numbers: Sequence[str]) -> bool:
         return 1000 <= date(**dict(zip(order, map(int, numbers), strict=True))).year < 3000
     except ValueError:
         return False
+
+
+def times_like(samples: Sequence[str], clues: Clues) -> Draw | None:
+    """Hours go past 12 only where a sample does, as the clock may have twelve."""
+    if not all(re.fullmatch(f"{_HOURS}:{_MINUTES}", each, re.ASCII) for each in samples):
+        return None
+    hours = [each.partition(":")[0] for each in samples]
+    low, high = (1, 12) if all(1 <= int(each) <= 12 for each in hours) else (0, 23)
+    near = [str(hour) for hour in thresholds(clues.constants, low, above=2) if hour <= high]
+    hour = one_of([f"rng.randint({low}, {high})", *([one_of(near)] if near else [])])
+    width = ":02" if all(each[1:] for each in hours) else ""
+    first = "0" if width else "0?"
+    pattern = rf"({first}[1-9]|1[0-2])" if low else rf"({first}\d|1\d|2[0-3])"
+    return Draw(
+        f'"{{{width}}}:{{:02}}".format({hour}, rng.choice([0, rng.randint(0, 59)]))',
+        f"{pattern}:{_MINUTES}",
+        f"a time like {quoted(samples[0])}, from {low}:00 to {high}:59",
+    )
 
 
 def numbered_like(samples: Sequence[str], clues: Clues) -> Draw | None:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from grader.scaffolding.likeness import Clues, Draw, one_of, stands_for
 from grader.scaffolding.parts import quoted
 from grader.scaffolding.solution import names_in
-from grader.scaffolding.text_formats import dates_like, numbered_like
+from grader.scaffolding.text_formats import dates_like, numbered_like, times_like
 
 _NAMES = ("Ada", "Bob", "Eve")
 _MOST_CHOICES = 14
@@ -136,7 +136,8 @@ def _format_like(samples: Sequence[str], clues: Clues) -> Draw | None:
     """For samples with a fixed build, which loose characters would hardly ever have."""
     if not samples:
         return None
-    return dates_like(samples) or numbered_like(samples, clues) or _fields_like(samples, clues)
+    moments = dates_like(samples) or times_like(samples, clues)
+    return moments or numbered_like(samples, clues) or _fields_like(samples, clues)
 
 
 def _fields_like(samples: Sequence[str], clues: Clues) -> Draw | None:

@@ -38,6 +38,16 @@ def ties_in(nodes: list[ast.AST], docstring: str, parameters: frozenset[str] = f
     return Ties(list(dict.fromkeys(tests)), list(dict.fromkeys(guesses)))
 
 
+def overwrites_entries(nodes: list[ast.AST]) -> bool:
+    """Whether it fills a dict with no thought for a key that comes twice."""
+    code = "\n".join(ast.unparse(node) for node in nodes if isinstance(node, ast.stmt))
+    return any(
+        re.search(rf"\b{name}\[.+\] = ", code)
+        and not re.search(rf"if .* in {name}\b|\b{name}(\.(get|setdefault)\(|\[.+\] [-+*]=)", code)
+        for name in re.findall(r"(\w+)(?:: [^=\n]+)? = (?:\{\}|dict\(\))", code)
+    )
+
+
 def _choices(nodes: list[ast.AST]) -> Iterator[tuple[ast.expr, list[ast.expr]]]:
     """Each with its function, items and key, as far as it has those."""
     for node in nodes:
@@ -50,6 +60,10 @@ def _choices(nodes: list[ast.AST]) -> Iterator[tuple[ast.expr, list[ast.expr]]]:
                     yield node, [function, given[0], key] if len(given) == 1 else []
                 elif name == "most_common":
                     yield node, []
+            case ast.DictComp(
+                ast.Name(new_key), _, [ast.comprehension(ast.Tuple([_, ast.Name(value)]), source)]
+            ) if new_key == value and ast.unparse(source).endswith(".items()"):
+                yield node, []  # of the keys with one value, it keeps the last
             case ast.For(body=body):
                 records = (n for each in body for n in ast.walk(each) if isinstance(n, ast.If))
                 yield from ((each.test, []) for each in records if _keeps_the_best(each))

@@ -7,6 +7,7 @@ from datetime import datetime
 import pytest
 
 from grader.scaffolding.handouts import statement
+from grader.scaffolding.parts import Part, Trials
 from grader.scaffolding.solution import Solution
 from tests.support.scaffolds import drafted, drawn
 
@@ -140,3 +141,83 @@ def test_the_guesses_for_a_class_cover_its_texts_and_numbers():
 def test_an_exception_is_stated_with_the_method_that_raises_it():
     text = statement("T", Solution(BOOK, ast.parse(BOOK)), [drafted(BOOK)])
     assert "mark)`\n\nIt can raise `ValueError`.\n\n### `__str__" in text
+
+
+@pytest.mark.parametrize(
+    "body", ['return s.translate(str.maketrans("AT", "UA"))', 'return s.replace("T", "U")']
+)
+def test_a_letter_that_is_only_put_in_is_not_drawn(body):
+    cases, _ = drawn(function("s: str", body, '"ACGT"'))
+    assert set("".join(text for (text,) in cases)) == set("ACGT")
+
+
+def test_a_time_is_a_real_one_and_often_on_the_hour():
+    body = 'return 7 <= float(time.replace(":", ".")) <= 8'
+    cases, is_valid = drawn(function("time: str", body, '"7:30"', '"18:42"'))
+    assert {("7:00",), ("8:00",)} <= set(cases)
+    assert not is_valid("24:00") and not is_valid("7:60")
+
+
+@pytest.mark.parametrize(
+    ("says", "words"),
+    [
+        ("The numbers 1 to 9, and 0 for none.", "with numbers from 0 to 9"),
+        ("The row is between 0 and 8.", "with numbers of either sign"),
+    ],
+)
+def test_the_numbers_in_a_list_keep_to_their_own_range(says, words):
+    part = function("rows: list[list[int]], row: int", "return sum(rows[row])", says=says)
+    assert drawn(part) and part.guesses[0].endswith(words)
+
+
+def test_dicts_with_fixed_keys_have_those_of_the_examples():
+    example = '[{"name": "Up", "year": 2009}, {"name": "Jaws", "year": 1975}]'
+    cases, is_valid = drawn(function("films: list[dict]", 'return films[0]["name"]', example))
+    assert {film["year"] for (films,) in cases for film in films} == {1975, 2009}
+    assert not is_valid([{"name": "Up"}])
+
+
+def test_turning_a_dict_round_is_named_as_a_tie():
+    part = function("d: dict[int, int]", "return {v: k for k, v in d.items()}")
+    assert any("tie on line" in guess for guess in part.guesses)
+
+
+@pytest.mark.parametrize(
+    "tick",
+    ["self.s = (self.s + 1) % 60", "self.s += 1\n  if self.s == 60:\n   self.s = 0"],
+)
+def test_a_counter_that_goes_round_starts_below_its_limit(tick):
+    source = f"class C:\n def __init__(self, s: int):\n  self.s = s\n def tick(self):\n  {tick}"
+    assert "`s`: from 0 to 59" in drafted(source).guesses
+
+
+@pytest.mark.parametrize(
+    ("store", "sample", "is_keyed"),
+    [
+        ("d[name] = n", "2\nAnn 1\nBo 2\n", True),
+        ("d[name] = n", "2\nAnn 1\nAnn 2\n", False),
+        ("d[name] = d.get(name, '') + n", "2\nAnn 1\nBo 2\n", False),
+    ],
+)
+def test_a_key_comes_twice_only_if_the_solution_expects_that(store, sample, is_keyed):
+    loop = f"for _ in range(int(input())):\n name, n = input().split()\n {store}"
+    part = drafted(f"d = {{}}\n{loop}\nprint(max(d, key=d.get), d[name] >= n)", sample)
+    assert ("has_repeats(" in part.cases) == ("has_repeats(" in part.valid) == is_keyed
+
+
+def test_rows_with_quotes_are_kept_whole():
+    source = 'import csv\nprint(list(csv.DictReader(open("a.csv"))))'
+    part = drafted(source, 'name,house\n"Bell, Katie",Red\n"Boot, Terry",Blue\n')
+    assert r'"\"Bell, Katie\",Red"' in part.cases
+
+
+def test_a_bare_list_is_said_to_hold_numbers():
+    [guess] = function("items: list", "return len(items)").guesses
+    assert guess.endswith("as nothing shows its items")
+
+
+def test_a_look_into_none_is_not_blamed_on_the_solution(monkeypatch):
+    crash = "AttributeError: 'NoneType' object has no attribute 'name'"
+    monkeypatch.setattr(Trials, "error", lambda _, part: "" if part.settings else crash)
+    [guess] = Trials(None, "").first_sound([Part("Bag", "classes.Bag", {}, "")]).guesses
+    assert guess.startswith("steps that look into a result of None")
