@@ -23,6 +23,7 @@ LIBRARIES = (
     "celery.apps.worker",
     "celery.bin.celery",
     "celery.concurrency.prefork",
+    "httpcore",
     "kombu.transport.redis",
     "psycopg",
     "rich.markdown",
