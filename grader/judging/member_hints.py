@@ -110,8 +110,8 @@ def _absent(subject: Subject, owner: str, member: str) -> Message:
 
 def _misspelt_init(subject: Subject, owner: str) -> Message | None:
     """If it takes no arguments, an object is made without complaint, and lacks its attributes."""
-    has_none = "nowhere" in member_slips(subject.program, owner, "__init__")
-    return _misspelt(subject, owner, "__init__") if has_none else None
+    hint = _misspelt(subject, owner, "__init__")  # first, since reading the class takes a child
+    return hint if hint and "nowhere" in member_slips(subject.program, owner, "__init__") else None
 
 
 def _misspelt(subject: Subject, owner: str, member: str) -> Message | None:
