@@ -1,7 +1,7 @@
 """Chooses a hint from how a function behaved. No hint is better than a wrong one."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
@@ -314,9 +314,8 @@ def missing_hint(task: Task, program: StudentFile) -> Message | None:
             if definition.detail:
                 return _out_of_reach(program, alias)
             return Message("never_defined", {"name": alias}, line)
-    taken = {alias for name in task.manifest.functions for alias in task.manifest.aliases(name)}
     own = [name for name, definition in outline.functions.items() if definition.line]
-    others = {name.lower(): name for name in own if name not in taken}
+    others = _not_asked_for(task, own)
     for alias in aliases:
         within = [name for name in others if alias.lower() in name.split("_")]
         if close := get_close_matches(alias.lower(), others, 1, 0.75) or within:
@@ -335,14 +334,19 @@ def _missing_class_hint(task: Task, program: StudentFile) -> Message | None:
                 reuse = _reuse(program, alias, definition.line)
                 return Message("class_name_reused", values, reuse or line)
             return Message("class_indented" if definition.detail else "never_defined", values, line)
-    taken = {alias for name in task.manifest.functions for alias in task.manifest.aliases(name)}
-    others = {name.lower(): name for name in outline.classes if name not in taken}
+    others = _not_asked_for(task, outline.classes)
     for alias in aliases:
         if close := get_close_matches(alias.lower(), others, 1, 0.75):
             found = others[close[0]]
             line = program.source.line(outline.classes[found].line)
             return Message("misspelt_class", {"found": found, "name": alias}, line)
     return None
+
+
+def _not_asked_for(task: Task, names: Iterable[str]) -> dict[str, str]:
+    """Those of the student's names that could be slips, by their lower-case form."""
+    taken = {alias for name in task.manifest.functions for alias in task.manifest.aliases(name)}
+    return {name.lower(): name for name in names if name not in taken}
 
 
 def _reuse(program: StudentFile, name: str, defined_at: int) -> Line | None:

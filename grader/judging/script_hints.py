@@ -96,8 +96,7 @@ def _about_output(subject: Subject, failure: Failure, script: Script) -> Message
     expected, got, rules = failure.expected_seen.printed, failure.seen.printed, subject.task.rules
     if "checker" in subject.task.suite.hooks and script.is_program:
         return None
-    lacking = set(output_lines(expected)) - {"", *output_lines(got)}
-    if lacking & set(output_lines(failure.events.errors)):
+    if _lacking_lines(expected, got) & set(output_lines(failure.events.errors)):
         return Message("printed_as_error")
     exchange = failure.events.dialogue
     if rules.prompts == "ignored" and lines_typed(exchange):
@@ -106,6 +105,10 @@ def _about_output(subject: Subject, failure: Failure, script: Script) -> Message
             is_ahead = exchange[0][0] is Said.OUTPUT
             return Message("prompt_printed") if is_ahead else None
     return _about_text(expected, got)
+
+
+def _lacking_lines(expected: str, got: str) -> set[str]:
+    return set(output_lines(expected)) - {"", *output_lines(got)}
 
 
 def _about_text(expected: str, got: str) -> Message | None:
@@ -161,7 +164,7 @@ def _about_file(subject: Subject, failure: Failure, script: Script) -> Message |
 
 
 def _is_printed_instead(failure: Failure, expected: str, got: str | bytes | None) -> bool:
-    lacking = set(output_lines(expected)) - {"", *output_lines(got if isinstance(got, str) else "")}
+    lacking = _lacking_lines(expected, got if isinstance(got, str) else "")
     printed = set(output_lines(failure.seen.printed or failure.events.printed))
     return bool(lacking) and lacking <= printed - set(output_lines(failure.expected_seen.printed))
 
