@@ -73,6 +73,7 @@ def start(
             is_needed = bool(defined) or file != "reference.py"  # a program is run, not imported
             if is_needed and (file == f"{role}.py" or fnmatchcase(file, f"{role}_*.py")):
                 import_module(file.removesuffix(".py"))
+    # From here on, an exercise without data files has the folder only while a script plays.
     DISK.provide(data or None)
     DISK.stop()
     for file, text in files.items():

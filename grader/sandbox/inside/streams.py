@@ -1,4 +1,7 @@
-"""A child's standard streams: input is empty, output goes to the journal, and errors go nowhere."""
+"""A child's standard streams: input is empty, output goes to the journal, and errors go nowhere.
+
+While a script plays, all three are redirected to that script's own.
+"""
 
 import contextlib
 import io
