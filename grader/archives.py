@@ -1,7 +1,9 @@
 """Zip files: read within limits, in memory, and never unpacked onto a disk."""
 
-import contextlib
+import bz2
+import copy
 import io
+import lzma
 import stat
 import zipfile
 import zlib
@@ -11,14 +13,21 @@ from typing import IO, NamedTuple
 
 from grader.errors import InputError
 from grader.text import one_line
+from grader.zip_names import name_of, path_of
 
 _CLUTTER_PREFIXES = (".", "__MACOSX", "__pycache__")
 _CLUTTER_NAMES = ("thumbs.db", "desktop.ini")
-_IS_UTF_8 = 0x800
 _ENTRY_SIGNATURE = b"PK\x01\x02"
-# Only these two stop at the size that an entry declares, however far its data would expand.
-_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OSError, NotImplementedError)
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    ValueError,
+    OSError,
+    NotImplementedError,
+)
 
 
 class TooLargeError(InputError):
@@ -51,7 +60,7 @@ def open_zip(data: bytes, room: Room) -> zipfile.ZipFile:
     if sum(entry.file_size for entry in files) > room.mib * 2**20:
         raise TooLargeError(f"this zip expands to more than {room.mib} MiB")
     for entry in files:
-        name, path = one_line(entry.filename, 100), _path(entry)
+        name, path = one_line(entry.filename, 100), path_of(entry)
         if path.is_absolute() or ".." in path.parts or entry.filename[1:3] in (":/", ":\\"):
             raise InputError(f"{name} leaves the zip's own folder")
         if entry.flag_bits & 1:
@@ -61,28 +70,26 @@ def open_zip(data: bytes, room: Room) -> zipfile.ZipFile:
     return archive
 
 
-def _path(entry: zipfile.ZipInfo) -> PurePosixPath:
-    name = entry.filename
-    if not entry.flag_bits & _IS_UTF_8:
-        with contextlib.suppress(UnicodeError):
-            raw = name.encode("cp437")
-            name = raw.decode("cp850")  # Windows' own in the West, with the accents of cp437 too
-            name = raw.decode()  # macOS and Ruby write UTF-8 without saying so
-    return PurePosixPath(name.replace("\\", "/"))  # as Windows PowerShell writes them
-
-
 def is_clutter(name: str) -> bool:
     """Whether this is a file or folder that operating systems and Python add."""
     return name.startswith(_CLUTTER_PREFIXES) or name.lower() in _CLUTTER_NAMES
 
 
-def entries(archive: zipfile.ZipFile) -> Iterator[tuple[PurePosixPath, zipfile.ZipInfo]]:
-    """Its files, without clutter."""
+def entries(
+    archive: zipfile.ZipFile, encoding: str = ""
+) -> Iterator[tuple[PurePosixPath, zipfile.ZipInfo]]:
+    """Its files, without clutter. `encoding` is that of names for which the zip declares none."""
     for entry in archive.infolist():
-        path = _path(entry)
-        is_file = path.parts and not entry.filename.endswith(("/", "\\"))
+        name = name_of(entry, encoding)
+        path = PurePosixPath(name)
+        is_file = path.parts and not name.endswith("/")
         if is_file and not any(map(is_clutter, path.parts)):
             yield path, entry
+
+
+def stops_at_its_size(entry: zipfile.ZipInfo) -> bool:
+    """Whether zipfile expands no more than the entry declares, however far its data would go."""
+    return entry.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
 def is_link(entry: zipfile.ZipInfo) -> bool:
@@ -94,10 +101,30 @@ def expand(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
         name = one_line(entry.filename, 100)
         raise InputError(f"{name} is a link: put the file itself in the zip")
     try:
+        if not stops_at_its_size(entry):
+            return _expand_within_size(archive, entry)
         with archive.open(entry) as file:
             return file.read(entry.file_size + 1)
     except _DAMAGE:
         raise InputError("this zip is damaged or cut short: make it again") from None
+
+
+def _expand_within_size(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    """For bzip2 and LZMA, where zipfile would let a few kilobytes grow into gigabytes."""
+    as_stored = copy.copy(entry)
+    as_stored.compress_type, as_stored.file_size = zipfile.ZIP_STORED, entry.compress_size
+    del as_stored.CRC  # which is that of the expanded bytes
+    packed = archive.read(as_stored)
+    if entry.compress_type == zipfile.ZIP_BZIP2:
+        content = bz2.BZ2Decompressor().decompress(packed, entry.file_size)
+    else:
+        # As a .lzma file: its settings, a dictionary that need not outgrow it, no stated size.
+        header = packed[4:5] + entry.file_size.to_bytes(4, "little") + b"\xff" * 8
+        decompressor = lzma.LZMADecompressor(lzma.FORMAT_ALONE)
+        content = decompressor.decompress(header + packed[9:], entry.file_size)
+    if zlib.crc32(content) != entry.CRC:
+        raise zipfile.BadZipFile
+    return content
 
 
 def read_zip(data: bytes, room: Room) -> dict[PurePosixPath, bytes]:

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 
 import charset_normalizer
 
+from grader.errors import InputError
+
 _UNSEEN = re.compile(
     r"[\0-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]"
 )
@@ -22,13 +24,29 @@ ENCODINGS = {
     "cp1257": "Windows Baltic",
     "cp1255": "Windows Hebrew",
     "cp1256": "Windows Arabic",
+    "cp1258": "Windows Vietnamese",
+    "cp874": "Windows Thai",
     "mac_roman": "Mac Roman",
     "cp850": "MS-DOS Western",
+    "cp852": "MS-DOS Central European",
+    "cp866": "MS-DOS Cyrillic",
+    "cp857": "MS-DOS Turkish",
+    "cp737": "MS-DOS Greek",
+    "cp775": "MS-DOS Baltic",
+    "cp862": "MS-DOS Hebrew",
+    "cp720": "MS-DOS Arabic",
     "cp932": "Japanese (Shift JIS)",
     "gb18030": "Simplified Chinese (GB)",
     "cp950": "Traditional Chinese (Big5)",
     "cp949": "Korean",
 }
+
+
+def encoding_title(encoding: str) -> str:
+    """Refuses one that is not on offer."""
+    if encoding not in ENCODINGS:
+        raise InputError(f"the encoding is one of {', '.join(ENCODINGS)}")
+    return ENCODINGS[encoding]
 
 
 def decoded(data: bytes, encoding: str = "") -> tuple[str, str] | None:

@@ -31,6 +31,7 @@ from grader.cli.options import (
     Quiet,
     Slots,
     Wait,
+    ZipEncoding,
 )
 from grader.errors import ExerciseError, InputError, ServiceError
 from grader.language import Language
@@ -71,6 +72,7 @@ def grade(
     jobs: Jobs = None,
     quiet: Quiet = False,
     no_sandbox: NoSandbox = False,
+    zip_encoding: ZipEncoding = "",
 ) -> None:
     """Judge files now, and store nothing.
 
@@ -81,7 +83,7 @@ def grade(
         sandbox.warm_up()
         with _importing():
             from grader.cli import grading
-        arguments = (exercise, paths, form, output, lang, jobs, quiet, no_sandbox)
+        arguments = (exercise, paths, form, output, lang, jobs, quiet, no_sandbox, zip_encoding)
         raise Exit(grading.grade(sandbox, *arguments))
 
 
@@ -109,13 +111,15 @@ def submit(
     jobs: Jobs = None,
     quiet: Quiet = False,
     no_sandbox: NoSandbox = False,
+    zip_encoding: ZipEncoding = "",
 ) -> None:
     """Store files or a platform's archive as submissions, and queue them for grading."""
     from grader.cli import submitting
     from grader.cli.output import Printer
 
     printer = Printer(json, lang, quiet)
-    raise Exit(submitting.submit(assignment, paths, student, wait, printer, jobs, no_sandbox))
+    arguments = (assignment, paths, student, wait, printer, jobs, no_sandbox, zip_encoding)
+    raise Exit(submitting.submit(*arguments))
 
 
 @app.command()
@@ -144,11 +148,12 @@ def export(
     output: Annotated[
         Path | None, Option(metavar="FILE", help="Where to write; - for standard output.")
     ] = None,
+    encoding: Annotated[str, Option(metavar="E", help="Of that sheet, such as cp1250.")] = "",
 ) -> None:
     """Write the scores as a gradebook file. Exits with 1 if some score is not in it."""
     from grader.cli import exporting
 
-    raise Exit(exporting.export(assignment, format, into, column, output))
+    raise Exit(exporting.export(assignment, format, into, column, output, encoding))
 
 
 @app.command()

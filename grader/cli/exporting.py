@@ -14,17 +14,22 @@ from grader.settings import read_settings
 from grader.store.database import Database
 
 
-def export(address: str, name: str, into: Path | None, column: str, output: Path | None) -> int:
+def export(
+    address: str, name: str, into: Path | None, column: str, output: Path | None, encoding: str = ""
+) -> int:
     if name.lower() not in list(Gradebook):
         raise InputError(f"--format is one of {', '.join(Gradebook)}")
     if column and not into:
         raise InputError("--column names a column of the sheet that you give with --into")
+    if encoding and not into:
+        raise InputError("--encoding is that of the sheet that you give with --into")
     form = Gradebook(name.lower())
     with Database(read_settings().database_url) as database:
         with database.reading() as session:
             assignment = find_assignment(session, parse_address(address))
         if into:
-            made = fill_and_mend_roster(database, assignment, into.read_bytes(), form, column, None)
+            sheet = into.read_bytes()
+            made = fill_and_mend_roster(database, assignment, sheet, form, column, None, encoding)
         else:
             with database.reading() as session:
                 made = gradebooks.export(session, assignment, form)

@@ -25,12 +25,14 @@ FolderReader = Callable[[Path, list[Path]], "ClassArchive | None"]
 class Files:
     """Says what is wrong with a path and goes on, so that one bad file never stops a batch."""
 
-    def __init__(self, paths: list[str], read_folder: FolderReader | None = None) -> None:
+    def __init__(
+        self, paths: list[str], read_folder: FolderReader | None = None, zip_encoding: str = ""
+    ) -> None:
         """`read_folder` is given each folder and its files, and may take it for an archive."""
         self.troubled = False
         self.folder_names: dict[str, str] = {}  # where a class is laid out as ann/main.py
         self.students: dict[str, str] = {}  # for what came out of an archive
-        self._read_folder = read_folder
+        self._read_folder, self._zip_encoding = read_folder, zip_encoding
         self._unpacked_folders: dict[str, ClassArchive] = {}
         self._works: dict[str, Work] = {}
         named = dict.fromkeys(file for path in paths for file in self._expand(path))
@@ -64,9 +66,10 @@ class Files:
 
         if path in self._unpacked_folders:
             return self._unpacked_folders[path]
+        if (data := self.read(path, MAX_ARCHIVE_BYTES)) is None:
+            return None
         try:
-            data = self.read(path, MAX_ARCHIVE_BYTES)
-            return None if data is None else read_archive(data, exercise, assignment_id, student)
+            return read_archive(data, exercise, assignment_id, student, self._zip_encoding)
         except InputError as error:
             self.refuse(path, f"nothing was taken from it: {error}")
             return None

@@ -32,9 +32,10 @@ def grade(
     jobs: int | None,
     quiet: bool,
     no_sandbox: bool,
+    zip_encoding: str = "",
 ) -> int:
     exercise = load_exercise(locate(name))
-    files = Files(paths)
+    files = Files(paths, zip_encoding=zip_encoding)
     files.open_archives(exercise)
     if not files.paths:
         return COULD_NOT

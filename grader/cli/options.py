@@ -28,6 +28,9 @@ Slots = Annotated[
 ]
 Port = Annotated[int, Option(min=0, max=65535, help="The web service's port.")]
 NoSandbox = Annotated[bool, Option("--no-sandbox", help="Only for code that you trust.")]
+ZipEncoding = Annotated[
+    str, Option(metavar="E", help="Of the names in a zip that does not say, such as cp852.")
+]
 Wait = Annotated[bool, Option("--wait", help="Wait until all is judged.")]
 AcceptProblems = Annotated[
     bool, Option("--accept-problems", help="Use the exercise though its check finds problems.")

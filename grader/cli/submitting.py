@@ -54,16 +54,17 @@ def submit(
     printer: Printer,
     jobs: int | None,
     no_sandbox: bool,
+    zip_encoding: str = "",
 ) -> int:
     settings, address = read_settings(), parse_address(assignment)
     with Dispatcher(settings.broker_url) as dispatcher, Database(settings.database_url) as database:
         with database.reading() as session:
             found = find_assignment(session, address)
             exercise = exercise_of(session, found.round_id)
+        as_archive = None
         if exercise and student is None:
-            files = Files(paths, partial(read_folder, exercise=exercise, assignment_id=found.id))
-        else:
-            files = Files(paths)
+            as_archive = partial(read_folder, exercise=exercise, assignment_id=found.id)
+        files = Files(paths, as_archive, zip_encoding)
         sent = _store(database, dispatcher, address, files, _owners(files, student))
         for path in files.archives:
             sent += _import(database, dispatcher, address, files, path, student)

@@ -36,7 +36,8 @@ from grader.people.identifiers import (
     without_namesake_number,
 )
 from grader.store.models import Enrolment
-from grader.text import clean, count, one_line
+from grader.text import clean, count, encoding_title, one_line
+from grader.zip_names import USUAL_CODE_PAGE
 
 _MAX_LIST_CHARS = 20_000
 
@@ -47,6 +48,7 @@ class ClassArchive:
     bundles: list[Bundle] = field(default_factory=list)
     skipped: list[tuple[str, str]] = field(default_factory=list)  # path and reason
     remarks: list[str] = field(default_factory=list)
+    encoding: str = ""  # in which its names were read, if the zip left that unsaid
 
     def report(self, done: Imported | None = None) -> Iterator[str]:
         attempts = [work for bundle in self.bundles for work in bundle.attempts]
@@ -96,15 +98,28 @@ class _PackedWork(Work):
 
 
 def read_archive(
-    data: bytes, exercise: Exercise, assignment_id: int = 0, student: str | None = None
+    data: bytes,
+    exercise: Exercise,
+    assignment_id: int = 0,
+    student: str | None = None,
+    encoding: str = "",
 ) -> ClassArchive:
-    """With `student`, the zip is that one student's own."""
-    files, fit = unpack_archive(data), _fit(exercise)
+    """With `student`, the zip is that one student's own. `encoding` is that of its names."""
+    title = encoding_title(encoding or USUAL_CODE_PAGE)
+    files, fit = unpack_archive(data, encoding), _fit(exercise)
     if student:
         whose = Attribution("plain", [(file, Tag("", "", student, student)) for file in files])
     else:
         whose = _attribute(files, exercise, fit, assignment_id)
-    return _bundled(whose, exercise, fit, assignment_id)
+    found = _bundled(whose, exercise, fit, assignment_id)
+    if unsure := next((file for file in files if file.is_name_unsure), None):
+        found.encoding = encoding or USUAL_CODE_PAGE
+        found.remarks.append(
+            f"This zip does not say how its names are encoded, and they were read as {title}. If "
+            f"“{unsure.path}” is misspelt, choose another encoding in the preview, or with "
+            "--zip-encoding."
+        )
+    return found
 
 
 def read_folder(
@@ -206,11 +221,6 @@ def _warnings(whose: Attribution) -> Iterator[str]:
         yield (
             "This looks like Gradescope's export. Its list of submitters is not read, so say whose "
             "each folder is, or give it that student's id as its name."
-        )
-    if unsure := next((file for file, _ in whose.tagged if file.is_name_unsure), None):
-        yield (
-            f"This zip does not say how its names are encoded. If “{unsure.path}” is misspelt, "
-            "import the platform's own download instead."
         )
 
 

@@ -13,7 +13,7 @@ Cells = Mapping[tuple[int, int], float]  # by row and column, from 0
 
 def with_cells(data: bytes, sheet: Sheet, cells: Cells, decimal_mark: str) -> bytes:
     if sheet.separator:
-        return _in_text(data, sheet.separator, cells, decimal_mark)
+        return _in_text(data, sheet, cells, decimal_mark)
     import openpyxl  # slow to import
 
     try:
@@ -26,9 +26,9 @@ def with_cells(data: bytes, sheet: Sheet, cells: Cells, decimal_mark: str) -> by
     return saved.getvalue()
 
 
-def _in_text(data: bytes, separator: str, cells: Cells, decimal_mark: str) -> bytes:
+def _in_text(data: bytes, sheet: Sheet, cells: Cells, decimal_mark: str) -> bytes:
     """The csv module cannot do this: it would quote and end every line in its own way."""
-    found = decoded(data)
+    found, separator = decoded(data, sheet.encoding), sheet.separator
     assert found
     text, encoding = found
     plain = rf"[^{re.escape(separator)}\r\n]*+"

@@ -10,6 +10,7 @@ from grader.exchange.grade_columns import choose_column, find_table, full_marks
 from grader.exchange.grade_tables import GradeColumn, GradeTable
 from grader.exchange.gradebooks import Export, Gradebook, Scores
 from grader.exchange.moodle_rows import MoodleRows
+from grader.exchange.sheets import encoding_remark
 from grader.people import reconciling
 from grader.people.identifiers import ExternalIdentity
 from grader.people.matching import MatchedBy
@@ -37,10 +38,15 @@ class _OwnSheet:
 
 
 def fill(
-    session: Session, assignment: Assignment, data: bytes, form: Gradebook | None, heading: str = ""
+    session: Session,
+    assignment: Assignment,
+    data: bytes,
+    form: Gradebook | None,
+    heading: str = "",
+    encoding: str = "",
 ) -> Export:
     """What the sheet shows of who is who lasts only if `session` is committed."""
-    return _filled(session, assignment, _read(session, assignment, data, form, heading))
+    return _filled(session, assignment, _read(session, assignment, data, form, heading, encoding))
 
 
 def fill_and_mend_roster(
@@ -50,10 +56,11 @@ def fill_and_mend_roster(
     form: Gradebook | None,
     heading: str,
     actor_id: int | None,
+    encoding: str = "",
 ) -> Export:
     """Also merges students whom one row's ids join, and parts those whom a name joined wrongly."""
     with database.reading() as session:
-        sheet = _read(session, assignment, data, form, heading)
+        sheet = _read(session, assignment, data, form, heading, encoding)
     identities = list(sheet.identities.values())
     mended = reconciling.reconcile_in_slices(database, assignment.course, identities, actor_id)
     with database.reading() as session:
@@ -62,9 +69,14 @@ def fill_and_mend_roster(
 
 
 def _read(
-    session: Session, assignment: Assignment, data: bytes, form: Gradebook | None, heading: str
+    session: Session,
+    assignment: Assignment,
+    data: bytes,
+    form: Gradebook | None,
+    heading: str,
+    encoding: str,
 ) -> _OwnSheet:
-    table = find_table(data, heading)
+    table = find_table(data, heading, encoding)
     if table.form and form and form not in (table.form, Gradebook.CSV, Gradebook.XLSX):
         raise InputError(f"this is a sheet from {table.form.title()}, not from {form.title()}")
     column = choose_column(table, assignment, heading)
@@ -105,6 +117,8 @@ def _filled(session: Session, assignment: Assignment, sheet: _OwnSheet) -> Expor
     cells = {(row, sheet.column.place): value for row, value in values.items()}
     content = with_cells(sheet.data, table.sheet, cells, table.decimal_mark)
     missing = sorted(scores.of.keys() - set(owners.values()), key=lambda line: line.student)
+    if missing and (doubt := encoding_remark(table.sheet.encoding, sheet.data.isascii())):
+        scores.remarks.append(doubt)
     return scores.export(content, missing, "no row is surely theirs")
 
 

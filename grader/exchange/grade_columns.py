@@ -23,11 +23,11 @@ _HEADINGS = {
 _CANVAS_OWN_ROWS = 3
 
 
-def find_table(data: bytes, heading: str = "") -> GradeTable:
+def find_table(data: bytes, heading: str = "", encoding: str = "") -> GradeTable:
     """With `heading`, a sheet of no known platform will do if it has that column."""
     starts = [
         GradeTable(sheet, start)
-        for sheet in readings(data)
+        for sheet in readings(data, encoding)
         for start, row in enumerate(sheet.rows[:TITLE_ROWS])
         if len(row) > 1
     ]

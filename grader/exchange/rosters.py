@@ -17,11 +17,18 @@ from grader.exchange.columns import (
     people_columns,
     whole_name,
 )
-from grader.exchange.sheets import MAX_ROWS, TITLE_ROWS, Sheet, readings, too_many_rows
+from grader.exchange.sheets import (
+    MAX_ROWS,
+    TITLE_ROWS,
+    Sheet,
+    encoding_remark,
+    readings,
+    too_many_rows,
+)
 from grader.people.identifiers import CANVAS, USERNAME, email_key, student_key, tidy
 from grader.people.roster_changes import Entry
 from grader.store.models import Role
-from grader.text import ENCODINGS, one_line
+from grader.text import one_line
 
 _MAX_NAME_CHARS = 200
 _SAMPLE_ROWS = 5
@@ -183,8 +190,8 @@ def _report(reading: RosterReading, captions: Sequence[int], is_ascii: bool) -> 
     else:
         used = [one_line(reading.headings[place], 30) for place in places]
     report = f"Columns read: {', '.join(used)}."
-    if reading.encoding not in ("", "utf_8") and not is_ascii:
-        report += f" The text was read as {ENCODINGS[reading.encoding]}: check names with accents."
+    if remark := encoding_remark(reading.encoding, is_ascii):
+        report += f" {remark}"
     if captions:
         rows = one_line(", ".join(map(str, captions)), 60)
         report += f" Rows left out, as they name nobody: {rows}."

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
-from grader.archives import Room, is_zip, open_zip
+from grader.archives import Room, is_zip, open_zip, stops_at_its_size
 from grader.errors import InputError
-from grader.text import ENCODINGS, clean, decoded
+from grader.text import clean, decoded, encoding_title
 
 MAX_ROWS = 20_000  # of people
 TITLE_ROWS = 30  # how far down the headings may stand
@@ -37,6 +37,13 @@ def too_many_rows(max_rows: int = MAX_ROWS) -> InputError:
     return InputError(f"this has more than {max_rows:,} rows")
 
 
+def encoding_remark(encoding: str, is_ascii: bool) -> str:
+    """Empty where the letters cannot have been misread."""
+    if encoding in ("", "utf_8") or is_ascii:
+        return ""
+    return f"The text was read as {encoding_title(encoding)}: check names with accents."
+
+
 def readings(data: bytes, encoding: str = "", max_rows: int = MAX_ROWS) -> list[Sheet]:
     """A workbook's visible sheets, or a text read with each separator. Its header tells which."""
     if not data.strip():
@@ -45,13 +52,13 @@ def readings(data: bytes, encoding: str = "", max_rows: int = MAX_ROWS) -> list[
         return _workbook(data, max_rows)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("this is an old or password-protected Excel file: save it as xlsx or CSV")
-    if encoding and encoding not in ENCODINGS:
-        raise InputError(f"the encoding is one of {', '.join(ENCODINGS)}")
+    title = encoding and encoding_title(encoding)
     if not (found := decoded(data, encoding)):
         if encoding:
-            raise InputError(f"this is not text in {ENCODINGS[encoding]}: choose another encoding")
+            raise InputError(f"this is not text in {title}: choose another encoding")
         raise InputError(
-            "this is neither xlsx nor CSV in a usual encoding: save it as one of those, in UTF-8"
+            "this is neither xlsx nor CSV in a usual encoding: choose its encoding, or save it "
+            "as xlsx or as CSV in UTF-8"
         )
     text, encoding = found[0], found[1].removesuffix("_sig")
     top = "".join(islice(io.StringIO(text, newline=None), 2 * TITLE_ROWS))
@@ -89,7 +96,9 @@ def _bounded(rows: Iterable[list[str]], max_rows: int) -> list[list[str]]:
 def _workbook(data: bytes, max_rows: int) -> list[Sheet]:
     import openpyxl  # slow to import
 
-    if "xl/workbook.xml" not in open_zip(data, _ROOM).namelist():
+    archive = open_zip(data, _ROOM)
+    is_bounded = all(map(stops_at_its_size, archive.infolist()))  # openpyxl expands them itself
+    if "xl/workbook.xml" not in archive.namelist() or not is_bounded:
         raise InputError("this is no xlsx workbook: save it as xlsx or CSV")
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -4,8 +4,6 @@ Only code, receipts and students' own zips are expanded, and none is kept so: a 
 500 MB of notebooks. A file is expanded again whenever its content is asked for.
 """
 
-import struct
-import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -16,6 +14,7 @@ from grader.errors import InputError
 from grader.judging.source import MAX_FILE_BYTES
 from grader.people.identifiers import tidy
 from grader.text import count, one_line
+from grader.zip_names import is_in_a_code_page
 
 MAX_ARCHIVE_BYTES = 256 * 2**20
 CODE = (".py", ".ipynb")
@@ -24,7 +23,6 @@ MAX_FILES = 50_000
 _ROOM = Room(files=MAX_FILES, mib=2048)
 _EXPANDED_MIB = 512
 _DEPTH = 3
-_IS_UTF_8, _UNICODE_PATH = 0x800, 0x7075
 _NOTE_BYTES = {".txt": 2**16, ".csv": MAX_FILE_BYTES}
 
 
@@ -55,10 +53,11 @@ class File:
         return self._content if isinstance(self._content, bytes) else self._content()
 
 
-def unpack_archive(data: bytes) -> list[File]:
+def unpack_archive(data: bytes, encoding: str = "") -> list[File]:
+    """`encoding` is that of its names. The zips in it come from other computers."""
     if len(data) > MAX_ARCHIVE_BYTES:
         raise InputError(f"this zip is larger than {MAX_ARCHIVE_BYTES // 2**20} MiB")
-    return _without_copies(list(_Unpacking().of_zip(data, (), 1)))
+    return _without_copies(list(_Unpacking().of_zip(data, (), 1, encoding)))
 
 
 def unpack_folder(folder: Path, paths: Iterable[Path]) -> list[File]:
@@ -83,24 +82,6 @@ def _without_copies(files: list[File]) -> list[File]:
     return [file for file in files if not is_copy(file)]
 
 
-def _unicode_path(entry: zipfile.ZipInfo) -> PurePosixPath | None:
-    """7-Zip and WinRAR put it in an extra field, beside the name in their own code page."""
-    fields = entry.extra
-    while len(fields) >= 4:
-        kind, size = struct.unpack_from("<HH", fields)
-        name = fields[9 : 4 + size].decode(errors="replace")  # past a version and a checksum
-        if kind == _UNICODE_PATH and (path := PurePosixPath(name.replace("\\", "/"))).parts:
-            return path
-        fields = fields[4 + size :]
-    return None
-
-
-def _is_in_a_code_page(entry: zipfile.ZipInfo) -> bool:
-    if entry.flag_bits & _IS_UTF_8:
-        return False
-    return "\ufffd" in entry.filename.encode("cp437").decode(errors="replace")
-
-
 def _from_disk(path: Path) -> bytes:
     try:
         return path.read_bytes()
@@ -114,9 +95,11 @@ class _Unpacking:
     def __init__(self) -> None:
         self._files, self._bytes = _ROOM.files, _EXPANDED_MIB * 2**20
 
-    def of_zip(self, data: bytes, outer: tuple[str, ...], depth: int) -> Iterator[File]:
+    def of_zip(
+        self, data: bytes, outer: tuple[str, ...], depth: int, encoding: str = ""
+    ) -> Iterator[File]:
         archive = open_zip(data, _ROOM)
-        listed = list(entries(archive))
+        listed = list(entries(archive, encoding))
         self._files -= len(archive.infolist())
         self._bytes -= sum(e.file_size for path, e in listed if e.file_size <= _room_for(path))
         if self._files < 0:
@@ -124,11 +107,10 @@ class _Unpacking:
         if self._bytes < 0:
             raise TooLargeError(f"this zip's code expands to more than {_EXPANDED_MIB} MiB")
         for path, entry in listed:
-            declared, read = _unicode_path(entry), partial(expand, archive, entry)
-            parts = (*outer, *map(tidy, (declared or path).parts))
+            parts, read = (*outer, *map(tidy, path.parts)), partial(expand, archive, entry)
             # Damage to the download itself stops the import. Damage to a student's zip does not.
             is_download = depth == 1 and not is_link(entry) and path.suffix.lower() != ".zip"
-            is_unsure = depth == 1 and not declared and _is_in_a_code_page(entry)
+            is_unsure = depth == 1 and is_in_a_code_page(entry)
             for file in self.of_file(parts, entry.file_size, read, depth, is_download):
                 file.is_name_unsure = is_unsure
                 yield file

@@ -25,6 +25,8 @@ from grader.web.access import Visit
 from grader.web.forms import Form, parse_id
 from grader.web.rendering import redirect
 
+READ_AS_BEFORE = "Your choices are as they were. Nothing is imported yet."
+
 
 class RowState(StrEnum):
     """What most needs the instructor's eye comes first."""
@@ -147,9 +149,10 @@ def _decision(session: Session, visit: Visit) -> Decision | None:
     return Decision(member.person_id)
 
 
-def read_otherwise(visit: Visit, reading: dict[str, Any]) -> None:
+def read_otherwise(visit: Visit, reading: dict[str, Any]) -> str:
     with visit.writing() as session:
         pending_imports.read_otherwise(_find(session, visit), reading)
+    return "Read again, with your choices. Nothing is imported yet."
 
 
 def changed_choices(form: Form, old: RosterChoices, shown: RosterReading) -> RosterChoices | None:

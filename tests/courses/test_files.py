@@ -2,6 +2,8 @@
 
 import csv
 import io
+import random
+import tracemalloc
 import zipfile
 
 import openpyxl
@@ -216,6 +218,22 @@ def test_an_exercise_is_found_wherever_it_lies_in_its_zip(folder):
     assert (exercise.version, samples) == (doubling().version, {"a.py": b"1"})
 
 
+@pytest.mark.parametrize("method", [zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_a_zip_of_a_rarer_method_is_expanded_no_further_than_it_declares(method):
+    files = {"empty": b"", "a": b"1", "b": random.Random(1).randbytes(9000) * 9}
+    read = read_zip(zipped(files, method), Room(files=10, mib=1))
+    assert {str(path): content for path, content in read.items()} == files
+    lying = zipped({"a": "0" * 2**22}, method).replace((2**22).to_bytes(4, "little"), b"\1\0\0\0")
+    tracemalloc.start()
+    try:
+        with pytest.raises(InputError, match="damaged"):
+            read_zip(lying, Room(files=10, mib=1))
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < 2**20
+
+
 def link():
     entry = zipfile.ZipInfo("link")
     entry.external_attr = 0o120777 << 16
@@ -233,7 +251,7 @@ def link():
         (zipped({"a": "0" * 2**21}), "expands to more than 1 MiB"),
         (zipped({"a": "0" * 2**21}).replace((2**21).to_bytes(4, "little"), b"\1\0\0\0"), "damaged"),
         (zipped({str(n): "" for n in range(11)}), "more than 10 files"),
-        (zipped({"a": "1"}, zipfile.ZIP_BZIP2), "unusual way"),
+        (zipped({"a": "1"}).replace(b"\0\0\x08\0", b"\0\0\x62\0"), "unusual way"),  # PPMd
         (link(), "is a link"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -12,7 +12,7 @@ from grader.courses.class_results import results
 from grader.errors import InputError
 from grader.exchange.class_archives import read_archive, read_folder
 from grader.store.models import Enrolment, Submission
-from tests.support.samples import DOUBLE, doubling, write_exercise, zipped
+from tests.support.samples import DOUBLE, doubling, write_exercise, zipped, zipped_by_windows
 from tests.support.site import ADDRESS, COURSE, EXERCISE, WORK, WRONG
 
 LAB, D2L = "Lab_1_jdoe_attempt_2026-03-0", "15271-35176 - Zoë Doe-Roe - "
@@ -364,6 +364,13 @@ def test_from_an_archive_to_a_gradebook_in_the_shell(grader):
     assert "roekim_42" in grader("export", "cs/lab", "--into", sheet, code=1).stderr
     assert (grader.folder / sheet).read_text().endswith("41,A,10\n")
     assert "your own downloaded sheet" in grader.refusal("export", "cs/lab", "--format", "moodle")
+    grader.write("windows.zip", zipped_by_windows({"Šťastná_44_904_a.py": DOUBLE}, "cp852"))
+    in_cp852 = ("windows.zip", "--zip-encoding", "cp852")
+    assert grader.json("grade", exercise, *in_cp852)[0]["student"] == "Šťastná_44"
+    assert "Šťastná" in grader("submit", "cs/lab", *in_cp852, "--wait").stderr
+    czech = "Student,ID,Section,Lab (5)\nŠťastná,44,A,".encode("cp1250")
+    grader("export", "cs/lab", "--into", grader.write(sheet, czech), "--encoding", "cp1250", code=1)
+    assert (grader.folder / sheet).read_bytes() == czech + b"10"
 
 
 def test_neither_a_helper_nor_a_stub_is_the_latest_attempt(site):

@@ -33,9 +33,9 @@ def graded(tmp_path_factory, doubling_suite):
         yield site
 
 
-def filled(site, data, column=""):
+def filled(site, data, column="", encoding=""):
     with site.database.reading() as session:
-        return fill(session, find_assignment(session, ADDRESS), data, None, column)
+        return fill(session, find_assignment(session, ADDRESS), data, None, column, encoding)
 
 
 @pytest.mark.parametrize(
@@ -73,6 +73,18 @@ def test_in_a_workbook_scores_are_numbers_and_names_are_text(graded):
     rows = list(openpyxl.load_workbook(io.BytesIO(made.content)).active.iter_rows())
     assert [rows[1][0].value, rows[1][3].value] == ["0042", 7.5]
     assert (rows[-1][1].value, rows[-1][1].data_type, rows[-1][3].value) == ("=Kim", "s", None)
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("Šťastná", "cp1250"), ("Lefèvre", "mac_roman"), ("能登 宏", "cp932")]
+)
+def test_a_sheet_is_filled_in_the_encoding_that_is_chosen(graded, name, encoding):
+    sheet = f"Student,ID,Section,Test (5501)\n{name},1,A,\nZ,4821,A,".encode(encoding)
+    with pytest.raises(InputError, match="choose its encoding"):
+        filled(graded, sheet)
+    assert filled(graded, sheet, encoding=encoding).content == sheet + b"7.5"
+    files = {"sheet": ("g.csv", sheet)}
+    assert "Filled in 1" in graded["ta"].form(f"{WORK}/gradebook/fill", files, encoding=encoding)
 
 
 # The cell to be filled in is written «before»after».

@@ -7,9 +7,10 @@ import zlib
 
 import pytest
 
+from grader.errors import InputError
 from grader.exchange.class_archives import read_archive
 from grader.exchange.rosters import read_roster
-from tests.support.samples import DOUBLE, zipped
+from tests.support.samples import DOUBLE, zipped, zipped_by_windows
 from tests.support.site import EXERCISE
 
 CLASS = ["Jo Doe", "Kim Roe", "Zoë Poe"]
@@ -81,6 +82,34 @@ def test_a_name_in_another_code_page_is_read_if_the_zip_spells_it_out(has_unicod
     found = read_archive(packed.getvalue().replace(b"PaweX DXb.py", name.encode("cp852")), EXERCISE)
     assert (labels(found) == ["Paweł Dąb"]) is has_unicode_too
     assert ("how its names are encoded" in "".join(found.remarks)) is not has_unicode_too
+
+
+@pytest.mark.parametrize(
+    ("name", "code_page"),
+    [
+        ("Paweł Dąb", "cp852"),
+        ("Иван Петров", "cp866"),
+        ("Işıl Çağ", "cp857"),
+        ("能登 表", "cp932"),  # two of these end in the byte of a backslash
+        ("钱洪", "gb18030"),
+    ],
+)
+def test_names_are_read_in_the_encoding_that_is_chosen(name, code_page):
+    data = zipped_by_windows({f"{name}/a.py": DOUBLE, "Jo Doe/a.py": DOUBLE}, code_page)
+    assert read_archive(data, EXERCISE).encoding == "cp850"
+    chosen = read_archive(data, EXERCISE, encoding=code_page)
+    assert (set(labels(chosen)), chosen.encoding) == ({"Jo Doe", name}, code_page)
+
+
+def test_a_chosen_encoding_leaves_declared_names_alone():
+    found = read_archive(zipped({"Zoë Poe.py": DOUBLE}), EXERCISE, encoding="cp866")
+    assert (labels(found), found.encoding, found.remarks) == (["Zoë Poe"], "", [])
+
+
+@pytest.mark.parametrize(("encoding", "cause"), [("utf_8", "not in UTF-8"), ("x", "is one of")])
+def test_an_encoding_that_cannot_be_right_is_refused(encoding, cause):
+    with pytest.raises(InputError, match=cause):
+        read_archive(zipped_by_windows({"Paweł.py": DOUBLE}, "cp852"), EXERCISE, encoding=encoding)
 
 
 def test_blackboards_preview_user_is_skipped_and_named():

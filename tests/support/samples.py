@@ -57,6 +57,16 @@ def write_exercise(exercise, folder):
     return folder
 
 
+def zipped_by_windows(files, code_page):
+    """With names in that code page, and no word of which it is."""
+    raw = {name: name.encode(code_page) for name in files}
+    stand_ins = {name: f"~{index}".ljust(len(raw[name]), "~") for index, name in enumerate(files)}
+    data = zipped({stand_ins[name]: content for name, content in files.items()})
+    for name in files:
+        data = data.replace(stand_ins[name].encode(), raw[name])
+    return data
+
+
 def zipped(files, method=zipfile.ZIP_DEFLATED):
     with zipfile.ZipFile(packed := io.BytesIO(), "w", method) as archive:
         for name, content in files.items():

@@ -16,7 +16,7 @@ from grader.store.models import (
     PendingImportPart,
     Submission,
 )
-from tests.support.samples import DOUBLE, zipped
+from tests.support.samples import DOUBLE, zipped, zipped_by_windows
 from tests.support.site import COURSE, WORK, WRONG, text_of
 
 PEOPLE = f"{COURSE}/people"
@@ -124,6 +124,19 @@ def test_whose_a_file_is_can_be_corrected_before_it_is_stored(site):
     assert "Left out Max Noe" in preview.confirm()
     site.grade()
     assert site.scores() == {"s1": 10, "s3": 0, "bob": 10}
+
+
+def test_an_archives_names_can_be_read_in_another_encoding(lite):
+    lite["prof"].form(f"{PEOPLE}/add", student_id="s1", name="Paweł Dąb")
+    data = zipped_by_windows({"Paweł Dąb_7_assignsubmission_file/a.py": DOUBLE}, "cp852")
+    preview = Preview(lite["prof"], f"{WORK}/gradebook/archive", "archive", data)
+    assert "Paweê" in preview.decide(0, leave_out="yes")
+    assert "not in UTF-8" in preview.confirm(422, encoding="utf_8")
+    assert "matched by name Paweł Dąb (s1)" in preview.confirm(encoding="cp852")
+    assert "as they were" in preview.confirm(read_again="yes")
+    assert lite.all(Submission.id) == []
+    assert "Stored 1 submission" in preview.confirm()
+    assert lite.all(Submission.person_id) == [lite.id("s1")]
 
 
 def test_an_archive_that_cannot_be_read_is_not_kept(lite):

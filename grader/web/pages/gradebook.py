@@ -16,9 +16,9 @@ from grader.grades import audit
 from grader.lti import outbox
 from grader.people import pending_imports
 from grader.people.matching import Decision
-from grader.store.models import Role
+from grader.store.models import PendingImport, Role
 from grader.store.versions import exercise_of
-from grader.text import count, one_line
+from grader.text import ENCODINGS, count, one_line
 from grader.web import import_previews, paging
 from grader.web.access import Importer, Instructor, Staff, Visit
 from grader.web.pages import ASSIGNMENT
@@ -33,6 +33,7 @@ def _gradebook(visit: Visit, **outcome: object) -> Response:
         cells = outbox.cells(session, visit.assignment) if linked else []
     states = Counter(cell.state for cell in cells)
     values = {"linked": linked, "cells": paging.page_of(visit, cells), "states": states}
+    values["encodings"] = {"": "Unicode or Windows Western"} | ENCODINGS
     return page(visit, "gradebook", False, **values, **outcome)
 
 
@@ -52,20 +53,23 @@ def resend(visit: Staff) -> str:
     return f"Sending {count(number, 'score')} again."
 
 
-def _read_archive(visit: Visit, data: bytes) -> ClassArchive:
+def _read_archive(visit: Visit, data: bytes, encoding: str = "") -> ClassArchive:
     with visit.reading() as session:
         if not (exercise := exercise_of(session, visit.assignment.round_id)):
             raise InputError("this assignment has no exercise yet")
     try:
-        return read_archive(data, exercise, visit.assignment.id)
+        return read_archive(data, exercise, visit.assignment.id, encoding=encoding)
     except InputError as error:
         raise InputError(f"nothing was imported: {error}") from None
 
 
-def _import(visit: Visit, data: bytes, decisions: Mapping[int, Decision]) -> Response:
-    archive, database = _read_archive(visit, data), visit.service.database
+def _chosen_encoding(pending: PendingImport) -> str:
+    return str(pending.reading.get("encoding", ""))
+
+
+def _import(visit: Visit, archive: ClassArchive, decisions: Mapping[int, Decision]) -> Response:
     done = importing.import_archive(
-        database, visit.assignment, archive.bundles, visit.person_id, decisions
+        visit.service.database, visit.assignment, archive.bundles, visit.person_id, decisions
     )
     visit.service.dispatcher.announce_soon()
     heading = f"Stored {count(done.new, 'submission')}"
@@ -78,7 +82,8 @@ def _import(visit: Visit, data: bytes, decisions: Mapping[int, Decision]) -> Res
 @returning_to(gradebook)
 def import_archive(visit: Importer) -> Response:
     """At once, for programs. The page's own form asks for a preview."""
-    return _import(visit, visit.form.file("archive"), {})
+    archive = _read_archive(visit, visit.form.file("archive"), visit.form.raw("encoding"))
+    return _import(visit, archive, {})
 
 
 @router.post("/archive/preview")
@@ -93,11 +98,13 @@ def upload_archive(visit: Importer) -> Response:
 @returning_to(gradebook)
 def archive_preview(visit: Instructor) -> Response:
     pending, data = import_previews.waiting(visit)
-    archive, decisions = _read_archive(visit, data), pending_imports.decisions_of(pending)
+    archive = _read_archive(visit, data, _chosen_encoding(pending))
+    decisions = pending_imports.decisions_of(pending)
     with visit.reading() as session:
         matches = importing.preview(session, visit.assignment, archive.bundles, decisions)
     rows = import_previews.rows(visit, archive.bundles, matches, decisions)
-    return page(visit, "archive_preview", False, pending=pending, archive=archive, rows=rows)
+    values = {"pending": pending, "archive": archive, "rows": rows, "encodings": ENCODINGS}
+    return page(visit, "archive_preview", False, **values)
 
 
 @router.post("/archive/{pending}/row")
@@ -106,11 +113,18 @@ def decide_archive_row(visit: Instructor) -> Response:
     return import_previews.decide(visit, "archive_preview")
 
 
-@router.post("/archive/{pending}/confirm")
+@router.post("/archive/{pending}/confirm", response_model=None)
 @returning_to(archive_preview)
-def confirm_archive(visit: Instructor) -> Response:
+def confirm_archive(visit: Instructor) -> str | Response:
+    """Only what was shown is imported: after another choice, the new reading is shown first."""
     pending, data = import_previews.waiting(visit)
-    response = _import(visit, data, pending_imports.decisions_of(pending))
+    archive = _read_archive(visit, data, _chosen_encoding(pending))
+    if (encoding := visit.form.raw("encoding") or archive.encoding) != archive.encoding:
+        _read_archive(visit, data, encoding)  # a choice that cannot be read is not kept
+        return import_previews.read_otherwise(visit, {"encoding": encoding})
+    if visit.form.flag("read_again"):
+        return import_previews.READ_AS_BEFORE
+    response = _import(visit, archive, pending_imports.decisions_of(pending))
     pending_imports.discard(visit.service.database, pending.id)
     return response
 
@@ -145,11 +159,12 @@ def export_scores(visit: Staff) -> Response:
 @returning_to(gradebook)
 def fill_sheet(visit: Staff) -> Response:
     sheet, column = visit.form.file("sheet"), visit.form.line("column", 300, required=False)
+    encoding = visit.form.raw("encoding")
     if visit.role is Role.INSTRUCTOR:
         made = fill_and_mend_roster(
-            visit.service.database, visit.assignment, sheet, None, column, visit.person_id
+            visit.service.database, visit.assignment, sheet, None, column, visit.person_id, encoding
         )
     else:  # an assistant may not change the roster
         with visit.reading() as session:
-            made = fill(session, visit.assignment, sheet, None, column)
+            made = fill(session, visit.assignment, sheet, None, column, encoding)
     return _offer(visit, made, one_line(visit.form.files["sheet"][0], 200))

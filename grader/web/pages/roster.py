@@ -137,10 +137,9 @@ def confirm_roster(visit: Instructor) -> str | Response:
     choices = RosterChoices(**pending.reading)
     changed = import_previews.changed_choices(visit.form, choices, preview_roster(data, choices))
     if changed:
-        import_previews.read_otherwise(visit, asdict(changed))
-        return "Read again, with your choices. Nothing is imported yet."
+        return import_previews.read_otherwise(visit, asdict(changed))
     if visit.form.flag("read_again"):
-        return "Your choices are as they were. Nothing is imported yet."
+        return import_previews.READ_AS_BEFORE
     response = _import(visit, data, choices, pending_imports.decisions_of(pending))
     pending_imports.discard(visit.service.database, pending.id)
     return response
