@@ -12,9 +12,9 @@ from grader.sandbox.protocol import Tier
 _LINKED = ("_bz2", "_lzma", "_sqlite3")
 # Without Landlock a child can import nothing. With it, these would only slow every fork down.
 _LESS_USUAL = """
-    argparse bz2 codecs contextvars fileinput getopt gzip html importlib.resources lzma
-    pickle platform pydoc reprlib secrets shutil sqlite3 tempfile threading unittest.mock
-    urllib.parse uuid weakref zoneinfo
+    argparse array base64 bz2 cmath codecs contextvars csv fileinput getopt graphlib gzip html
+    importlib.resources lzma pickle platform pydoc queue reprlib secrets shutil sqlite3 statistics
+    tempfile threading timeit unicodedata unittest.mock urllib.parse uuid weakref zoneinfo
 """.split()  # noqa: SIM905
 
 

@@ -10,6 +10,7 @@ The steps of a load, and their answers:
 
 import ast
 import contextlib
+import re
 from collections.abc import Iterator, Sequence
 from inspect import CO_COROUTINE
 from types import CodeType, FunctionType
@@ -28,6 +29,8 @@ from grader.sandbox.values import encode
 
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 _REFUSALS = (SyntaxError, ValueError, RecursionError, MemoryError)
+# This spares most files a walk through their tree. To match too much only costs time.
+_INDENTED_DEFINITION = re.compile(r"[ \t\f](?:def|class)\b|\\\n")
 _MAX_NAMES = 5000
 _MAX_PROBLEMS = 200
 
@@ -41,6 +44,7 @@ class CompiledFile(NamedTuple):
     identity_tests: list[int]
     inner_annotations: InnerAnnotations
     counter: WorkCounter | None
+    may_nest: bool  # False if it surely has no `def` or `class` within another statement
 
 
 def compile_program(
@@ -67,8 +71,8 @@ def compile_program(
             if not all(type(statement) is ast.FunctionDef for statement in tree.body):
                 compiler.check(tree.body)
         identities = list(identity_tests(source, tree.body))
-        has_indented_def = " def " in source or "\tdef " in source
-        if has_indented_def and not compiler.flags & LAZY_ANNOTATIONS:
+        may_nest = bool(_INDENTED_DEFINITION.search(source))
+        if may_nest and not compiler.flags & LAZY_ANNOTATIONS:
             additions |= annotations.rewrite(tree)
         if names := tuple(name for name in forbidden if name != UNCOUNTED_WORK):
             additions |= Forbidden(names, journal).rewrite(tree)
@@ -80,7 +84,7 @@ def compile_program(
         return None
     additions["__doc__"] = ast.get_docstring(tree, clean=False)
     journal.answer(encode(problems[:_MAX_PROBLEMS] or None))
-    return CompiledFile(statements, additions, compiler, identities, annotations, counter)
+    return CompiledFile(statements, additions, compiler, identities, annotations, counter, may_nest)
 
 
 def _parse_cells(
@@ -200,11 +204,11 @@ def outline(program: CompiledFile, namespace: dict[str, Any]) -> list[tuple[str,
     if line := program.inner_annotations.unknown_name(namespace):
         entries.append(("NameError", "annotation", line, ""))
     for statement, _ in program.statements:
-        entries += _definitions(statement, "")
+        entries += _definitions(statement, "", program.may_nest)
     return entries[: 2 * _MAX_NAMES]
 
 
-def _definitions(node: ast.AST, outer: str) -> list[tuple[str, str, int, str]]:
+def _definitions(node: ast.AST, outer: str, may_nest: bool) -> list[tuple[str, str, int, str]]:
     """Each `def` and `class`, with the function or class around it, or "if" for another block."""
     entries = []
     if isinstance(node, ast.FunctionDef):
@@ -212,6 +216,6 @@ def _definitions(node: ast.AST, outer: str) -> list[tuple[str, str, int, str]]:
     elif isinstance(node, ast.ClassDef):
         entries.append((node.name, "class", node.lineno, outer))
     inside = getattr(node, "name", None) or outer or "if"
-    for child in inner_statements(node):
-        entries += _definitions(child, inside)
+    for child in inner_statements(node) if may_nest else ():
+        entries += _definitions(child, inside, may_nest)
     return entries

@@ -64,6 +64,9 @@ class Output(io.TextIOBase):
 class Journal(Output):
     """Takes each step's events and answer. It is also the child's standard output."""
 
+    # Python reads these several times as fast as the other attributes of a stream.
+    __slots__ = ("_header", "_memory", "_printing", "_room", "output_limit", "step")
+
     def __init__(self, memory: mmap.mmap) -> None:
         self.use(memory)
         self.step = 0  # counts through all requests

@@ -86,13 +86,12 @@ def _do(code: int, value: int, skip_if_true: int = 0, skip_if_false: int = 0) ->
 
 
 def _decision(rule: Rule) -> list[bytes]:
+    """For a rule that looks at an argument."""
     if rule.without:
         tests = [_do(_IF_ANY_BIT, rule.without, 0, 1)]
     else:
         count = len(rule.one_of)
         tests = [_do(_IF_EQUAL, value, count - at) for at, value in enumerate(rule.one_of)]
-    if not tests:
-        return [_do(_RETURN, _ALLOW)]
     # The low half is enough: the kernel reads each of these arguments as a 32-bit int.
     load = _do(_LOAD, _ARGUMENTS_AT + 8 * rule.argument)
     return [load, *tests, _do(_RETURN, _DENY), _do(_RETURN, _ALLOW)]
@@ -105,7 +104,13 @@ def compile_filter(rules: tuple[Rule, ...], machine: str) -> bytes:
         _do(_RETURN, _KILL),
         _do(_LOAD, _NUMBER_AT),
     ]
+    plain = []
     for rule in rules:
-        decision = _decision(rule)
-        program += [_do(_IF_EQUAL, getattr(rule, machine), 0, len(decision)), *decision]
-    return b"".join([*program, _do(_RETURN, _DENY)])
+        if rule.without or rule.one_of:
+            decision = _decision(rule)
+            program += [_do(_IF_EQUAL, getattr(rule, machine), 0, len(decision)), *decision]
+        else:
+            plain.append(getattr(rule, machine))
+    # These all jump to the last instruction. The kernel compiles the filter anew for each child.
+    program += [_do(_IF_EQUAL, number, len(plain) - at) for at, number in enumerate(plain)]
+    return b"".join([*program, _do(_RETURN, _DENY), _do(_RETURN, _ALLOW)])

@@ -8,22 +8,23 @@ import mmap
 import os
 import signal
 import socket
+import struct
 import sys
 from typing import NoReturn
 
 from grader.sandbox.inside import confinement, library, runner
 from grader.sandbox.protocol import EXAMINE, FORK, JOURNAL_BYTES, MEMORY_EXIT, NUMBER, ORDER, Tier
 
-# Without Landlock these are all the modules there are. With it they save each child the import,
-# and some need a system library, which lies outside what a child may read.
+# These save each child the import, and some need a system library, which lies outside what a child
+# may read. Each also slows every fork, so `library` adds others only where a child cannot import.
 PRELOADED = """
-    __future__ _strptime abc array ast base64 bisect calendar cmath collections collections.abc
-    contextlib copy csv dataclasses datetime decimal difflib doctest encodings.ascii
-    encodings.cp1252 encodings.latin_1 encodings.unicode_escape encodings.utf_8_sig
-    encodings.utf_16 enum fractions functools graphlib hashlib heapq inspect io itertools json
-    keyword logging math numbers operator pathlib pprint queue random re statistics string struct
-    textwrap time timeit traceback types typing unicodedata unittest warnings zlib
+    __future__ _strptime abc ast bisect calendar collections collections.abc contextlib copy
+    dataclasses datetime decimal difflib doctest encodings.ascii encodings.cp1252 encodings.latin_1
+    encodings.unicode_escape encodings.utf_8_sig encodings.utf_16 enum fractions functools hashlib
+    heapq inspect io itertools json keyword logging math numbers operator pathlib pprint random re
+    string struct textwrap time traceback types typing unittest warnings zlib
 """.split()  # noqa: SIM905
+_DESCRIPTORS = struct.Struct("=ii")  # a child's socket and its journal
 
 # Not `os.fork`, whose hooks mend what other threads held and reseed `random`. There is one thread
 # here, the seed is fixed on purpose, and the hooks would copy a hundred pages for each child.
@@ -59,13 +60,16 @@ def _serve(
 ) -> None:
     """Obey until the socket closes, which it does however the parent ends."""
     children: set[int] = set()
+    room = socket.CMSG_LEN(_DESCRIPTORS.size)
     with contextlib.suppress(ConnectionError):
         while True:
-            message, descriptors, _, _ = socket.recv_fds(control, ORDER.size, 2)
+            # Not `socket.recv_fds`: each page that is touched after a fork has to be copied.
+            message, attached, _, _ = control.recvmsg(ORDER.size, room)
             if not message:
                 break
             order, number = ORDER.unpack(message)
             if order == FORK:
+                descriptors = _DESCRIPTORS.unpack(attached[0][2])
                 if (answer := _fork()) < 0:
                     sys.exit("the system has no room for another process")
                 if answer == 0:
