@@ -42,11 +42,14 @@ ENCODINGS = {
 }
 
 
-def encoding_title(encoding: str) -> str:
-    """Refuses one that is not on offer."""
+def known_encoding(encoding: str) -> str:
     if encoding not in ENCODINGS:
         raise InputError(f"the encoding is one of {', '.join(ENCODINGS)}")
-    return ENCODINGS[encoding]
+    return encoding
+
+
+def encoding_title(encoding: str) -> str:
+    return ENCODINGS[known_encoding(encoding)]
 
 
 def decoded(data: bytes, encoding: str = "") -> tuple[str, str] | None:

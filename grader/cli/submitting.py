@@ -18,13 +18,17 @@ from grader.courses.queueing import Priority
 from grader.courses.submitting import Receipt
 from grader.dispatch import Dispatcher
 from grader.errors import InputError
-from grader.exchange.class_archives import read_folder
+from grader.exchange.class_archives import read_folder, who_is_who
 from grader.feedback.as_json import Json
 from grader.grades.results import JobOutcome, outcomes
 from grader.grades.scoring import QUEUED
-from grader.people.identifiers import student_key
+from grader.people.enrolments import find_member
+from grader.people.identifiers import ExternalIdentity, student_key
+from grader.people.matching import MatchedBy
+from grader.people.register import Register
 from grader.settings import read_settings
 from grader.store.database import Database
+from grader.store.models import Assignment
 from grader.store.versions import exercise_of
 from grader.text import count
 
@@ -63,9 +67,14 @@ def submit(
             exercise = exercise_of(session, found.round_id)
         as_archive = None
         if exercise and student is None:
-            as_archive = partial(read_folder, exercise=exercise, assignment_id=found.id)
+            as_archive = partial(
+                read_folder, exercise=exercise, assignment_id=found.id, encoding=zip_encoding
+            )
         files = Files(paths, as_archive, zip_encoding)
-        sent = _store(database, dispatcher, address, files, _owners(files, student))
+        owners = _owners(files, student)
+        if student is None:
+            owners = _on_the_roster(database, found, files, owners)
+        sent = _store(database, dispatcher, address, files, owners)
         for path in files.archives:
             sent += _import(database, dispatcher, address, files, path, student)
         if not sent:
@@ -118,6 +127,31 @@ def _owners(files: Files, student: str | None) -> dict[str, str]:
             advice = "name each file after its student, or submit it with --student"
             files.refuse(names, f"not stored, since {len(paths)} files would be {key}'s: {advice}")
     return {paths[0]: names_of[paths[0]] for paths in by_student.values() if len(paths) == 1}
+
+
+def _on_the_roster(
+    database: Database, assignment: Assignment, files: Files, owners: dict[str, str]
+) -> dict[str, str]:
+    """A file may bear its student's name in place of their id, as it may in an archive."""
+    with database.reading() as session:
+        register = Register(session, assignment.course_id)
+        matches = register.match_all(ExternalIdentity(name=name) for name in owners.values())
+        ids = {name for name in owners.values() if find_member(session, assignment.course_id, name)}
+    students, by_name, newcomers = dict(owners), [], []
+    for (path, name), match in zip(owners.items(), matches, strict=True):
+        if name in ids:
+            continue
+        if match.line:
+            students[path] = match.line.student
+            by_name.append((name, match.line))
+        elif match.by is MatchedBy.DOUBT:
+            files.refuse(path, f"not stored, since {match.reason}: submit it with --student")
+            del students[path]
+        elif register.lines:  # without a roster, everyone is new
+            newcomers.append(name)
+    for line in who_is_who(by_name, newcomers):
+        tell(line)
+    return students
 
 
 def _store(

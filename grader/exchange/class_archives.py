@@ -17,6 +17,7 @@ from grader.errors import InputError
 from grader.exchange.layouts import ANONYMOUS, MOODLE, Tag, is_moodle_group
 from grader.exchange.plain_archives import by_plain_names, is_one_program, is_program_name
 from grader.exchange.platform_archives import (
+    DODONA_INDEX,
     ELSEWHERE,
     Attribution,
     Fit,
@@ -65,14 +66,18 @@ class ClassArchive:
 
 def _matching_report(done: Imported) -> Iterator[str]:
     yield from map(one_line, done.remarks)
-    if done.by_name:
-        pairs = (f"{label} → {line.student}" for label, line in done.by_name)
-        yield one_line(f"Matched by name: {', '.join(pairs)}.", _MAX_LIST_CHARS)
-    if done.newcomers:
-        names = one_line(", ".join(_known_as(*each) for each in done.newcomers), _MAX_LIST_CHARS)
-        yield f"These matched nobody, and are now on the roster: {names}."
+    yield from who_is_who(done.by_name, [_known_as(*each) for each in done.newcomers])
     for label, reason in done.left_out:
         yield one_line(f"Left out {label}: {reason}.")
+
+
+def who_is_who(by_name: Sequence[tuple[str, Enrolment]], newcomers: Sequence[str]) -> Iterator[str]:
+    if by_name:
+        pairs = (f"{label} → {line.student}" for label, line in by_name)
+        yield one_line(f"Matched by name: {', '.join(pairs)}.", _MAX_LIST_CHARS)
+    if newcomers:
+        names = one_line(", ".join(newcomers), _MAX_LIST_CHARS)
+        yield f"These matched nobody, and are now on the roster: {names}."
 
 
 def _known_as(line: Enrolment, seen: ExternalIdentity) -> str:
@@ -105,32 +110,38 @@ def read_archive(
     encoding: str = "",
 ) -> ClassArchive:
     """With `student`, the zip is that one student's own. `encoding` is that of its names."""
-    title = encoding_title(encoding or USUAL_CODE_PAGE)
     files, fit = unpack_archive(data, encoding), _fit(exercise)
     if student:
         whose = Attribution("plain", [(file, Tag("", "", student, student)) for file in files])
     else:
         whose = _attribute(files, exercise, fit, assignment_id)
-    found = _bundled(whose, exercise, fit, assignment_id)
-    if unsure := next((file for file in files if file.is_name_unsure), None):
-        found.encoding = encoding or USUAL_CODE_PAGE
-        found.remarks.append(
-            f"This zip does not say how its names are encoded, and they were read as {title}. If "
-            f"“{unsure.path}” is misspelt, choose another encoding in the preview, or with "
-            "--zip-encoding."
-        )
-    return found
+    return _with_encoding(_bundled(whose, exercise, fit, assignment_id), files, encoding)
 
 
 def read_folder(
-    folder: Path, paths: Sequence[Path], exercise: Exercise, assignment_id: int = 0
+    folder: Path,
+    paths: Sequence[Path],
+    exercise: Exercise,
+    assignment_id: int = 0,
+    encoding: str = "",
 ) -> ClassArchive | None:
     """As its zip would be read. None where each file's own name is the best word on whose it is."""
-    files, fit = unpack_folder(folder, paths), _fit(exercise)
+    files, fit = unpack_folder(folder, paths, encoding), _fit(exercise)
     whose = _attribute(files, exercise, fit, assignment_id)
     if whose.layout == "plain" and not _needs_sorting(whose, exercise):
         return None
-    return _bundled(whose, exercise, fit, assignment_id)
+    return _with_encoding(_bundled(whose, exercise, fit, assignment_id), files, encoding)
+
+
+def _with_encoding(found: ClassArchive, files: Sequence[File], encoding: str) -> ClassArchive:
+    if unsure := next((file for file in files if file.is_name_unsure), None):
+        found.encoding = encoding or USUAL_CODE_PAGE
+        found.remarks.append(
+            "This zip does not say how its names are encoded, and they were read as "
+            f"{encoding_title(found.encoding)}. If “{unsure.path}” is misspelt, choose another "
+            "encoding in the preview, or with --zip-encoding."
+        )
+    return found
 
 
 def _attribute(
@@ -161,7 +172,10 @@ def _needs_sorting(whose: Attribution, exercise: Exercise) -> bool:
     has_zips = any(part.lower().endswith(".zip") for file, _ in code for part in file.parts)
     if has_zips or any(reason == ELSEWHERE for _, reason in whose.skipped):
         return True
-    if not code or any(file.stem == tag.label for file, tag in code):
+    if any(file.stem == tag.label for file, tag in code):
+        # Beside ann.py, the files in bob/main.py and bob/util.py are no students either.
+        return any(f.stem != tag.label and is_program_name(f.stem, exercise) for f, tag in code)
+    if not code:
         return False
     if len(code) == 1:
         return is_program_name(code[0][0].stem, exercise)
@@ -217,6 +231,11 @@ def _bundled(whose: Attribution, exercise: Exercise, fit: Fit, assignment_id: in
 
 
 def _warnings(whose: Attribution) -> Iterator[str]:
+    if whose.layout == "plain" and any(f.parts[-1] == DODONA_INDEX for f, _ in whose.tagged):
+        yield (
+            f"If {DODONA_INDEX} is Dodona's, it could not be used, and ids and times are missing. "
+            "Import the download as it came."
+        )
     if any(file.parts[-1] == "submission_metadata.yml" for file, _ in whose.tagged):
         yield (
             "This looks like Gradescope's export. Its list of submitters is not read, so say whose "

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 
 from grader.errors import InputError
-from grader.exchange.sheets import Sheet
+from grader.exchange.sheets import Sheet, with_rows_unquoted
 from grader.text import decoded
 
 Cells = Mapping[tuple[int, int], float]  # by row and column, from 0
@@ -35,7 +35,7 @@ def _in_text(data: bytes, sheet: Sheet, cells: Cells, decimal_mark: str) -> byte
     cell = rf'( *+"(?:[^"]++|"")*+"{plain}|{plain})({re.escape(separator)}|\r\n?|\n|\Z)'
     wanted = {row: (column, value) for (row, column), value in cells.items()}
     pieces, row, column = [], 0, 0
-    for old, end in re.findall(cell, text):
+    for old, end in re.findall(cell, with_rows_unquoted(text)):
         place, value = wanted.get(row, (-1, 0))
         if place == column or (place > column and end != separator):  # or the row ends early
             new = f"{value:.10g}".replace(".", decimal_mark)

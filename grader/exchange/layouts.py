@@ -13,6 +13,7 @@ from grader.people.identifiers import CANVAS, USERNAME, folded
 
 MOODLE, ANONYMOUS = "moodle", "canvas anonymous"
 DEFAULT_GROUP = "0"
+_ACADEMIC_YEAR = r"(?:20)?[2-9]\d-(?:20)?[2-9]\d"
 GROUP_WORDS = "group team groep gruppe groupe grupo gruppo grupp grupa equipe equipo ryhma группа"
 # Older versions write "Team A-Jo Doe", with the number of that member.
 _GROUP_NAME = re.compile(rf"^[^-]*\b(?:{GROUP_WORDS.replace(' ', '|')})(?![a-z])(?!.*-\D+ \D+$)")
@@ -100,7 +101,7 @@ def _brightspace(text: str) -> Tag | None:
     clock = r"(\d{1,2})[:._]?(\d\d)(?: ?([AaPp])\.?[Mm]\.?)?"
     pattern = rf"(\d{{1,18}})-\d+ - (.+?) ?- ([^-]{{6,30}}?\d{{4}}),? {clock}(?: ?- (.+))?"
     if not (found := re.fullmatch(pattern, text)):
-        undated = re.match(r"(\d{1,18})-\d+ - (.+?) - ", text)
+        undated = re.match(rf"(?!{_ACADEMIC_YEAR} )(\d{{1,18}})-\d+ - (.+?) - ", text)
         return Tag("brightspace", undated[1], undated[2], undated[2]) if undated else None
     key, name, date, hour, minute, half, filename = found.groups()
     hours = int(hour)

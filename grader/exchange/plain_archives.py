@@ -125,11 +125,16 @@ def _is_one_students_folder(
         stems = [file.stem for file in code]
         if len(stems) == 1 and " " not in stems[0] and not stems[0].isdigit():
             return True
-        if len(folder) > 1 and " " in folder[-1] and all(map(str.isdigit, stems)):
-            return True
+        if len(folder) > 1 and all(map(str.isdigit, stems)):
+            return is_program_name(folder[-2], exercise) and _is_full_name(folder[-1], exercise)
     subfolders = {file.parts[len(folder)] for file in code if len(file.parts) > len(folder) + 1}
     is_project = all(is_program_name(name, exercise) for name in subfolders)
     return is_project and is_one_program(loose, exercise)
+
+
+def _is_full_name(name: str, exercise: Exercise) -> bool:
+    is_something_else = is_program_name(name, exercise) or _is_section_name(name)
+    return bool(_FULL_NAME.fullmatch(name)) and not is_something_else
 
 
 def is_one_program(files: Sequence[File], exercise: Exercise) -> bool:

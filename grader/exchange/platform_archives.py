@@ -24,7 +24,7 @@ Fit = Callable[[File], int]  # how many of the exercise's functions and classes 
 ELSEWHERE = "it belongs to another exercise"
 _MAX_PART_CHARS = 300
 _YEAR_OR_WEEK = re.compile(r"_20\d\d_|_\d+_\d\d?_")
-_INDEX = "info.csv"
+DODONA_INDEX = "info.csv"
 
 
 @dataclass
@@ -131,7 +131,7 @@ def _with_receipts(tagged: Tagged) -> Tagged:
 
 
 def by_dodona_index(files: Sequence[File], exercise: Exercise, fit: Fit) -> Attribution | None:
-    indexes = [file for file in files if file.parts[-1] == _INDEX]
+    indexes = [file for file in files if file.parts[-1] == DODONA_INDEX]
     index = min(indexes, key=lambda file: len(file.parts), default=None)
     if not index or not (rows := _index_rows(index)):
         return None
@@ -150,7 +150,7 @@ def by_dodona_index(files: Sequence[File], exercise: Exercise, fit: Fit) -> Attr
         elif row:
             found.tagged.append((file, _dodona_tag(row)))
         elif file is not index:
-            found.skipped.append((file.path, f"{_INDEX} does not list it"))
+            found.skipped.append((file.path, f"{DODONA_INDEX} does not list it"))
     return found if found.tagged else None
 
 

@@ -6,6 +6,7 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from statistics import median
 from typing import Any, NamedTuple
 
 from grader.archives import Room, is_zip, open_zip, stops_at_its_size
@@ -20,6 +21,7 @@ _MAX_COLUMNS = 2000
 _MAX_SHEETS = 20
 _ROOM = Room(files=1000, mib=32)
 _SEPARATORS = ",;\t|"
+_QUOTED_ROW = re.compile(r'"(?:[^"]++|"")*+"')
 _FORMULA_START = re.compile(r'[ "]*+[=+\-@＝＋－＠]')
 # Prose, as in "late; -2 points" or a list with dashes. No formula has a word after a number, and
 # without these brackets and bars it can call nothing.
@@ -49,7 +51,7 @@ def readings(data: bytes, encoding: str = "", max_rows: int = MAX_ROWS) -> list[
     if not data.strip():
         raise InputError("this file is empty")
     if is_zip(data):
-        return _workbook(data, max_rows)
+        return _with_columns(_workbook(data, max_rows))
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("this is an old or password-protected Excel file: save it as xlsx or CSV")
     title = encoding and encoding_title(encoding)
@@ -60,10 +62,28 @@ def readings(data: bytes, encoding: str = "", max_rows: int = MAX_ROWS) -> list[
             "this is neither xlsx nor CSV in a usual encoding: choose its encoding, or save it "
             "as xlsx or as CSV in UTF-8"
         )
-    text, encoding = found[0], found[1].removesuffix("_sig")
+    text, encoding = with_rows_unquoted(found[0]), found[1].removesuffix("_sig")
     top = "".join(islice(io.StringIO(text, newline=None), 2 * TITLE_ROWS))
     separators = [each for each in _SEPARATORS if each == "," or each in top]
     return [Sheet(_csv_rows(text, each, max_rows), "", each, encoding) for each in separators]
+
+
+def with_rows_unquoted(text: str) -> str:
+    """Excel with `;` as its separator takes a row with commas for one cell, and quotes it whole."""
+    lines = re.split(r"(\r\n?|\n)", text)
+    plain = (line for line in lines[: 2 * TITLE_ROWS] if not _QUOTED_ROW.fullmatch(line))
+    width = max(map(_width, plain), default=0)
+
+    def unquoted(line: str) -> str:
+        inner = line[1:-1].replace('""', '"')
+        is_row = _QUOTED_ROW.fullmatch(line) and '"' in inner and _width(inner) == width > 1
+        return inner if is_row else line
+
+    return "".join(map(unquoted, lines))
+
+
+def _width(line: str) -> int:
+    return 1 + sum(outside.count(",") for outside in line.split('"')[::2])
 
 
 def _csv_rows(text: str, separator: str, max_rows: int) -> list[list[str]]:
@@ -111,6 +131,19 @@ def _workbook(data: bytes, max_rows: int) -> list[Sheet]:
         raise
     except Exception:  # openpyxl lets its parsers' errors through as they are
         raise InputError("this workbook is damaged: save it again") from None
+
+
+def _with_columns(sheets: list[Sheet]) -> list[Sheet]:
+    """Refuses a workbook in which no table can be found, whatever its headings are."""
+    if not sheets:
+        raise InputError("no sheet of this workbook can be read: save it as an ordinary xlsx")
+    rows = [row for sheet in sheets for row in sheet.rows if row]
+    if rows and all(len(row) == 1 for row in rows) and median(_width(r[0]) for r in rows) > 2:
+        raise InputError(
+            "all of this workbook is in one column, as when Excel opens a CSV with another "
+            "separator: give that CSV itself"
+        )
+    return sheets
 
 
 def _cells(sheet: Any) -> Iterator[list[str]]:

@@ -5,15 +5,16 @@ Only code, receipts and students' own zips are expanded, and none is kept so: a 
 """
 
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 
 from grader.archives import Room, TooLargeError, entries, expand, is_link, open_zip
 from grader.errors import InputError
 from grader.judging.source import MAX_FILE_BYTES
 from grader.people.identifiers import tidy
-from grader.text import count, one_line
+from grader.text import count, known_encoding, one_line
 from grader.zip_names import is_in_a_code_page
 
 MAX_ARCHIVE_BYTES = 256 * 2**20
@@ -54,32 +55,53 @@ class File:
 
 
 def unpack_archive(data: bytes, encoding: str = "") -> list[File]:
-    """`encoding` is that of its names. The zips in it come from other computers."""
+    """`encoding` is that of names for which a zip declares none."""
     if len(data) > MAX_ARCHIVE_BYTES:
         raise InputError(f"this zip is larger than {MAX_ARCHIVE_BYTES // 2**20} MiB")
-    return _without_copies(list(_Unpacking().of_zip(data, (), 1, encoding)))
+    return _without_copies(list(_Unpacking(encoding).of_zip(data, (), 1, is_of_class=True)))
 
 
-def unpack_folder(folder: Path, paths: Iterable[Path]) -> list[File]:
+def unpack_folder(folder: Path, paths: Sequence[Path], encoding: str = "") -> list[File]:
     """`paths` are the files that lie below `folder`."""
-    unpacking, files = _Unpacking(), []
+    unpacking, files = _Unpacking(encoding), []
+    wraps_a_zip = _is_one_zip(paths)
     for path in paths:
         parts = tuple(map(tidy, path.relative_to(folder).parts))
         read = partial(_from_disk, path)
-        files += unpacking.of_file(parts, path.stat().st_size, read, 1)
+        files += unpacking.of_file(parts, path.stat().st_size, read, 1, is_of_class=wraps_a_zip)
     return _without_copies(files)
 
 
+def _is_one_zip(paths: Iterable[PurePath]) -> bool:
+    """Whether all the code that is among these lies in a single zip."""
+    suffixes = (path.suffix.lower() for path in paths)
+    return [suffix for suffix in suffixes if suffix in (".zip", *CODE)] == [".zip"]
+
+
 def _without_copies(files: list[File]) -> list[File]:
-    """A zip often lies beside the folder that it was unpacked to."""
+    """A zip often lies beside the folder that it was unpacked to, or in it."""
     by_parts = {file.parts: file for file in files}
+    in_zips: defaultdict[tuple[str, ...], list[File]] = defaultdict(list)
+    code_below = Counter[tuple[str, ...]]()
+    for file in files:
+        for depth in range(len(file.parts)):
+            code_below[file.parts[:depth]] += file.is_code
+            if depth and file.parts[depth - 1].lower().endswith(".zip"):
+                in_zips[file.parts[:depth]].append(file)
 
-    def is_copy(file: File) -> bool:
-        folders = (part.removesuffix(".zip") for part in file.parts[:-1])
-        unpacked = by_parts.get((*folders, file.parts[-1]), file)
-        return unpacked.parts != file.parts and unpacked.content == file.content
+    def unpacked_in(folder: tuple[str, ...], zip_: tuple[str, ...]) -> list[File]:
+        pairs = ((f, by_parts.get((*folder, *f.parts[len(zip_) :]))) for f in in_zips[zip_])
+        return [file for file, twin in pairs if twin and twin.content == file.content]
 
-    return [file for file in files if not is_copy(file)]
+    copies: set[File] = set()
+    for zip_ in in_zips:
+        around = zip_[:-1]
+        copies.update(unpacked_in((*around, zip_[-1][: -len(".zip")]), zip_))
+        # Only if they are all that lies there: the name of a student's zip must not get lost.
+        here = unpacked_in(around, zip_)
+        if code_below[around] == 2 * sum(file.is_code for file in here) > 2:
+            copies.update(here)
+    return [file for file in files if file not in copies]
 
 
 def _from_disk(path: Path) -> bytes:
@@ -92,14 +114,17 @@ def _from_disk(path: Path) -> bytes:
 class _Unpacking:
     """The limits hold for the archive as a whole, however it is nested."""
 
-    def __init__(self) -> None:
+    def __init__(self, encoding: str) -> None:
+        self._encoding = encoding and known_encoding(encoding)
         self._files, self._bytes = _ROOM.files, _EXPANDED_MIB * 2**20
 
     def of_zip(
-        self, data: bytes, outer: tuple[str, ...], depth: int, encoding: str = ""
+        self, data: bytes, outer: tuple[str, ...], depth: int, is_of_class: bool
     ) -> Iterator[File]:
+        """A student's own zip comes from another computer, and its names say nothing of whose."""
         archive = open_zip(data, _ROOM)
-        listed = list(entries(archive, encoding))
+        listed = list(entries(archive, self._encoding if is_of_class else ""))
+        wraps_a_zip = is_of_class and _is_one_zip(path for path, _ in listed)
         self._files -= len(archive.infolist())
         self._bytes -= sum(e.file_size for path, e in listed if e.file_size <= _room_for(path))
         if self._files < 0:
@@ -110,9 +135,9 @@ class _Unpacking:
             parts, read = (*outer, *map(tidy, path.parts)), partial(expand, archive, entry)
             # Damage to the download itself stops the import. Damage to a student's zip does not.
             is_download = depth == 1 and not is_link(entry) and path.suffix.lower() != ".zip"
-            is_unsure = depth == 1 and is_in_a_code_page(entry)
-            for file in self.of_file(parts, entry.file_size, read, depth, is_download):
-                file.is_name_unsure = is_unsure
+            is_unsure = is_of_class and is_in_a_code_page(entry)
+            for file in self.of_file(parts, entry.file_size, read, depth, is_download, wraps_a_zip):
+                file.is_name_unsure |= is_unsure
                 yield file
 
     def of_file(
@@ -122,6 +147,7 @@ class _Unpacking:
         read: Callable[[], bytes],
         depth: int,
         must_be_readable: bool = False,
+        is_of_class: bool = False,
     ) -> list[File]:
         """The file itself or, if it is a zip, the files in it."""
         name = PurePosixPath(parts[-1])
@@ -133,7 +159,7 @@ class _Unpacking:
         try:
             content = read()
             if suffix == ".zip":
-                return list(self.of_zip(content, parts, depth + 1))
+                return list(self.of_zip(content, parts, depth + 1, is_of_class))
         except InputError as error:
             if must_be_readable or isinstance(error, TooLargeError):
                 raise

@@ -8,9 +8,13 @@ from datetime import UTC, datetime
 
 import pytest
 
+from grader.courses.assignments import find_course
 from grader.courses.class_results import results
 from grader.errors import InputError
 from grader.exchange.class_archives import read_archive, read_folder
+from grader.exchange.rosters import read_roster
+from grader.people.roster import enrol
+from grader.store.database import Database
 from grader.store.models import Enrolment, Submission
 from tests.support.samples import DOUBLE, doubling, write_exercise, zipped, zipped_by_windows
 from tests.support.site import ADDRESS, COURSE, EXERCISE, WORK, WRONG
@@ -172,8 +176,9 @@ def unpacked(folder, files):
         {"ann/main.py": DOUBLE, "ann/util.py": "x = 1", "bob/main.py": WRONG},
         {"lab/ann/main.py": DOUBLE, "lab/bob/main.py": WRONG},
         {"ann.zip": zipped({"main.py": DOUBLE}), "bob.py": WRONG},
+        {"ann/lab/main.py": DOUBLE, "ann/lab/util.py": "x = 1", "bob.py": WRONG},
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_an_unpacked_folder_is_read_as_its_zip(tmp_path, files):
     def seen(found):
@@ -195,6 +200,21 @@ def test_an_unpacked_download_is_submitted_in_the_shell(grader):
     grader.write("all/doejo_41_902_util.py", "x = 1")
     [row] = grader.json("submit", "cs/lab", "all/")
     assert (row["student"], row["file"]) == ("doejo_41", "all/doejo_41_901_main.py")
+
+
+@pytest.mark.slow
+def test_files_that_bear_students_names_go_to_them_in_the_shell_too(grader):
+    grader.env["GRADER_DATABASE_URL"] = url = f"sqlite:///{grader.folder}/a.db"
+    grader("assign", "cs/lab", write_exercise(doubling(), grader.folder / "double"))
+    roster = read_roster(b"student id,name\ns1,Jo Doe\ns2,Kim Roe\ns3,Kim Roe\ns4,Max Noe")
+    with Database(url) as database, database.writing() as session:
+        enrol(session, find_course(session, "cs"), roster.entries, None)
+    for name in ("Jo Doe", "Kim Roe", "s4", "eve"):
+        grader.write(f"all/{name}.py", DOUBLE)
+    done = grader("submit", "cs/lab", "all", "--json", code=2)
+    assert [json.loads(row)["student"] for row in done.stdout.splitlines()] == ["s1", "eve", "s4"]
+    assert "Jo Doe → s1" in done.stderr and "now on the roster: eve." in done.stderr
+    assert "Kim Roe.py: not stored" in done.stderr
 
 
 def test_a_receipt_tells_a_username_with_an_underscore():

@@ -10,6 +10,7 @@ from grader.courses.submitting import submit
 from grader.errors import InputError
 from grader.exchange.filling import fill
 from grader.exchange.gradebooks import Gradebook, export
+from grader.exchange.sheets import write_xlsx
 from grader.store.database import Database
 from tests.support.databases import new_sqlite
 from tests.support.samples import DOUBLE, zipped
@@ -85,6 +86,14 @@ def test_a_sheet_is_filled_in_the_encoding_that_is_chosen(graded, name, encoding
     assert filled(graded, sheet, encoding=encoding).content == sheet + b"7.5"
     files = {"sheet": ("g.csv", sheet)}
     assert "Filled in 1" in graded["ta"].form(f"{WORK}/gradebook/fill", files, encoding=encoding)
+
+
+def test_rows_that_excel_took_for_one_cell_are_filled_in_as_the_platform_wrote_them(graded):
+    head = "Student,ID,Section,Test (5501)\r\n"
+    made = filled(graded, f'{head}"""Doe, Zoë"",4821,A,"\r\n'.encode())
+    assert made.content.decode() == f'{head}"Doe, Zoë",4821,A,7.5\r\n'
+    with pytest.raises(InputError, match="in one column"):
+        filled(graded, write_xlsx([[head.strip()], ['"Doe, Zoë",4821,A,']]))
 
 
 # The cell to be filled in is written «before»after».

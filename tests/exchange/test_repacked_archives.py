@@ -58,6 +58,9 @@ def test_the_other_attachments_tell_which_number_is_the_canvas_id(names, ids):
         (["Group 1/v1.py", "Group 1/v2.py", "Group 2/v1.py"], ["Group 1", "Group 2"]),
         (["Group 1/sums.py", "Group 2/ours.py"], ["Group 1", "Group 2"]),
         (["ann/First Try.py", "ann/Last Try.py", "bob/main.py"], ["ann", "bob"]),
+        (["Week 3/Week 3/1001.py", "Week 3/Week 3/1002.py"], ["1001", "1002"]),
+        (["Downloads/New Folder/1001.py", "Downloads/New Folder/1002.py"], ["1001", "1002"]),
+        ([f"2025-26 - Python - Lab/{name}.py" for name in CLASS], CLASS),
     ],
 )
 def test_a_folder_of_students_is_no_student(names, students):
@@ -69,6 +72,30 @@ def test_a_zip_beside_its_unpacked_folder_counts_once():
     both = {f"all/{name}": code for name, code in files.items()} | {"all.zip": zipped(files)}
     found = read_archive(zipped(both), EXERCISE)
     assert [(each.label, len(each.attempts)) for each in found.bundles] == [("ann", 1), ("bob", 1)]
+
+
+@pytest.mark.parametrize("place", ["all.zip", "all/all.zip"])
+def test_so_does_one_in_that_folder_and_one_that_holds_a_students_zip(place):
+    files = {"ann.py": DOUBLE, "bob.zip": zipped({"main.py": f"{DOUBLE}# bob"})}
+    both = {f"all/{name}": code for name, code in files.items()} | {place: zipped(files)}
+    found = read_archive(zipped(both), EXERCISE)
+    assert [(each.label, len(each.attempts)) for each in found.bundles] == [("ann", 1), ("bob", 1)]
+
+
+def test_a_student_who_zipped_anothers_very_file_still_has_it():
+    files = {"ann.py": DOUBLE, "bob.zip": zipped({"ann.py": DOUBLE})}
+    assert labels(read_archive(zipped(files), EXERCISE)) == ["ann", "bob"]
+
+
+def test_a_zip_around_the_class_zip_hides_no_encoding():
+    data = zipped({"all.zip": zipped_by_windows({"Paweł.py": DOUBLE, "Jo.py": DOUBLE}, "cp852")})
+    assert read_archive(data, EXERCISE).encoding == "cp850"
+    assert set(labels(read_archive(data, EXERCISE, encoding="cp852"))) == {"Paweł", "Jo"}
+
+
+def test_an_index_that_cannot_be_read_is_named():
+    found = read_archive(zipped({"Jo Doe/a.py": DOUBLE, "info.csv": b"\x8f"}), EXERCISE)
+    assert "is Dodona's, it could not be used" in found.remarks[0]
 
 
 @pytest.mark.parametrize("has_unicode_too", [True, False])
