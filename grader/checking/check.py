@@ -117,6 +117,8 @@ class _Proof:
             if suite.skipped:
                 skipped = count(suite.skipped, "more case")
                 yield advice(f"`skip_crashes` leaves out {skipped} of {name}.")
+            if suite.tied:
+                yield advice(f"`skip_ties` leaves out {count(suite.tied, 'more case')} of {name}.")
         if plain := [name for name in self._functions if not self._judge.tasks[name].can_shrink]:
             yield advice(
                 f"With a @valid test for {', '.join(plain)}, counterexamples would be shrunk. "

@@ -12,6 +12,7 @@ from grader.checking.findings import (
 from grader.checking.mutants import mutants
 from grader.exercises.exercise import Exercise
 from grader.exercises.suite import Suite
+from grader.exercises.ties import differ_only_in_ties
 from grader.judging.judge import Judge
 from grader.judging.judge_pool import JudgePool
 from grader.sandbox.launcher import Sandbox
@@ -25,7 +26,10 @@ def mutant_findings(exercise: Exercise, suite: Suite, tier: Tier, jobs: int) -> 
     listed = exercise.manifest.equivalent
     manifest = exercise.manifest
     targets = map(manifest.target, manifest.functions)
-    every = mutants(exercise.files["reference.py"], targets, manifest.program is not None)
+    reference = exercise.files["reference.py"]
+    every = mutants(reference, targets, manifest.program is not None)
+    if any(rules.skip_ties for rules in manifest.functions.values()):
+        every = [each for each in every if not differ_only_in_ties(reference, each.source)]
     tried = every[:: len(every) // (_MAX_MUTANTS + 1) + 1]
     with Sandbox(tier) as sandbox, JudgePool(sandbox, exercise, suite, jobs) as judges:
         passing = judges.map(Judge.passes, (mutant.source.encode() for mutant in tried))

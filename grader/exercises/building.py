@@ -7,14 +7,15 @@ from typing import Any
 
 from grader.authoring import STOPPED
 from grader.errors import ExerciseError
-from grader.exercises.crashes import without_crashes
 from grader.exercises.display import show
 from grader.exercises.exercise import Exercise
 from grader.exercises.host import STOP_WORDS, Generated, Host, explain
 from grader.exercises.inside.script_shrinking import case_complexity
+from grader.exercises.inside.units import EXAMPLE_PLACE
 from grader.exercises.manifest import FILE, Limits, Manifest
 from grader.exercises.rules import FunctionRules, Kind
 from grader.exercises.script_display import show_case
+from grader.exercises.skipping import crashed_steps, tied_steps, without
 from grader.exercises.suite import Batch, BuiltFamily, BuiltMistake, Case, FunctionSuite, Suite
 from grader.exercises.work_bounds import with_work_bounds
 from grader.sandbox.child import pack
@@ -39,14 +40,16 @@ def build_suite(sandbox: Sandbox, exercise: Exercise) -> Suite:
         try:
             for name, rules in manifest.functions.items():
                 own = [family for family in generated if family.function == name]
-                skipped = 0
+                skipped = tied = 0
                 if rules.skip_crashes:
-                    drawn = sum(len(set(family.arguments)) for family in own)
-                    own = [without_crashes(host, name, rules, family) for family in own]
-                    own = [family for family in own if family.arguments]
-                    skipped = drawn - sum(len(family.arguments) for family in own)
+                    own, skipped = without(crashed_steps, host, name, rules, own)
+                if rules.skip_ties:
+                    # An example shows how a tie is broken there, so it stays.
+                    examples = [family for family in own[:1] if family.place == EXAMPLE_PLACE]
+                    own, tied = without(tied_steps, host, name, rules, own[len(examples) :])
+                    own = examples + own
                 built = _build(host, name, rules, manifest.limits, own)
-                functions[name] = replace(built, skipped=skipped)
+                functions[name] = replace(built, skipped=skipped, tied=tied)
                 if rules.work:
                     functions[name] = with_work_bounds(sandbox, exercise, name, functions[name])
         except MalformedError as error:

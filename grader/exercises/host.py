@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 from pydantic import TypeAdapter, ValidationError
 
 from grader.errors import ExerciseError
+from grader.exercises import ties
 from grader.exercises.exercise import Exercise
 from grader.exercises.picture import Picture
 from grader.exercises.rules import Kind, MethodRules
@@ -106,6 +107,7 @@ class Host:
         self._limits = exercise.manifest.limits
         self._child: Child | None = None
         self._remembered: set[str] = set()
+        self._other: Host | None = None
 
     def _running(self) -> Child:
         if self._child and not self._child.closed:
@@ -131,7 +133,17 @@ class Host:
         needs = rules.needs if isinstance(rules, MethodRules) else ()
         return name, rules.kind.value, needs, manifest.needs_scripts(name), rules.draws
 
+    def with_other_choices(self) -> "Host":
+        """The same exercise, with a reference that breaks its ties the other way."""
+        if not self._other:
+            files = dict(self._exercise.files)
+            files["reference.py"] = ties.with_other_choices(files["reference.py"])
+            self._other = Host(self._sandbox, Exercise(files))
+        return self._other
+
     def close(self) -> None:
+        if self._other:
+            self._other.close()
         if self._child:
             self._child.close()
 

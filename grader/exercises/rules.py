@@ -42,6 +42,7 @@ class FunctionRules(Table):
     tolerance: float = Field(1e-9, ge=0)
     raises: tuple[Name, ...] = ()
     skip_crashes: bool = False
+    skip_ties: bool = False
     printing: Literal["note", "forbidden", "compared"] = "note"
     changing_arguments: Literal["note", "forbidden", "allowed", "compared"] = "note"
     partial_credit: bool = False

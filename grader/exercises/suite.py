@@ -80,6 +80,7 @@ class FunctionSuite:
     function_seconds: float = 0
     keywords: tuple[str, ...] = ()  # the parameters that can only be given by name
     skipped: int = 0  # cases that `skip_crashes` took out
+    tied: int = 0  # and those that `skip_ties` did
 
     @cached_property
     def has_scripts(self) -> bool:

@@ -12,6 +12,7 @@ from grader.exercises.host import Host
 from grader.exercises.inside.shrinking import complexity
 from grader.exercises.manifest import Manifest
 from grader.exercises.rules import Kind
+from grader.exercises.skipping import tied_steps
 from grader.exercises.suite import Batch, Case, Suite
 from grader.judging.marking import Marker, Marks, read_answer
 from grader.sandbox.child import Child, Oracle, StandIn, pack
@@ -109,6 +110,9 @@ class Task:
 
     def answered(self, inputs: list[str]) -> Batch:
         """With the reference's answers, and without those that it takes for invalid."""
+        if inputs and self.rules.skip_ties:
+            steps = tied_steps(self.host, self.name, self.rules, inputs)
+            inputs = [each for each, step in zip(inputs, steps, strict=False) if step is None]
         if not inputs:
             return Batch()
         run = self.host.call(self.name, [pack(decode(text)) for text in inputs])

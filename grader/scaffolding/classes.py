@@ -125,7 +125,6 @@ class _ClassWriter:
             guesses.append(
                 "numbers with no range here are small, or 1 below to 1 above any in your code"
             )
-        guesses += ties_in(self._solution.nodes(*lineage), docstrings(*lineage)).guesses
         if "__str__" in steps and not self._shows_text:
             guesses.append("the text of `__str__` must be exactly yours: show it in the statement")
         lines = [f"for _ in range({_SCRIPTS}):", *indented(body)]
@@ -138,6 +137,7 @@ class _ClassWriter:
             left_out=self._left_out + [f"{name}.{key}: {why}" for key, why in unfit.items()],
             gaps=self._gaps,
             members=list(steps),
+            ties=ties_in(self._solution.nodes(*lineage), docstrings(*lineage)),
         )
 
     @property

@@ -178,6 +178,8 @@ def _add_content(
     opened.lines += shape.code(variable)
     origin = f", like {', '.join(samples)}," if texts else ""
     opened.guesses.append(f"{name}{origin} holds {shape.words}")
+    if texts:
+        opened.guesses.append(f"each case brings a new {name}: your sample itself is not a case")
 
 
 def _like(texts: list[str], nodes: list[ast.AST], floor: LowerBounds) -> Shape:

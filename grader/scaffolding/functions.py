@@ -21,7 +21,7 @@ from grader.scaffolding.parts import (
 )
 from grader.scaffolding.preconditions import Evidence
 from grader.scaffolding.solution import Solution, docstrings, names_in, own_nodes, results_of
-from grader.scaffolding.ties import Ties, ties_in
+from grader.scaffolding.ties import ties_in
 
 _CASES, _CASES_WITH_FILES = 500, 100
 _ITEMS_TAKEN = 50
@@ -30,18 +30,12 @@ _ITEMS_TAKEN = 50
 def function_part(solution: Solution, function: ast.FunctionDef, trials: Trials) -> Part:
     if "Callable" in ast.unparse(function.args):
         raise NotGradedError("it takes a function, and a case holds only plain data")
-    writer = _FunctionWriter(solution, function, avoids_ties=True)
-    found = trials.first_sound(map(writer.part, FLOORS))
-    if not found and "is_tied(" in writer.part(FLOORS[0]).cases:
-        # Taken out of the solution, the test for a tie can crash where the solution does not.
-        writer = _FunctionWriter(solution, function, avoids_ties=False)
-        found = trials.first_sound(map(writer.part, FLOORS))
-    return found or writer.part(FLOORS[0])
+    writer = _FunctionWriter(solution, function)
+    return trials.first_sound(map(writer.part, FLOORS)) or writer.part(FLOORS[0])
 
 
 class _FunctionWriter:
-    def __init__(self, solution: Solution, function: ast.FunctionDef, avoids_ties: bool) -> None:
-        self._avoids_ties = avoids_ties
+    def __init__(self, solution: Solution, function: ast.FunctionDef) -> None:
         self._solution, self._function, self._name = solution, function, function.name
         self._nodes = solution.nodes(function)
         self._parameters = parameters_of(function)
@@ -69,9 +63,6 @@ class _FunctionWriter:
             for each in arguments
             if each.guesses
         ]
-        ties = self._ties(arguments)
-        body += [line for test in ties.tests for line in (f"if {test}:", "    continue")]
-        guesses += ties.guesses
         extras = [f"files={opened.files}"] if opened.files else []
         body += opened.lines
         if reads_input(self._nodes):
@@ -93,34 +84,18 @@ class _FunctionWriter:
             heading("functions", self._name),
             settings,
             family(self._name, f"random_{self._name}", "Random arguments.", loop),
-            self._valid(arguments, ties) if is_plain and not self._looks else "",
+            self._valid(arguments) if is_plain and not self._looks else "",
             guesses + opened.guesses,
             left_out,
             gaps | opened.gaps,
             opened.data,
             can_be_stood_in=is_plain and not self._looks and not settings["yields"],
+            ties=ties_in(self._nodes, self._evidence.docstring),
         )
 
     @property
     def _looks(self) -> list[str]:
         return self._classes.looks(self._classes.returned_by(self._function))
-
-    def _ties(self, arguments: list[Argument]) -> Ties:
-        """Only the function's own code can be tested on its arguments, and only on plain ones."""
-        own = set(ast.walk(self._function))
-        plain = frozenset(
-            each.variable
-            for each in arguments
-            if not each.parameter.default and each.code != GAP and "use(" not in each.code
-        )
-        docstring = self._evidence.docstring
-        near = ties_in(
-            [node for node in self._nodes if node in own],
-            docstring,
-            plain if self._avoids_ties else frozenset(),
-        )
-        far = ties_in([node for node in self._nodes if node not in own], docstring)
-        return Ties(near.tests, near.guesses + far.guesses)
 
     def _arguments(self, drawing: Drawing, opened: Opened) -> tuple[list[Argument], list[str]]:
         """And what is said of the parameters that get none."""
@@ -169,7 +144,7 @@ class _FunctionWriter:
                 lines.append((f"yield call({listed})",))
         return [line for group in dict.fromkeys(lines) for line in group]
 
-    def _valid(self, arguments: list[Argument], ties: Ties) -> str:
+    def _valid(self, arguments: list[Argument]) -> str:
         if self._function.args.vararg or self._function.args.kwarg:
             return ""
         variables = {each.parameter.name: each.variable for each in arguments}
@@ -183,7 +158,6 @@ class _FunctionWriter:
                 conditions.append(f"({each.variable} is None or {' and '.join(each.conditions)})")
             else:
                 conditions += each.conditions
-        conditions += [f"not {test}" for test in ties.tests]
         return validity(self._name, ", ".join(names), conditions)
 
     def _settings(self, arguments: list[Argument], opened: Opened) -> dict[str, object]:

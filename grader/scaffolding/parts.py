@@ -39,12 +39,6 @@ def has_repeats(items):
     items = list(items)
     return len(set(items)) < len(items)
 """,
-    "is_tied": """
-def is_tied(pick, items, key):
-    keys = {repr(item): key(item) for item in items}.values()
-    rivals = [each for each in keys if pick is sorted or each == pick(keys)]
-    return any(rivals.count(each) > 1 for each in rivals)
-""",
 }
 RESERVED |= {"lines", "result", *_HELPERS}
 # What `check` asks of a reference: a fifth of the usual limits.
@@ -64,6 +58,7 @@ class Part:
     data: dict[str, bytes] = field(default_factory=dict)
     members: list[str] = field(default_factory=list)  # of a class: those that are graded
     can_be_stood_in: bool = False  # a function that gets and gives only plain data
+    ties: list[int] = field(default_factory=list)  # the lines on which items may tie
 
 
 class NotGradedError(Exception):

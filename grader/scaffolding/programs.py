@@ -91,13 +91,15 @@ class _ProgramWriter:
         if is_random or not cases:
             lines = lines if is_random or body else [run]
             cases += family(PROGRAM, "random_input", "Random input.", lines + self._misuse(given))
-        guesses += ties_in(self._nodes, docstrings(self._solution.tree)).guesses
+        ties = ties_in(self._nodes, docstrings(self._solution.tree))
         valid = ""
         if shape and given == ["*lines"]:
             conditions = shape.conditions
             setup = ["lines = script.stdin"] if conditions[1:] else []
             valid = validity(PROGRAM, "script", conditions, setup)
-        return Part(PROGRAM, PROGRAM, {}, cases, valid, guesses, gaps=gaps, data=opened.data)
+        return Part(
+            PROGRAM, PROGRAM, {}, cases, valid, guesses, gaps=gaps, data=opened.data, ties=ties
+        )
 
     def _shape(self, floor: LowerBounds) -> Shape | None:
         samples = [[line.rstrip() for line in lines_of(each)] for each in self.samples]

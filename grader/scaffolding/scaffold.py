@@ -19,6 +19,7 @@ from grader.scaffolding.input_reading import reads_input
 from grader.scaffolding.parts import GAP, NotGradedError, Part, Trials, cases_file, manifest_file
 from grader.scaffolding.programs import actions, is_program, program_part
 from grader.scaffolding.solution import Solution, names_in
+from grader.scaffolding.ties import without_ties
 
 # With these an author tries out their file. They are not for students to write.
 _TRY_OUTS = ("main", "test")
@@ -52,7 +53,8 @@ def scaffold(
             f"{filename} has nothing to grade: it needs a def or a class at the margin, or to "
             f"read or print{reasons}"
         )
-    parts = [_with_helpers(solution, _agreeing(part, trials), parts) for part in parts]
+    parts = [_agreeing(without_ties(part, trials), trials) for part in parts]
+    parts = [_with_helpers(solution, part, parts) for part in parts]
     cases = cases_file(parts)
     files = {
         "exercise.toml": manifest_file(title, parts),

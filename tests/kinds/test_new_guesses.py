@@ -103,20 +103,16 @@ def test_shrinking_keeps_to_what_is_said_of_the_items():
     assert is_valid({"ann": 1}) and not is_valid({"ann": 0}) and not is_valid({"": 1})
 
 
-def test_cases_have_no_tie_unless_the_docstring_settles_it():
+def test_a_docstring_can_settle_ties():
     signature, body = "words: list[str]", "return max(words, key=len)"
-    _, is_valid = drawn(function(signature, body))
-    assert is_valid(["a", "b", "cc"]) and not is_valid(["a", "b"])
-    _, is_valid = drawn(function(signature, body, says="The first one wins."))
-    assert is_valid(["a", "b"])
+    assert function(signature, body).ties
+    assert not function(signature, body, says="The first one wins.").ties
 
 
-@pytest.mark.parametrize(
-    ("test", "is_named"), [("len(word) > len(best)", True), ("word > best", False)]
-)
-def test_a_tie_that_cannot_be_avoided_is_named(test, is_named):
+@pytest.mark.parametrize(("test", "lines"), [("len(word) > len(best)", [3]), ("word > best", [])])
+def test_a_loop_that_keeps_more_than_it_compares_can_tie(test, lines):
     source = f"best = ''\nfor word in input().split():\n if {test}: best = word\nprint(best)"
-    assert ("tie on line 3" in " ".join(drafted(source, "a bc\n").guesses)) == is_named
+    assert drafted(source, "a bc\n").ties == lines
 
 
 BOOK = '''
@@ -177,9 +173,9 @@ def test_dicts_with_fixed_keys_have_those_of_the_examples():
     assert not is_valid([{"name": "Up"}])
 
 
-def test_turning_a_dict_round_is_named_as_a_tie():
+def test_turning_a_dict_round_can_tie():
     part = function("d: dict[int, int]", "return {v: k for k, v in d.items()}")
-    assert any("tie on line" in guess for guess in part.guesses)
+    assert part.ties
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 from grader.authoring import REGISTRY
 
+EXAMPLE_PLACE = "an example"  # where other families name a file and a line
+
 
 class Unit(NamedTuple):
     name: str  # such as "search", "Stack", "Stack.pop" or "program"

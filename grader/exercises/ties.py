@@ -1,0 +1,125 @@
+"""Where a solution chooses among items that tie, and the same solution choosing otherwise.
+
+Both are right unless the statement gives a rule, so a case on which they differ asks too much.
+"""
+
+import ast
+from collections.abc import Iterable
+
+# Under a name that no solution has. `max` and `min` themselves give the first of those that tie.
+_ANOTHER_BEST = """
+def _another_best_(pick, *items, key, **others):
+    items = list(items[0] if len(items) == 1 else items)
+    best = pick(items, key=key, **others)
+    if key is None:
+        return best
+    return next((item for item in items if item != best and key(item) == key(best)), best)
+"""
+_TURNED: dict[type, type] = {ast.Lt: ast.LtE, ast.LtE: ast.Lt, ast.Gt: ast.GtE, ast.GtE: ast.Gt}
+_STRICT: dict[type, type] = {ast.LtE: ast.Lt, ast.GtE: ast.Gt}
+
+
+def lines_with_ties(nodes: Iterable[ast.AST]) -> list[int]:
+    nodes = list(nodes)
+    choices = (node for node in nodes if isinstance(node, ast.expr) and _otherwise(node))
+    return sorted({each.lineno for each in (*choices, *_tests_for_the_best(nodes))})
+
+
+def with_other_choices(source: str) -> str:
+    tree = _with_tests(source, _TURNED)
+    _Turner().visit(tree)
+    futures = (
+        n for n, each in enumerate(tree.body, 1) if getattr(each, "module", "") == "__future__"
+    )
+    tree.body.insert(max(futures, default=0), ast.parse(_ANOTHER_BEST).body[0])
+    return ast.unparse(tree)
+
+
+def differ_only_in_ties(source: str, other: str) -> bool:
+    """As `>` and `>=` do in a loop that keeps the best."""
+    return ast.dump(_with_tests(source, _STRICT)) == ast.dump(_with_tests(other, _STRICT))
+
+
+def _with_tests(source: str, replacements: dict[type, type]) -> ast.Module:
+    tree = ast.parse(source)
+    for test in _tests_for_the_best(ast.walk(tree)):
+        test.ops = [replacements.get(type(sign), type(sign))() for sign in test.ops]
+    return tree
+
+
+class _Turner(ast.NodeTransformer):
+    def visit(self, node: ast.AST) -> ast.AST:
+        self.generic_visit(node)
+        code = _otherwise(node)
+        return ast.parse(code, mode="eval").body if code else node
+
+
+def _otherwise(node: ast.AST) -> str:
+    """Code for the same choice with its ties broken the other way. Empty for anything else."""
+    match node:
+        case ast.Call(ast.Name("max" | "min" as pick), given, keywords) if _has_key(node):
+            return f"_another_best_({pick}, {_listed(*given, *keywords)})"
+        case ast.Call(ast.Name("sorted"), [items], keywords) if _has_key(node):
+            return f"sorted({_backwards(items)}, {_listed(*keywords)})"
+        case ast.Call(ast.Attribute(items, "sort")) if _has_key(node):
+            return f"({ast.unparse(items)}).reverse() or {ast.unparse(node)}"
+        case ast.Call(ast.Attribute(counts, "most_common"), given, keywords):
+            pairs = f"[*({ast.unparse(counts)}).items()][::-1]"
+            counter = f"__import__('collections').Counter(dict({pairs}))"
+            return f"{counter}.most_common({_listed(*given, *keywords)})"
+        case ast.Call(ast.Attribute(items, "index"), [ast.Call(ast.Name("max" | "min")) as best]):
+            last = f"{_backwards(items)}.index({ast.unparse(best)})"
+            return f"len({ast.unparse(items)}) - 1 - {last}"
+        case ast.DictComp(
+            ast.Name(key), kept, [ast.comprehension(ast.Tuple([_, ast.Name(value)])) as loop]
+        ) if key == value and ast.unparse(loop.iter).endswith(".items()"):
+            # Of the keys with one value, it keeps the last.
+            source = ast.parse(_backwards(loop.iter), mode="eval").body
+            turned = ast.comprehension(loop.target, source, loop.ifs, 0)
+            return ast.unparse(ast.DictComp(ast.Name(key), kept, [turned]))
+    return ""
+
+
+def _has_key(call: ast.Call) -> bool:
+    """Items that are compared whole tie only if they are equal. A tuple gives a rule for ties."""
+    keys = [each.value for each in call.keywords if each.arg == "key"]
+    return any(not isinstance(getattr(key, "body", None), ast.Tuple) for key in keys)
+
+
+def _listed(*arguments: ast.AST) -> str:
+    return ", ".join(map(ast.unparse, arguments))
+
+
+def _backwards(items: ast.expr) -> str:
+    return f"[*({ast.unparse(items)})][::-1]"
+
+
+def _tests_for_the_best(nodes: Iterable[ast.AST]) -> list[ast.Compare]:
+    loops = (node for node in nodes if isinstance(node, ast.For | ast.While))
+    branches = (node for loop in loops for node in ast.walk(loop) if isinstance(node, ast.If))
+    return [test for branch in dict.fromkeys(branches) for test in _keeping_the_best(branch)]
+
+
+def _keeping_the_best(branch: ast.If) -> list[ast.Compare]:
+    """As in `if len(word) > len(best): best = word`, where more is kept than is compared."""
+    assignments = [each for each in branch.body if isinstance(each, ast.Assign)]
+    targets = [node for each in assignments for node in ast.walk(each.targets[0])]
+    if any(isinstance(node, ast.Subscript) for node in targets):  # a swap, as in sorting
+        return []
+    tests = [
+        node
+        for node in ast.walk(branch.test)
+        if isinstance(node, ast.Compare)
+        and any(type(sign) in _TURNED for sign in node.ops)
+        and _names(targets) & _names(ast.walk(node))
+    ]
+    sides = {ast.unparse(side) for each in tests for side in (each.left, *each.comparators)}
+    values = (value for each in assignments for value in getattr(each.value, "elts", [each.value]))
+    kept = (
+        value for value in values if isinstance(value, ast.Name | ast.Subscript | ast.Attribute)
+    )
+    return tests if any(ast.unparse(value) not in sides for value in kept) else []
+
+
+def _names(nodes: Iterable[ast.AST]) -> set[str]:
+    return {node.id for node in nodes if isinstance(node, ast.Name)}
