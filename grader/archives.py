@@ -16,7 +16,7 @@ from grader.text import one_line
 from grader.zip_names import name_of, path_of
 
 _CLUTTER_PREFIXES = (".", "__MACOSX", "__pycache__")
-_CLUTTER_NAMES = ("thumbs.db", "desktop.ini")
+_CLUTTER_NAMES = ("thumbs.db", "desktop.ini", "venv", "site-packages")
 _ENTRY_SIGNATURE = b"PK\x01\x02"
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)
 _DAMAGE = (
@@ -71,7 +71,7 @@ def open_zip(data: bytes, room: Room) -> zipfile.ZipFile:
 
 
 def is_clutter(name: str) -> bool:
-    """Whether this is a file or folder that operating systems and Python add."""
+    """Whether this is a file or folder that operating systems, editors and Python add."""
     return name.startswith(_CLUTTER_PREFIXES) or name.lower() in _CLUTTER_NAMES
 
 

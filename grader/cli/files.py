@@ -15,6 +15,7 @@ from grader.text import count
 if TYPE_CHECKING:
     from grader.courses.importing import Work
     from grader.exchange.class_archives import ClassArchive
+    from grader.exchange.refiling import Refiler
 
 _SUFFIXES = (".py", ".ipynb")
 _NAMED = 5
@@ -59,7 +60,12 @@ class Files:
             return None
 
     def archive(
-        self, path: str, exercise: Exercise, assignment_id: int = 0, student: str | None = None
+        self,
+        path: str,
+        exercise: Exercise,
+        assignment_id: int = 0,
+        student: str | None = None,
+        refile: "Refiler | None" = None,
     ) -> "ClassArchive | None":
         from grader.exchange.class_archives import read_archive
         from grader.exchange.unpacking import MAX_ARCHIVE_BYTES
@@ -69,7 +75,7 @@ class Files:
         if (data := self.read(path, MAX_ARCHIVE_BYTES)) is None:
             return None
         try:
-            return read_archive(data, exercise, assignment_id, student, self._zip_encoding)
+            return read_archive(data, exercise, assignment_id, student, self._zip_encoding, refile)
         except InputError as error:
             self.refuse(path, f"nothing was taken from it: {error}")
             return None

@@ -19,6 +19,7 @@ from grader.courses.submitting import Receipt
 from grader.dispatch import Dispatcher
 from grader.errors import InputError
 from grader.exchange.class_archives import read_folder, who_is_who
+from grader.exchange.refiling import by_roster
 from grader.feedback.as_json import Json
 from grader.grades.results import JobOutcome, outcomes
 from grader.grades.scoring import QUEUED
@@ -68,7 +69,11 @@ def submit(
         as_archive = None
         if exercise and student is None:
             as_archive = partial(
-                read_folder, exercise=exercise, assignment_id=found.id, encoding=zip_encoding
+                read_folder,
+                exercise=exercise,
+                assignment_id=found.id,
+                encoding=zip_encoding,
+                refile=by_roster(database, found),
             )
         files = Files(paths, as_archive, zip_encoding)
         owners = _owners(files, student)
@@ -195,7 +200,8 @@ def _import(
         assignment = find_assignment(session, address)
         if not (exercise := exercise_of(session, assignment.round_id)):
             raise submitting.RefusedError("not_built")
-    if not (archive := files.archive(path, exercise, assignment.id, student)):
+    refile = by_roster(database, assignment)
+    if not (archive := files.archive(path, exercise, assignment.id, student, refile)):
         return []
     done = import_archive(database, assignment, archive.bundles, None)
     dispatcher.announce()

@@ -14,8 +14,8 @@ from pathlib import Path
 
 from grader.courses.importing import Bundle, Imported, Work
 from grader.errors import InputError
-from grader.exchange.layouts import ANONYMOUS, MOODLE, Tag, is_moodle_group
-from grader.exchange.plain_archives import by_plain_names, is_one_program, is_program_name
+from grader.exchange.layouts import ANONYMOUS, MOODLE, Tag, identity_of, is_moodle_group
+from grader.exchange.plain_archives import by_plain_names, is_one_program
 from grader.exchange.platform_archives import (
     DODONA_INDEX,
     ELSEWHERE,
@@ -25,14 +25,13 @@ from grader.exchange.platform_archives import (
     by_dodona_index,
     by_platform_names,
 )
-from grader.exchange.titles import is_title
+from grader.exchange.refiling import Owners, Refiler, refiled
+from grader.exchange.titles import is_program_name, is_title
 from grader.exchange.unpacking import EMPTY, File, unpack_archive, unpack_folder
 from grader.exercises.exercise import Exercise
 from grader.exercises.rules import Kind
 from grader.people.identifiers import (
-    USERNAME,
     ExternalIdentity,
-    moodle_kind,
     spellings,
     without_namesake_number,
 )
@@ -50,6 +49,7 @@ class ClassArchive:
     skipped: list[tuple[str, str]] = field(default_factory=list)  # path and reason
     remarks: list[str] = field(default_factory=list)
     encoding: str = ""  # in which its names were read, if the zip left that unsaid
+    refiled: Owners = field(default_factory=dict)
 
     def report(self, done: Imported | None = None) -> Iterator[str]:
         attempts = [work for bundle in self.bundles for work in bundle.attempts]
@@ -108,6 +108,7 @@ def read_archive(
     assignment_id: int = 0,
     student: str | None = None,
     encoding: str = "",
+    refile: Refiler | None = None,
 ) -> ClassArchive:
     """With `student`, the zip is that one student's own. `encoding` is that of its names."""
     files, fit = unpack_archive(data, encoding), _fit(exercise)
@@ -115,7 +116,8 @@ def read_archive(
         whose = Attribution("plain", [(file, Tag("", "", student, student)) for file in files])
     else:
         whose = _attribute(files, exercise, fit, assignment_id)
-    return _with_encoding(_bundled(whose, exercise, fit, assignment_id), files, encoding)
+    owners = refile(whose) if refile and not student else {}
+    return _with_encoding(_bundled(whose, owners, exercise, fit, assignment_id), files, encoding)
 
 
 def read_folder(
@@ -124,13 +126,15 @@ def read_folder(
     exercise: Exercise,
     assignment_id: int = 0,
     encoding: str = "",
+    refile: Refiler | None = None,
 ) -> ClassArchive | None:
     """As its zip would be read. None where each file's own name is the best word on whose it is."""
     files, fit = unpack_folder(folder, paths, encoding), _fit(exercise)
     whose = _attribute(files, exercise, fit, assignment_id)
-    if whose.layout == "plain" and not _needs_sorting(whose, exercise):
+    owners = refile(whose) if refile else {}
+    if whose.layout == "plain" and not (owners or whose.strays or _needs_sorting(whose, exercise)):
         return None
-    return _with_encoding(_bundled(whose, exercise, fit, assignment_id), files, encoding)
+    return _with_encoding(_bundled(whose, owners, exercise, fit, assignment_id), files, encoding)
 
 
 def _with_encoding(found: ClassArchive, files: Sequence[File], encoding: str) -> ClassArchive:
@@ -147,7 +151,7 @@ def _with_encoding(found: ClassArchive, files: Sequence[File], encoding: str) ->
 def _attribute(
     files: Sequence[File], exercise: Exercise, fit: Fit, assignment_id: int
 ) -> Attribution:
-    found = by_platform_names(files) or by_dodona_index(files, exercise, fit)
+    found = by_platform_names(files, exercise) or by_dodona_index(files, exercise, fit)
     if found and not _only_seems_canvas(found, exercise):
         return found
     code = [file for file in files if file.is_code]
@@ -187,8 +191,16 @@ def _needs_sorting(whose: Attribution, exercise: Exercise) -> bool:
     return all(number == 1 for number in names_of_people.values())
 
 
-def _bundled(whose: Attribution, exercise: Exercise, fit: Fit, assignment_id: int) -> ClassArchive:
-    found = ClassArchive(whose.layout, skipped=list(whose.skipped))
+def _bundled(
+    whose: Attribution, moved: Owners, exercise: Exercise, fit: Fit, assignment_id: int
+) -> ClassArchive:
+    whose = refiled(whose, moved)
+    found = ClassArchive(whose.layout, skipped=list(whose.skipped), refiled=moved)
+    if moved and whose.layout != "plain":
+        found.remarks.append(
+            f"These are not as {whose.layout} writes them, so they go to the student whom their "
+            f"path names, and count as on time: {one_line(', '.join(moved), _MAX_LIST_CHARS)}."
+        )
     owners: defaultdict[tuple[str, str], Tagged] = defaultdict(list)
     for file, tag in whose.tagged:
         if file.problem:
@@ -212,7 +224,7 @@ def _bundled(whose: Attribution, exercise: Exercise, fit: Fit, assignment_id: in
         own = sorted(own, key=_age)
         # Any file can be a program, so only grading them all shows which one it is.
         attempts = _attempts(own if has_program else _best_fitting(own, fit, found), found)
-        owner = _identity(tag, assignment_id)
+        owner = identity_of(tag, assignment_id)
         if tag.name != without_namesake_number(tag.name) or shared & spellings(tag.name):
             owner = replace(owner, has_namesake=True)
         found.bundles.append(Bundle(owner, label, attempts))
@@ -252,14 +264,6 @@ def _shared_spellings(tags: Iterable[Tag]) -> set[str]:
         for spelling in spellings(name):
             known_as[spelling].add(key or number)
     return {spelling for spelling, ids in known_as.items() if len(ids) > 1}
-
-
-def _identity(tag: Tag, assignment_id: int) -> ExternalIdentity:
-    kind = moodle_kind(assignment_id) if tag.kind == MOODLE else tag.kind
-    ids = {kind: one_line(tag.key)}
-    if tag.username:
-        ids[USERNAME] = one_line(clean(tag.username), 150)
-    return ExternalIdentity(ids, one_line(clean(tag.name), 150), tag.email)
 
 
 def _fit(exercise: Exercise) -> Fit:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from babel.dates import get_month_names
 
 from grader.exchange.columns import PARTICIPANT_WORDS
-from grader.people.identifiers import CANVAS, USERNAME, folded
+from grader.people.identifiers import CANVAS, USERNAME, ExternalIdentity, folded, moodle_kind
+from grader.text import clean, one_line
 
 MOODLE, ANONYMOUS = "moodle", "canvas anonymous"
 DEFAULT_GROUP = "0"
@@ -34,6 +35,14 @@ class Tag(NamedTuple):
     username: str = ""  # beside a key of another kind
     email: str = ""
     otherwise: "Tag | None" = None  # if the name can be read in two ways
+
+
+def identity_of(tag: Tag, assignment_id: int) -> ExternalIdentity:
+    kind = moodle_kind(assignment_id) if tag.kind == MOODLE else tag.kind
+    ids = {kind: one_line(tag.key)}
+    if tag.username:
+        ids[USERNAME] = one_line(clean(tag.username), 150)
+    return ExternalIdentity(ids, one_line(clean(tag.name), 150), tag.email)
 
 
 def _canvas(text: str) -> Tag | None:
@@ -99,7 +108,7 @@ def receipt(text: str) -> tuple[str, str] | None:
 
 def _brightspace(text: str) -> Tag | None:
     clock = r"(\d{1,2})[:._]?(\d\d)(?: ?([AaPp])\.?[Mm]\.?)?"
-    pattern = rf"(\d{{1,18}})-\d+ - (.+?) ?- ([^-]{{6,30}}?\d{{4}}),? {clock}(?: ?- (.+))?"
+    pattern = rf"(\d{{1,18}})-\d+ - (.+?) ?- ([^-]{{6,30}}?\d{{4}}),? {clock}(?: ?- (.+)| \D*)?"
     if not (found := re.fullmatch(pattern, text)):
         undated = re.match(rf"(?!{_ACADEMIC_YEAR} )(\d{{1,18}})-\d+ - (.+?) - ", text)
         return Tag("brightspace", undated[1], undated[2], undated[2]) if undated else None

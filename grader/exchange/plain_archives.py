@@ -6,34 +6,44 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from grader.exchange.layouts import Tag
-from grader.exchange.platform_archives import ELSEWHERE, Attribution, Fit, shared_start
-from grader.exchange.titles import is_title, several_exercises
+from grader.exchange.platform_archives import (
+    ELSEWHERE,
+    Attribution,
+    Fit,
+    has_only_program_names,
+    shared_start,
+)
+from grader.exchange.titles import (
+    is_program_name,
+    is_title,
+    several_exercises,
+    without_ending,
+    words_in,
+)
 from grader.exchange.unpacking import File
 from grader.exercises.exercise import Exercise
-from grader.people.identifiers import folded
 
-# What people call their code. No student is called so.
-_PROGRAM_WORDS = (
-    "main init util utils helper helpers test tests solution solutions answer code program script "
-    "functions lib app run setup conftest notebook untitled exercise assignment homework hw lab "
-    "week task oplossing oefening opdracht opgave functies hulp"
-)
 _SECTION_WORDS = (
     "group section class submissions monday tuesday wednesday thursday friday "
     "groep reeks inzendingen maandag dinsdag woensdag donderdag vrijdag"
 )
 _FULL_NAME = re.compile(r"[^\W\d_a-z][^\d_]* [^\W\d_a-z][^\d_]*(-\d+)?")
 _MAX_OWN_FILES = 20
+_NAMELESS = "nothing says whose it is"
 
 
 def by_plain_names(files: Sequence[File], exercise: Exercise, fit: Fit) -> Attribution:
     """Below any folders that are around all of them."""
+    of_staff = _of_staff([file for file in files if file.is_code], exercise, fit)
+    found = Attribution("plain")
+    for file in filter(of_staff.__contains__, files):
+        found.skip_stray(file, _NAMELESS)
+    files = [file for file in files if file not in of_staff]
     wrapper = _wrapper([file for file in files if file.is_code], exercise, fit)
     inside = [file for file in files if file.parts[: len(wrapper)] == wrapper]
     has_program = exercise.manifest.program is not None
     fitting = [file for file in inside if fit(file) or (has_program and file.is_code)]
     sections = _sections(fitting, wrapper, exercise)
-    found = Attribution("plain")
     for file in files:
         around = next((each for each in sections if file.parts[: len(each)] == each), wrapper)
         own = file.parts[len(around) :]
@@ -41,7 +51,7 @@ def by_plain_names(files: Sequence[File], exercise: Exercise, fit: Fit) -> Attri
             found.skipped.append((file.path, file.problem or ELSEWHERE))
             continue
         if sections and len(own) == 1 and is_program_name(file.stem, exercise):
-            found.skipped.append((file.path, file.problem or "nothing says whose it is"))
+            found.skipped.append((file.path, file.problem or _NAMELESS))
             continue
         is_file = len(own) == 1 or own[0].lower().endswith(".zip")
         name = PurePosixPath(own[0]).stem if is_file else own[0]
@@ -50,6 +60,22 @@ def by_plain_names(files: Sequence[File], exercise: Exercise, fit: Fit) -> Attri
             tag = tag._replace(attempt=file.stem, order=int(file.stem))
         found.tagged.append((file, tag))
     return found
+
+
+def _of_staff(code: Sequence[File], exercise: Exercise, fit: Fit) -> set[File]:
+    """Such as solution.py or tests/test_lab.py, beside or above the work of several students."""
+    depth = len(shared_start(file.parts[:-1] for file in code))
+    nameless = {file for file in code if has_only_program_names(file, depth, exercise)}
+    others = [file for file in code if file not in nameless]
+    loose = [file for file in code if len(file.parts) == depth + 1]
+    is_project = not set(loose) <= nameless and is_one_program(loose, exercise)
+    if not nameless or is_project:
+        return set()
+    work = [file for file in others if exercise.manifest.program or fit(file)]
+    below = len(shared_start(file.parts[:-1] for file in work))
+    if len({file.parts[below] for file in work}) < 2:
+        return set()
+    return nameless | _of_staff(others, exercise, fit)
 
 
 def _sections(
@@ -65,7 +91,7 @@ def _sections(
         folder = shared_start(file.parts[:-1] for file in own)
         if len(own) == 1 and is_program_name(own[0].stem, exercise):
             folder = folder[:-1]  # as in Group B/bob/main.py
-        names = {_without_ending(file.parts[len(folder)]) for file in own}
+        names = {without_ending(file.parts[len(folder)]) for file in own}
         are_people = len(names) > 2 and all(map(_FULL_NAME.fullmatch, names))
         is_section = len(folder) > len(wrapper) and (are_people or _is_section_name(top))
         if is_section and not any(is_program_name(name, exercise) for name in names):
@@ -79,12 +105,8 @@ def _sections(
     return list(members)
 
 
-def _without_ending(name: str) -> str:
-    return re.sub(r"(?i)\.(py|ipynb|zip)$", "", name)
-
-
 def _is_section_name(name: str) -> bool:
-    return bool(set(_words(name)[:1]) & set(_SECTION_WORDS.split()))
+    return bool(set(words_in(name)[:1]) & set(_SECTION_WORDS.split()))
 
 
 def _wrapper(code: Sequence[File], exercise: Exercise, fit: Fit) -> tuple[str, ...]:
@@ -109,7 +131,7 @@ def _in_our_folder(code: Sequence[File], depth: int, exercise: Exercise) -> list
         return ours
     folders = {file.parts[depth] for file in filed}
     names = Counter(name for _, name in {file.parts[depth : depth + 2] for file in filed})
-    repeated = [_without_ending(name) for name, number in names.items() if number > 1]
+    repeated = [without_ending(name) for name, number in names.items() if number > 1]
     has_students = any(not is_program_name(name, exercise) for name in repeated)
     if has_students and all(is_program_name(folder, exercise) for folder in folders):
         raise several_exercises(exercise)
@@ -152,18 +174,3 @@ def is_one_program(files: Sequence[File], exercise: Exercise) -> bool:
             importers.add(file.stem)
     # Two files that import one helper may be two students' files.
     return not unexplained or (len(unexplained) == 1 and unexplained <= importers)
-
-
-def is_program_name(stem: str, exercise: Exercise) -> bool:
-    """Such as main, lab3, test_hidato or the exercise's title, but not ann or lab3_ann."""
-    manifest = exercise.manifest
-    functions = [alias for name in manifest.functions for alias in manifest.aliases(name)]
-    apart = [re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name) for name in functions]  # bank_account.py
-    known = set(_words(" ".join([_PROGRAM_WORDS, exercise.title(), *functions, *apart])))
-    words = _words(stem)
-    return bool(words) and set(words) <= known
-
-
-def _words(text: str) -> list[str]:
-    """A short number only counts weeks or versions. A long one may be an id."""
-    return re.findall(r"[^\W\d_]+|\d{3,}", folded(text))

@@ -13,7 +13,7 @@ from grader.errors import InputError
 from grader.exchange.columns import is_nobody, plain_id
 from grader.exchange.layouts import LAYOUTS, Tag, receipt
 from grader.exchange.sheets import readings
-from grader.exchange.titles import is_title, several_exercises
+from grader.exchange.titles import is_program_name, is_title, several_exercises, without_ending
 from grader.exchange.unpacking import MAX_FILES, File
 from grader.exercises.exercise import Exercise
 from grader.people.identifiers import CANVAS, email_key, tidy
@@ -32,6 +32,12 @@ class Attribution:
     layout: str
     tagged: Tagged = field(default_factory=list)
     skipped: list[tuple[str, str]] = field(default_factory=list)  # path and reason
+    strays: list[File] = field(default_factory=list)  # skipped code whose owner may yet be found
+
+    def skip_stray(self, file: File, reason: str) -> None:
+        self.skipped.append((file.path, reason))
+        if not file.problem:
+            self.strays.append(file)
 
 
 def shared_start(paths: Iterable[Sequence[str]]) -> tuple[str, ...]:
@@ -39,13 +45,22 @@ def shared_start(paths: Iterable[Sequence[str]]) -> tuple[str, ...]:
     return tuple(parts[0] for parts in same)
 
 
-def by_platform_names(files: Sequence[File]) -> Attribution | None:
+def has_only_program_names(file: File, depth: int, exercise: Exercise) -> bool:
+    """Whether nothing in its path, from this depth on, could name a student."""
+    return all(is_program_name(without_ending(name), exercise) for name in file.parts[depth:])
+
+
+def by_platform_names(files: Sequence[File], exercise: Exercise) -> Attribution | None:
     """The layout that most of the entries follow, at any depth."""
     wrapper = shared_start(file.parts[:-1] for file in files if file.is_code)
     tags = {name: [_tag(file, name, wrapper) for file in files] for name in LAYOUTS}
     layout = max(tags, key=lambda name: sum(tag is not None for tag in tags[name]))
     pairs = list(zip(files, tags[layout], strict=True))
-    gradable = [tag for file, tag in pairs if not file.problem]
+    gradable = [
+        tag
+        for file, tag in pairs
+        if not file.problem and (tag or not has_only_program_names(file, len(wrapper), exercise))
+    ]
     if not any(tags[layout]) or 2 * gradable.count(None) > len(gradable):
         return None
     if layout == "Canvas":
@@ -60,7 +75,7 @@ def by_platform_names(files: Sequence[File]) -> Attribution | None:
         elif tag:
             found.tagged.append((file, tag))
         elif file.parts[-1] != "index.html":
-            found.skipped.append((file.path, f"{layout} would not name a student's file so"))
+            found.skip_stray(file, f"{layout} would not name a student's file so")
     if layout == "Brightspace" and not all(tag.moment for _, tag in found.tagged):
         raise InputError("its dates cannot be read: download it with Brightspace set to English")
     if layout == "Blackboard":
@@ -131,12 +146,16 @@ def _with_receipts(tagged: Tagged) -> Tagged:
 
 
 def by_dodona_index(files: Sequence[File], exercise: Exercise, fit: Fit) -> Attribution | None:
-    indexes = [file for file in files if file.parts[-1] == DODONA_INDEX]
-    index = min(indexes, key=lambda file: len(file.parts), default=None)
-    if not index or not (rows := _index_rows(index)):
+    # A second download may lie beside the first, or in it.
+    indexes = {file for file in files if file.parts[-1] == DODONA_INDEX}
+    rows = {
+        (*index.parts[:-1], *path.split("/")): row
+        for index in indexes
+        for path, row in _index_rows(index).items()
+    }
+    if not rows:
         return None
-    depth = len(index.parts) - 1
-    listed = [(file, rows.get("/".join(file.parts[depth:]), {})) for file in files]
+    listed = [(file, rows.get(file.parts, {})) for file in files]
     fit_of_exercise = Counter[str | None]()
     for file, row in listed:
         fit_of_exercise[row.get("exercise_id")] += fit(file)
@@ -149,8 +168,8 @@ def by_dodona_index(files: Sequence[File], exercise: Exercise, fit: Fit) -> Attr
             found.skipped.append((file.path, ELSEWHERE))
         elif row:
             found.tagged.append((file, _dodona_tag(row)))
-        elif file is not index:
-            found.skipped.append((file.path, f"{DODONA_INDEX} does not list it"))
+        elif file not in indexes:
+            found.skip_stray(file, f"{DODONA_INDEX} does not list it")
     return found if found.tagged else None
 
 

@@ -38,7 +38,10 @@ _ROLE_WORDS = {
     Role.INSTRUCTOR: "instructor teacher editingteacher lecturer professor docent lesgever",
 }
 _ROLES = {word: role for role, words in _ROLE_WORDS.items() for word in words.split()}
-_TOTAL_WORDS = ("total", "totals", "grand total", "subtotal", "totaal", "gesamt", "summe")
+_TOTAL_WORDS = (
+    *("total", "totals", "grand total", "subtotal", "totaal", "gesamt", "summe"),
+    *("average", "class average", "median", "gemiddelde", "mittelwert", "durchschnitt"),
+)
 _NO_HEADINGS = (
     "no row of headings was found: above the people, name a column “student id” or "
     "“email”, and if you like “name” and “role”"
@@ -203,6 +206,8 @@ def _entries(
 ) -> Iterator[Entry]:
     """From the row `first` on. The numbers of rows that are mere captions go to `captions`."""
     headings = sheet.rows[start]
+    widths = (sum(bool(cell.strip()) for cell in row) for row in sheet.rows)
+    last_of_table = max((n for n, width in enumerate(widths, 1) if width > 1), default=0)
     for number, row in enumerate(sheet.rows[first:], first + 1):
         if not row or (row == headings and first > start):
             continue
@@ -213,7 +218,8 @@ def _entries(
             is_student_number = False
         if not any(cells.values()) or is_nobody(cells):
             continue
-        if len(headings) > 1 and _is_caption(row, cells):
+        is_note = number > last_of_table + 1 and not (cells.get("student id") or cells.get("email"))
+        if len(headings) > 1 and (is_note or _is_caption(row, cells)):
             captions.append(number)
             continue
         try:

@@ -1,4 +1,4 @@
-"""Finds a program's files among those of other exercises, which only its title can do."""
+"""Tells the names that stand for an exercise, or for code, from those that stand for people."""
 
 import re
 
@@ -7,6 +7,14 @@ from grader.exercises.exercise import Exercise
 from grader.language import Language
 from grader.people.identifiers import folded
 from grader.text import one_line
+
+# What people call their code. No student is called so.
+_PROGRAM_WORDS = (
+    "main init util utils helper helpers test tests solution solutions answer code program script "
+    "functions lib app run setup conftest notebook untitled exercise assignment homework hw lab "
+    "week task oplossing oefening opdracht opgave functies hulp model sample reference "
+    "starter template check grade grader all"
+)
 
 
 def is_title(name: str, exercise: Exercise) -> bool:
@@ -20,6 +28,25 @@ def several_exercises(exercise: Exercise) -> InputError:
         "this holds the work for several exercises, and no single one is called "
         f"“{one_line(exercise.title(), 200)}”: send the files of this exercise alone"
     )
+
+
+def is_program_name(stem: str, exercise: Exercise) -> bool:
+    """Such as main, lab3, test_hidato or the exercise's title, but not ann or lab3_ann."""
+    manifest = exercise.manifest
+    functions = [alias for name in manifest.functions for alias in manifest.aliases(name)]
+    apart = [re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name) for name in functions]  # bank_account.py
+    known = set(words_in(" ".join([_PROGRAM_WORDS, exercise.title(), *functions, *apart])))
+    words = words_in(stem)
+    return bool(words) and set(words) <= known
+
+
+def without_ending(name: str) -> str:
+    return re.sub(r"(?i)\.(py|ipynb|zip)$", "", name)
+
+
+def words_in(text: str) -> list[str]:
+    """A short number only counts weeks or versions. A long one may be an id."""
+    return re.findall(r"[^\W\d_]+|\d{3,}", folded(text))
 
 
 def _letters(name: str) -> str:

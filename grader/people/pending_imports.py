@@ -20,13 +20,18 @@ _PART_BYTES = 4 * 2**20
 
 
 def keep(
-    database: Database, course_id: int, assignment_id: int | None, filename: str, content: bytes
+    database: Database,
+    course_id: int,
+    assignment_id: int | None,
+    filename: str,
+    content: bytes,
+    reading: dict[str, Any] | None = None,
 ) -> int:
     discard_expired(database)
     with database.writing() as session:
         pending = PendingImport(course_id=course_id, assignment_id=assignment_id)
         pending.filename, pending.expires_at = one_line(filename, 200), now(session) + LIFE
-        pending.reading, pending.decisions = {}, {}
+        pending.reading, pending.decisions = reading or {}, {}
         session.add(pending)
         session.flush()
         import_id = pending.id

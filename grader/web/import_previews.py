@@ -96,11 +96,13 @@ def _assignment_id(visit: Visit) -> int | None:
     return visit.assignment.id if "assignment" in visit.request.path_params else None
 
 
-def keep(visit: Visit, field: str) -> int:
+def keep(visit: Visit, field: str, reading: dict[str, Any] | None = None) -> int:
     content = visit.form.file(field)
     filename, _ = visit.form.files[field]
     database = visit.service.database
-    return pending_imports.keep(database, visit.course.id, _assignment_id(visit), filename, content)
+    return pending_imports.keep(
+        database, visit.course.id, _assignment_id(visit), filename, content, reading
+    )
 
 
 def _find(session: Session, visit: Visit) -> PendingImport:

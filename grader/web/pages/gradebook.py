@@ -12,6 +12,7 @@ from grader.exchange import gradebooks
 from grader.exchange.class_archives import ClassArchive, read_archive
 from grader.exchange.filling import fill, fill_and_mend_roster
 from grader.exchange.gradebooks import Export, Gradebook
+from grader.exchange.refiling import Refiler, by_roster
 from grader.grades import audit
 from grader.lti import outbox
 from grader.people import pending_imports
@@ -53,18 +54,23 @@ def resend(visit: Staff) -> str:
     return f"Sending {count(number, 'score')} again."
 
 
-def _read_archive(visit: Visit, data: bytes, encoding: str = "") -> ClassArchive:
+def _read_archive(
+    visit: Visit, data: bytes, encoding: str = "", refile: Refiler | None = None
+) -> ClassArchive:
     with visit.reading() as session:
         if not (exercise := exercise_of(session, visit.assignment.round_id)):
             raise InputError("this assignment has no exercise yet")
+    refile = refile or by_roster(visit.service.database, visit.assignment)
     try:
-        return read_archive(data, exercise, visit.assignment.id, encoding=encoding)
+        return read_archive(data, exercise, visit.assignment.id, None, encoding, refile)
     except InputError as error:
         raise InputError(f"nothing was imported: {error}") from None
 
 
-def _chosen_encoding(pending: PendingImport) -> str:
-    return str(pending.reading.get("encoding", ""))
+def _as_shown(visit: Visit, pending: PendingImport, data: bytes) -> ClassArchive:
+    """Decisions go by row, so a roster that changes meanwhile must not sort the files anew."""
+    refiled = pending.reading.get("refiled", {})
+    return _read_archive(visit, data, pending.reading.get("encoding", ""), lambda _: refiled)
 
 
 def _import(visit: Visit, archive: ClassArchive, decisions: Mapping[int, Decision]) -> Response:
@@ -89,8 +95,8 @@ def import_archive(visit: Importer) -> Response:
 @router.post("/archive/preview")
 @returning_to(gradebook)
 def upload_archive(visit: Importer) -> Response:
-    _read_archive(visit, visit.form.file("archive"))  # what cannot be read is not kept
-    import_id = import_previews.keep(visit, "archive")
+    archive = _read_archive(visit, visit.form.file("archive"))  # what cannot be read is not kept
+    import_id = import_previews.keep(visit, "archive", {"refiled": archive.refiled})
     return redirect(visit, visit.url("archive_preview", pending=import_id))
 
 
@@ -98,7 +104,7 @@ def upload_archive(visit: Importer) -> Response:
 @returning_to(gradebook)
 def archive_preview(visit: Instructor) -> Response:
     pending, data = import_previews.waiting(visit)
-    archive = _read_archive(visit, data, _chosen_encoding(pending))
+    archive = _as_shown(visit, pending, data)
     decisions = pending_imports.decisions_of(pending)
     with visit.reading() as session:
         matches = importing.preview(session, visit.assignment, archive.bundles, decisions)
@@ -118,10 +124,10 @@ def decide_archive_row(visit: Instructor) -> Response:
 def confirm_archive(visit: Instructor) -> str | Response:
     """Only what was shown is imported: after another choice, the new reading is shown first."""
     pending, data = import_previews.waiting(visit)
-    archive = _read_archive(visit, data, _chosen_encoding(pending))
+    archive = _as_shown(visit, pending, data)
     if (encoding := visit.form.raw("encoding") or archive.encoding) != archive.encoding:
-        _read_archive(visit, data, encoding)  # a choice that cannot be read is not kept
-        return import_previews.read_otherwise(visit, {"encoding": encoding})
+        refiled = _read_archive(visit, data, encoding).refiled
+        return import_previews.read_otherwise(visit, {"encoding": encoding, "refiled": refiled})
     if visit.form.flag("read_again"):
         return import_previews.READ_AS_BEFORE
     response = _import(visit, archive, pending_imports.decisions_of(pending))

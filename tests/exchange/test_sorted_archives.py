@@ -1,0 +1,78 @@
+"""Archives that an instructor has sorted, or added to. Each file's code says whose it is."""
+
+import pytest
+
+from grader.courses.assignments import find_assignment
+from grader.exchange.class_archives import read_archive
+from grader.exchange.refiling import by_roster
+from grader.exchange.rosters import read_roster
+from tests.support.samples import DOUBLE, zipped
+from tests.support.site import ADDRESS, EXERCISE
+
+INDEX = "filename,id,full_name\n{0}/a.py,{1},{0}"
+
+
+def read(site, files):
+    """The roster has ann and bob as students, and ta as an assistant."""
+    with site.database.reading() as session:
+        assignment = find_assignment(session, ADDRESS)
+    data = zipped({path: f"{DOUBLE}# {whose}" for path, whose in files.items()})
+    return read_archive(data, EXERCISE, assignment.id, refile=by_roster(site.database, assignment))
+
+
+def work(archive):
+    return {
+        bundle.label: {each.content.decode().rpartition("# ")[2] for each in bundle.attempts}
+        for bundle in archive.bundles
+    }
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"solution.py": "", "students/ann/main.py": "ann", "students/bob/main.py": "bob"},
+        {"ann.py": "ann", "bob.py": "bob", "model_solution.py": "", "tests/test_double.py": ""},
+        {"ann.py": "ann", "bob.py": "bob", "venv/lib/six.py": "", "env/site-packages/a.py": ""},
+        {"done/ann/main.py": "ann", "bob/main.py": "bob"},
+        {"late/ann.py": "ann", "bob.py": "bob"},
+        {"for Tom/ann.py": "ann", "for Priya/bob.py": "bob"},
+        {"ann/main.py": "ann", "ann/bob.py": "ann", "bob/main.py": "bob"},
+    ],
+    ids=range(7),
+)
+def test_folders_and_files_of_staff_are_no_students(lite, files):
+    assert work(read(lite, files)) == {"ann": {"ann"}, "bob": {"bob"}}
+
+
+def test_a_name_that_many_folders_have_is_not_taken_for_their_owner(lite):
+    files = {f"{name}/bob.py": name for name in ("cy", "di", "ed")}
+    assert work(read(lite, files)) == {"cy": {"cy"}, "di": {"di"}, "ed": {"ed"}}
+
+
+def test_a_file_that_is_added_to_a_download_goes_to_its_student_and_displaces_nothing(lite):
+    download = {f"{name}_{n}_assignsubmission_file/a.py": name for n, name in enumerate("AB", 7)}
+    download |= {"Ann_9_assignsubmission_file/a.py": "ann", "solution.py": "", "test_lab.py": ""}
+    found = read(lite, download | {"bob.py": "bob", "ann.py": "stray"})
+    assert work(found) == {"A": {"A"}, "B": {"B"}, "Ann": {"ann"}, "bob": {"bob"}}
+    assert "count as on time: bob.py." in found.remarks[0]
+    assert [path for path, _ in found.skipped] == ["solution.py", "test_lab.py", "ann.py"]
+
+
+def test_each_of_two_dodona_downloads_is_read_by_its_own_index():
+    files = {"Jo/a.py": DOUBLE, "info.csv": INDEX.format("Jo", 1)}
+    files |= {"late/Kim/a.py": DOUBLE, "late/info.csv": INDEX.format("Kim", 2)}
+    found = read_archive(zipped(files), EXERCISE)
+    assert [each.owner.keys for each in found.bundles] == [{"dodona": "1"}, {"dodona": "2"}]
+
+
+def test_a_word_after_brightspaces_date_changes_nothing():
+    files = {"33-88 - Jo Doe - Mar 2, 2026 205 PM DONE/a.py": DOUBLE}
+    [bundle] = read_archive(zipped(files), EXERCISE).bundles
+    assert (bundle.label, bundle.attempts[0].moment.hour) == ("Jo Doe", 14)
+
+
+@pytest.mark.parametrize("below", ["Average,,6.5", ",,\nAsk Tom about Bob,,"])
+def test_what_is_added_below_a_roster_is_left_out_and_named(below):
+    roster = read_roster(f"Name,Student ID,Email\nJo Doe,s1,\n{below}".encode())
+    assert [entry.student for entry in roster.entries] == ["s1"]
+    assert "Rows left out" in roster.report
