@@ -15,6 +15,9 @@ def _another_best_(pick, *items, key, **others):
         return best
     return next((item for item in items if item != best and key(item) == key(best)), best)
 """
+_SECOND_TURNED = """__import__("functools").cmp_to_key(
+    lambda a, b: (a > b) - (a < b) if a[0] != b[0] else (a < b) - (a > b)
+)"""
 _TURNED: dict[type, type] = {ast.Lt: ast.LtE, ast.LtE: ast.Lt, ast.Gt: ast.GtE, ast.GtE: ast.Gt}
 _STRICT: dict[type, type] = {ast.LtE: ast.Lt, ast.GtE: ast.Gt}
 
@@ -22,11 +25,17 @@ _STRICT: dict[type, type] = {ast.LtE: ast.Lt, ast.GtE: ast.Gt}
 def lines_with_ties(nodes: Iterable[ast.AST]) -> list[int]:
     nodes = list(nodes)
     choices = (node for node in nodes if isinstance(node, ast.expr) and _otherwise(node))
-    return sorted({each.lineno for each in (*choices, *_tests_for_the_best(nodes))})
+    found: list[ast.expr | ast.stmt] = [*choices, *_tests_for_the_best(nodes), *_searches(nodes)]
+    return sorted({each.lineno for each in [*found, *_choices_of_pairs(nodes)]})
 
 
 def with_other_choices(source: str) -> str:
     tree = _with_tests(source, _TURNED)
+    nodes = list(ast.walk(tree))
+    for loop in _searches(nodes):
+        loop.iter = _parsed(_backwards(loop.iter))
+    for call in _choices_of_pairs(nodes):
+        call.keywords.append(ast.keyword("key", _parsed(_SECOND_TURNED)))
     _Turner().visit(tree)
     futures = (
         n for n, each in enumerate(tree.body, 1) if getattr(each, "module", "") == "__future__"
@@ -51,7 +60,7 @@ class _Turner(ast.NodeTransformer):
     def visit(self, node: ast.AST) -> ast.AST:
         self.generic_visit(node)
         code = _otherwise(node)
-        return ast.parse(code, mode="eval").body if code else node
+        return _parsed(code) if code else node
 
 
 def _otherwise(node: ast.AST) -> str:
@@ -74,7 +83,7 @@ def _otherwise(node: ast.AST) -> str:
             ast.Name(key), kept, [ast.comprehension(ast.Tuple([_, ast.Name(value)])) as loop]
         ) if key == value and ast.unparse(loop.iter).endswith(".items()"):
             # Of the keys with one value, it keeps the last.
-            source = ast.parse(_backwards(loop.iter), mode="eval").body
+            source = _parsed(_backwards(loop.iter))
             turned = ast.comprehension(loop.target, source, loop.ifs, 0)
             return ast.unparse(ast.DictComp(ast.Name(key), kept, [turned]))
     return ""
@@ -86,12 +95,58 @@ def _has_key(call: ast.Call) -> bool:
     return any(not isinstance(getattr(key, "body", None), ast.Tuple) for key in keys)
 
 
+def _parsed(code: str) -> ast.expr:
+    return ast.parse(code, mode="eval").body
+
+
 def _listed(*arguments: ast.AST) -> str:
     return ", ".join(map(ast.unparse, arguments))
 
 
 def _backwards(items: ast.expr) -> str:
     return f"[*({ast.unparse(items)})][::-1]"
+
+
+def _choices_of_pairs(nodes: list[ast.AST]) -> list[ast.Call]:
+    """As `max((score, name) for …)`, which lets the name decide though nobody said so."""
+
+    def makes_pairs(node: ast.AST) -> bool:
+        is_zip = isinstance(node, ast.Call) and ast.unparse(node.func) == "zip"
+        return is_zip or isinstance(getattr(node, "elt", None), ast.Tuple)
+
+    lists = set()
+    for node in nodes:
+        match node:
+            case ast.Assign([target], value) if makes_pairs(value):
+                lists.add(ast.unparse(target))
+            case ast.Call(ast.Attribute(target, "append"), [ast.Tuple()]):
+                lists.add(ast.unparse(target))
+    found = []
+    for node in nodes:
+        match node:
+            case ast.Call(ast.Name("max" | "min" | "sorted"), [items], keywords) | ast.Call(
+                ast.Attribute(items, "sort"), [], keywords
+            ) if all(each.arg != "key" for each in keywords):
+                found += [node] if makes_pairs(items) or ast.unparse(items) in lists else []
+    return found
+
+
+def _searches(nodes: list[ast.AST]) -> list[ast.For]:
+    """Loops that take one of the items that equal a maximum or a minimum."""
+    extremes = set()
+    for node in nodes:
+        match node:
+            case ast.Assign([target], ast.Call(ast.Name("max" | "min"))):
+                extremes.add(ast.unparse(target))
+    found = []
+    for node in nodes:
+        match node:
+            case ast.For(body=[ast.If(ast.Compare(left, [ast.Eq()], [right]), body, [])]):
+                sides = [ast.unparse(left), ast.unparse(right)]
+                is_extreme = any(s in extremes or s.startswith(("max(", "min(")) for s in sides)
+                takes_one = isinstance(body[-1], ast.Assign | ast.Return | ast.Break)
+                found += [node] if is_extreme and takes_one else []
+    return found
 
 
 def _tests_for_the_best(nodes: Iterable[ast.AST]) -> list[ast.Compare]:

@@ -15,7 +15,7 @@ from grader.scaffolding.parts import GAP, quoted
 from grader.scaffolding.shapes import Field, LineShape, Shape, fixed_line
 from grader.scaffolding.solution import Example, Solution, last_name, names_in
 from grader.scaffolding.texts import among, text_like
-from grader.scaffolding.ties import overwrites_entries
+from grader.scaffolding.ties import key_test
 from grader.text import read_text
 
 _PATH_METHODS = {"read_text": "r", "read_bytes": "r", "write_text": "w", "write_bytes": "w"}
@@ -173,13 +173,14 @@ def _add_content(
             "your solution or after --input."
         )
         return
-    if overwrites_entries(nodes):
-        shape.key_by_first_field(map(lines_of, texts))
+    shape.key_by_first_field(map(lines_of, texts), key_test(nodes))
     opened.lines += shape.code(variable)
     origin = f", like {', '.join(samples)}," if texts else ""
     opened.guesses.append(f"{name}{origin} holds {shape.words}")
     if texts:
-        opened.guesses.append(f"each case brings a new {name}: your sample itself is not a case")
+        opened.guesses.append(
+            f"each case brings a new {name}: only a `>>>` example uses your sample"
+        )
 
 
 def _like(texts: list[str], nodes: list[ast.AST], floor: LowerBounds) -> Shape:

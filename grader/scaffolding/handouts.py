@@ -32,10 +32,11 @@ def statement(title: str, solution: Solution, parts: list[Part]) -> str:
                 methods = _methods(solution, part)
                 # Such as those that only a private method or a setter raises.
                 whole = solution.raises(*Classes(solution).lineage(own.name))
-                paragraphs.append(_raising(sorted({*whole} - {*solution.raises(*methods)})))
+                named = solution.raises(*methods, by_itself=True)
+                paragraphs.append(_raising(sorted({*whole} - {*named})))
                 for method in methods:
                     paragraphs += [f"### `{_signature(method)}`", _described(method)]
-                    paragraphs.append(_raising(solution.raises(method)))
+                    paragraphs.append(_raising(solution.raises(method, by_itself=True)))
     return "\n\n".join(filter(None, paragraphs)) + "\n"
 
 

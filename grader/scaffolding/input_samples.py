@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from grader.scaffolding.input_reading import floor_before, reads_input, sentinel
 from grader.scaffolding.likeness import Clues, Draw, number_like
@@ -14,6 +15,7 @@ from grader.scaffolding.texts import among, text_like
 Sample = Sequence[str]  # its lines
 _WHOLE, _NUMBER = r"0|-?[1-9]\d{0,17}", r"-?(0|[1-9]\d{0,17})(\.\d+)?"
 _MOST_HEAD, _MOST_GROUP, _MOST_TAIL = 3, 3, 2
+_MOMENTS = (r"\d\d?:\d\d", r"\d{4}-\d\d-\d\d")
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,20 @@ class Sampler:
             return None
         shape = Shape()
         self._add_head(shape, samples, len(samples[0]))
+        shape.rising = self._rising(samples)
         return shape
+
+    def _rising(self, samples: Sequence[Sample]) -> tuple[int, ...]:
+        """Such as a start and an end, where the solution takes their order for granted."""
+        if self.clues.orderings or {"abs", "min", "max", "sorted"} & names_in(self.clues.nodes):
+            return ()
+        for pattern in _MOMENTS:
+            columns = enumerate(zip(*samples, strict=True))
+            rows = [row for row, own in columns if all(re.fullmatch(pattern, t) for t in own)]
+            moments = ([sample[row].zfill(5) for row in rows] for sample in samples)
+            if rows[1:] and all(a < b for each in moments for a, b in pairwise(each)):
+                return tuple(rows)
+        return ()
 
     def _counted(self, samples: Sequence[Sample]) -> Shape | None:
         for head, group, tail in _layouts():
@@ -164,6 +179,13 @@ class Sampler:
         if len(set(map(len, rows))) == 1 and not (is_long and len(rows) == 1):
             columns = zip(*rows, strict=True)
             return LineShape([Field(self._draw(column)) for column in columns], separator)
+        numbers = [item for row in rows for item in row[1:]]
+        if all(row[1:] and not _is_number(row[0]) for row in rows) and all(
+            map(_is_number, numbers)
+        ):
+            label = self._draw([row[0] for row in rows])
+            some = LineShape([Field(self._draw(numbers))], separator, is_list=True)
+            return LineShape([Field(label), Field(some.as_draw)], separator)
         if is_numeric or separator != " ":
             return LineShape([Field(self._draw(items))], separator, is_list=True)
         return LineShape([Field(among(texts))])

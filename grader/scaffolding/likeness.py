@@ -173,9 +173,13 @@ def number_like(
     words = f"from {low}" if low >= 0 else "of either sign"
     if has_fraction:
         pattern = number_pattern(low) + r"(\.\d+)?"
-        return Draw(
-            f"{one_of(options)} + rng.choice([0, 0, 0.25, 0.5])", pattern, f"a number {words}"
-        )
+        code = f"{one_of(options)} + rng.choice([0, 0, 0.25, 0.5])"
+        if samples and min(samples) > max(low, 0):
+            # The limits in the code may be about something else, such as a ratio of two inputs.
+            ends = max(low, round(min(samples) * 0.7, 2)), round(max(samples) * 1.3, 2)
+            code = f"(round(rng.uniform{ends}, 2) if rng.random() < 0.7 else {code})"
+            words += f", mostly from {ends[0]:g} to {ends[1]:g}"
+        return Draw(code, pattern, f"a number {words}")
     return Draw(one_of(options), number_pattern(low), f"a whole number {words}")
 
 

@@ -73,6 +73,13 @@ class Argument:
         self.guesses.append(words)
         self.conditions.append(condition)
 
+    def draw_instead(self, code: str) -> None:
+        """What was guessed before then no longer holds."""
+        self.code, self.conditions, self.guesses = code, [], []
+
+    def never_draw_empty(self) -> None:
+        self.code = re.sub(r"(range\(|k=)rng\.randint\(0, ", r"\1rng.randint(1, ", self.code)
+
 
 def parameters_of(function: ast.FunctionDef) -> list[Parameter]:
     arguments = function.args
@@ -307,25 +314,24 @@ class Drawing:
         name, other = argument.parameter.name, earlier.parameter.name
         own, theirs = argument.variable, earlier.variable
         has_length = bool(earlier.item_kind) or earlier.kind == "str"
+        has_size = has_length or not earlier.is_lone
         if earlier.code == GAP:
             return
         if has_length and argument.kind == "int" and self.evidence.is_index(name, other):
-            earlier.code = earlier.code.replace("range(rng.randint(0, ", "range(rng.randint(1, ")
-            earlier.code = earlier.code.replace("k=rng.randint(0, ", "k=rng.randint(1, ")
-            argument.code, argument.conditions, argument.guesses = (
-                f"rng.randrange(len({theirs}))",
-                [],
-                [],
-            )
+            earlier.never_draw_empty()
+            argument.draw_instead(f"rng.randrange(len({theirs}))")
             argument.guess(f"a position in `{other}`", f"0 <= {own} < len({theirs})")
+        elif has_size and argument.kind == "int" and self.evidence.is_within_length(name, other):
+            earlier.never_draw_empty()
+            argument.draw_instead(f"rng.randint(1, len({theirs}))")
+            argument.guess(f"from 1 to the length of `{other}`", f"1 <= {own} <= len({theirs})")
         elif has_length and argument.kind == earlier.kind and self.evidence.is_as_long(name, other):
             lengths = r"rng\.randint\(\d, \d+\)(?=\)[\])]$|\)\)$)"
             argument.code, changes = re.subn(lengths, f"len({theirs})", argument.code)
             if changes:
                 argument.guess(f"as long as `{other}`", f"len({own}) == len({theirs})")
         elif argument.kind == earlier.item_kind and self._is_sought(name):
-            argument.code = f"rng.choice([*{theirs}, {argument.code}])"
-            argument.conditions, argument.guesses = [], []
+            argument.draw_instead(f"rng.choice([*{theirs}, {argument.code}])")
         elif argument.kind == earlier.kind and argument.kind in _DATES:
             self._order_dates(argument, earlier)
         elif argument.kind == earlier.kind and self.evidence.is_upper_bound(name, other):
@@ -336,10 +342,8 @@ class Drawing:
         other = earlier.parameter.name
         if not (order := self.evidence.date_order(argument.parameter.name, other)):
             return
-        # It is drawn from this date alone, so what was guessed before no longer holds.
-        argument.conditions, argument.guesses = [], []
         sign, words, test = ("+", "before", ">=") if order > 0 else ("-", "after", "<=")
-        argument.code = f"{earlier.variable} {sign} {DRAW_DAYS}"
+        argument.draw_instead(f"{earlier.variable} {sign} {DRAW_DAYS}")
         if argument.kind == "datetime":
             argument.code += f" {sign} timedelta(minutes=rng.randrange(0, 1440, 30))"
         argument.guess(f"not {words} `{other}`", f"{argument.variable} {test} {earlier.variable}")

@@ -34,6 +34,11 @@ def inside(value, *kinds):
         return [found for item in items for found in inside(item, *kinds)]
     return [value] if type(value) in kinds else []
 """,
+    "is_rising": """
+def is_rising(*texts):
+    numbers = [[int(each) for each in re.findall("[0-9]+", text)] for text in texts]
+    return all(a < b for a, b in zip(numbers, numbers[1:]))
+""",
     "has_repeats": """
 def has_repeats(items):
     items = list(items)
@@ -101,7 +106,7 @@ def validity(name: str, signature: str, conditions: list[str], setup: Iterable[s
 def cases_file(parts: Iterable[Part]) -> str:
     body = "".join(part.cases + part.valid for part in parts)
     called = set(re.findall(r"(?<![\w.])(\w+)\(", body))
-    lines = ["import re"] if "re.fullmatch(" in body else []
+    lines = ["import re"] if "re.fullmatch(" in body or "is_rising" in called else []
     for module, names in _IMPORTS.items():
         if needed := [name for name in names if name in called]:
             lines += [""] if lines and module.startswith("grader") else []

@@ -17,7 +17,7 @@ from itertools import pairwise
 from typing import Any
 
 from grader.scaffolding.likeness import SMALL, Clues, stands_for
-from grader.scaffolding.solution import Example, names_in
+from grader.scaffolding.solution import Example, last_name, names_in
 
 _NUMBER = r"(-?\d+)"
 _RANGES = (
@@ -250,6 +250,21 @@ class Evidence:
             for node in self.clues.nodes
         )
         return not is_tested and (f"{other}[{name}]" in self._items or name in _POSITIONS)
+
+    def is_within_length(self, name: str, other: str) -> bool:
+        """As the size of a window is, or the k of "the best k"."""
+        pairs, about_both = self._pairs(name, other), {name, "len"}
+        if not pairs or not all(1 <= size <= len(items) for size, items in pairs):
+            return False
+        uses = [node for node in self.clues.nodes if name in names_in(ast.walk(node))]
+        with_length = [node for node in uses if about_both <= names_in(ast.walk(node))]
+        signs = {type(getattr(node, "op", None)) for node in with_length}
+        is_provided_for = ast.Mod in signs or any(
+            isinstance(node, ast.Compare) or last_name(getattr(node, "func", None)) == "min"
+            for node in with_length
+        )
+        is_size = ast.Sub in signs or any(isinstance(node, ast.Slice) for node in uses)
+        return is_size and not is_provided_for
 
     def is_upper_bound(self, name: str, other: str) -> bool:
         is_tested = self._has(f"{other} > {name}", f"{name} < {other}")

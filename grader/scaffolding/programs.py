@@ -14,7 +14,7 @@ from grader.scaffolding.parts import GAP, Part, Trials, family, indented, quoted
 from grader.scaffolding.shapes import Shape
 from grader.scaffolding.solution import Solution, docstrings, names_in
 from grader.scaffolding.texts import text_like
-from grader.scaffolding.ties import overwrites_entries, ties_in
+from grader.scaffolding.ties import key_test, ties_in
 
 _RUNS = 200
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
@@ -108,8 +108,8 @@ class _ProgramWriter:
             shape = Sampler(self._clues, floor.number).shape(samples, may_repeat)
         else:
             shape = shape_from_code(self._solution, actions(self._solution), floor)
-        if shape and overwrites_entries(self._nodes):
-            shape.key_by_first_field(samples)
+        if shape:
+            shape.key_by_first_field(samples, key_test(self._nodes))
         return shape
 
     def _reads_one_line(self, floor: LowerBounds) -> bool:

@@ -5,7 +5,7 @@ may be a count: of the repeats, of the items in a line, or of a line's character
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from grader.scaffolding.likeness import Draw, one_of, raw
@@ -76,6 +76,11 @@ class LineShape:
             own += f", `{self.length.count}` long"
         return " or ".join([own, *(other.words for other in self.others)])
 
+    @property
+    def as_draw(self) -> Draw:
+        """To stand as one field of a longer line."""
+        return Draw(self.code, self.pattern, self.words.removeprefix("a line of "))
+
 
 def fixed_line(text: str) -> LineShape:
     words = quoted(text) if text else "an empty line"
@@ -90,6 +95,7 @@ class Shape:
     tail: list[LineShape] = field(default_factory=list)
     fewest: int = 1  # repeats
     is_keyed: bool = False  # no two repeats start with the same field
+    rising: tuple[int, ...] = ()  # lines of the head whose times or dates come in this order
 
     def as_count(self, counter: Field) -> Field:
         if not counter.count:
@@ -117,6 +123,8 @@ class Shape:
             for each in self._counts
         ]
         lines += _listed(f"{variable} =", self.head)
+        if self.rising:
+            lines += [f"if not {self._is_rising(variable)}:", "    continue"]
         if self.repeated:
             times = self.times.count if self.times else f"rng.randint({self.fewest}, {_MOST})"
             lines += [f"for _ in range({times}):", *indented(_added(variable, self.repeated))]
@@ -125,12 +133,17 @@ class Shape:
             lines += [f"if has_repeats({self._keys(variable)}):", "    continue"]
         return lines
 
+    def _is_rising(self, variable: str) -> str:
+        return f"is_rising({', '.join(f'{variable}[{row}]' for row in self.rising)})"
+
     def _keys(self, variable: str) -> str:
         first, step = self.repeated[0], f":{len(self.repeated)}" if self.repeated[1:] else ""
         key = f"line.split({quoted(first.separator)})[0]" if first.fields[1:] else "line"
         return f"{key} for line in {variable}[{len(self.head)}:{-len(self.tail) or ''}{step}]"
 
-    def key_by_first_field(self, samples: Iterable[Sequence[str]]) -> None:
+    def key_by_first_field(
+        self, samples: Iterable[Sequence[str]], is_key: Callable[[str], bool]
+    ) -> None:
         """Unless the repeats hold nothing else, or a sample has a key twice."""
         if not self.repeated or any(line.others or line.is_list for line in self.repeated):
             return
@@ -139,7 +152,8 @@ class Shape:
         separator = first.separator if first.fields[1:] else "\n"
         keys = [[line.split(separator)[0] for line in lines] for lines in own]
         has_more = group > 1 or len(first.fields) > 1
-        self.is_keyed = has_more and all(len(set(each)) == len(each) for each in keys)
+        are_keys = all(is_key(key) for each in keys or [[""]] for key in each)
+        self.is_keyed = has_more and are_keys and all(len(set(each)) == len(each) for each in keys)
 
     @property
     def conditions(self) -> list[str]:
@@ -151,6 +165,7 @@ class Shape:
         repeats = f"({repeated}){'+' if self.fewest else '*'}" if repeated else ""
         found = [f"re.fullmatch({raw(head + repeats + tail)}, script.text)"]
         counts, start, group = self._counts, len(self.head), len(self.repeated)
+        found += [self._is_rising("lines")] if self.rising else []
         if self.times:
             total = f"{group} * {counts[self.times]}" if group > 1 else counts[self.times]
             found.append(f"len(lines) == {start + len(self.tail)} + {total}")
@@ -170,6 +185,8 @@ class Shape:
     @property
     def words(self) -> str:
         parts = [line.words for line in self.head]
+        if self.rising:
+            parts[self.rising[-1]] += f", and later than line {self.rising[-2] + 1}"
         if self.repeated:
             many = f"`{self.times.count}`" if self.times else "some"
             what = "groups of lines" if self.repeated[1:] else "lines"

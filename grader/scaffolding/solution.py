@@ -79,9 +79,10 @@ class Solution:
                     found.append(example)
         return found
 
-    def raises(self, *roots: ast.AST) -> list[str]:
+    def raises(self, *roots: ast.AST, by_itself: bool = False) -> list[str]:
         """Those that it raises on purpose, and those that its docstrings speak of."""
-        raised = (n.exc for n in self.nodes(*roots) if isinstance(n, ast.Raise) and n.exc)
+        nodes = [n for root in roots for n in ast.walk(root)] if by_itself else self.nodes(*roots)
+        raised = (n.exc for n in nodes if isinstance(n, ast.Raise) and n.exc)
         names = {last_name(getattr(each, "func", each)) for each in raised}
         names |= set(re.findall(r"\b[A-Z]\w+Error\b", docstrings(*roots)))
         return sorted(name for name in names - {"NotImplementedError"} if name[:1].isupper())

@@ -2,12 +2,17 @@
 
 import ast
 import re
+from collections.abc import Callable
 from dataclasses import replace
 
 from grader.exercises.ties import lines_with_ties
 from grader.scaffolding.parts import Part, Trials
+from grader.scaffolding.solution import constants_in, names_in
 
-_RULES = r"(?i)\b(ties?|tied|stable|(first|last) (one|such|of (them|those))|earliest|equally)\b"
+_RULES = (
+    r"(?i)\b(ties?|tied|stable|(first|last) (one|such|of (them|those))|earliest|equally|then by)\b"
+)
+_TALLIES = {"dict", "set", "Counter", "defaultdict", "groupby", "count"}
 
 
 def ties_in(nodes: list[ast.AST], docstring: str) -> list[int]:
@@ -33,7 +38,18 @@ def without_ties(part: Part, trials: Trials) -> Part:
     return replace(part, guesses=[*part.guesses, guess])
 
 
-def overwrites_entries(nodes: list[ast.AST]) -> bool:
+def key_test(nodes: list[ast.AST]) -> Callable[[str], bool]:
+    """Whether a first field like this one stands for something that is listed only once."""
+    if _overwrites_entries(nodes):
+        return lambda _: True
+    is_tallied = _TALLIES & names_in(nodes) or any(
+        isinstance(node, ast.Dict | ast.DictComp | ast.SetComp | ast.In | ast.NotIn)
+        for node in nodes
+    )
+    return lambda text: text.istitle() and text not in constants_in(nodes) and not is_tallied
+
+
+def _overwrites_entries(nodes: list[ast.AST]) -> bool:
     """Whether it fills a dict with no thought for a key that comes twice."""
     code = "\n".join(ast.unparse(node) for node in nodes if isinstance(node, ast.stmt))
     return any(

@@ -111,3 +111,31 @@ def test_a_class_with_nothing_to_see_is_named(sandbox):
         pass
     with made_from(sandbox, empty + "async def get(): pass\ndef f(n: int): return n") as (made, _):
         assert [each.partition(":")[0] for each in made.left_out] == ["Node", "get"]
+
+
+@pytest.mark.parametrize(
+    ("example", "text"), [("print(Sum(1) + Sum(2))", "3"), ("Sum(1).twice()", "<2>")]
+)
+def test_an_example_may_show_an_object_that_a_method_gave(sandbox, example, text):
+    source = f'''
+        class Sum:
+            """
+            >>> {example}
+            {text}
+            """
+            def __init__(self, n: int):
+                if n < 0:
+                    raise ValueError
+                self._n = n
+            def __add__(self, other: "Sum") -> "Sum":
+                return Sum(self._n + other._n)
+            def twice(self) -> "Sum":
+                return self + self
+            def __str__(self):
+                return str(self._n)
+            def __repr__(self):
+                return f"<{{self._n}}>"
+    '''
+    with made_from(sandbox, source) as (own, judge):
+        assert judge(source).score == 10
+    assert own.files["statement.en.md"].count("It can raise") == 1

@@ -201,6 +201,37 @@ def test_a_key_comes_twice_only_if_the_solution_expects_that(store, sample, is_k
     assert ("has_repeats(" in part.cases) == ("has_repeats(" in part.valid) == is_keyed
 
 
+@pytest.mark.parametrize(
+    ("body", "is_within"),
+    [
+        ("return sorted(items)[:k]", True),
+        ("return items[k % len(items):]", False),
+        ("return [] if k > len(items) else items[:k]", False),
+        ("return [k * item for item in items]", False),
+    ],
+)
+def test_a_size_stays_within_the_length_unless_the_solution_provides_for_more(body, is_within):
+    cases, is_valid = drawn(function("items: list[int], k: int", body, "[5, 1, 4], 2"))
+    assert all(k <= len(items) for items, k in cases) == is_within != is_valid([1], 2)
+
+
+@pytest.mark.parametrize(("shown", "keeps_order"), [("a, b", True), ("max(a, b)", False)])
+def test_a_start_and_an_end_keep_their_order(shown, keeps_order):
+    part = drafted(f"a = input()\nb = input()\nprint({shown})", "9:15\n11:20\n", "13:50\n17:05\n")
+    assert ("is_rising(" in part.cases) == ("is_rising(" in part.valid) == keeps_order
+
+
+def test_a_list_of_people_has_nobody_twice_and_any_number_of_marks():
+    loop = "for line in open('a.txt'):\n name, *marks = line.split()\n print(name, len(marks))"
+    [guess, _] = drafted(loop, "Zoe 70 82 65\nBob 40 51\n").guesses
+    assert "<some items, each a whole number" in guess and "no two with the same first" in guess
+
+
+def test_numbers_with_a_fraction_are_mostly_like_the_samples():
+    part = drafted("print(70 / float(input()) ** 2 < 25)", "1.75\n", "1.68\n")
+    assert "mostly from 1.18 to 2.27" in part.guesses[0]
+
+
 def test_rows_with_quotes_are_kept_whole():
     source = 'import csv\nprint(list(csv.DictReader(open("a.csv"))))'
     part = drafted(source, 'name,house\n"Bell, Katie",Red\n"Boot, Terry",Blue\n')

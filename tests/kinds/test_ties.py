@@ -22,6 +22,9 @@ LOOP = "best = words[0]\nfor word in words:\n if len(word) > len(best): best = w
         ("from collections import Counter\nresult = Counter(words).most_common(1)", "a b", "a b b"),
         ("result = words.index(max(words))", "b a b", "a a b"),
         ("result = {v: k for k, v in dict(enumerate(words)).items()}", "a a", "a b"),
+        ("result = max((len(w), w) for w in words)", "a b", "a bb"),
+        ("pairs = [(len(w), w) for w in words]\npairs.sort()\nresult = pairs", "a b", "bb a a"),
+        ("n = max(map(len, words))\nfor w in words:\n if len(w) == n: result = w", "a b", "a bb"),
         (f"from __future__ import annotations\n{LOOP}", "a b", "a bb c"),
     ],
 )

@@ -9,6 +9,7 @@ import contextlib
 import doctest
 import io
 import re
+import sys
 from collections.abc import Callable, Iterator
 from inspect import signature
 from typing import Any
@@ -18,7 +19,7 @@ from grader.exercises.inside.modules import renew_reference
 from grader.exercises.inside.script_examples import script_of
 from grader.exercises.inside.units import UNITS, AuthorError
 from grader.sandbox.scripts import GRADED
-from grader.sandbox.values import is_plain
+from grader.sandbox.values import encode, is_plain
 from grader.script_writing import Action
 
 _FLAGS = doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS
@@ -53,14 +54,17 @@ def run_examples(
             alias: reference[name] if name in classes else recording(name)
             for alias, name in aliases.items()
         }
-        for example in examples:
-            place = f"{file}, line {first_line + example.lineno}"
-            if (got := _disagreement(example, namespace)) is not None:
+        sources = []
+        for example in (each for each in examples if not each.options.get(doctest.SKIP)):
+            place, shown = f"{file}, line {first_line + example.lineno}", list[Any]()
+            with _noting(shown, namespace):
+                got = _disagreement(example, namespace)
+            sources.append((example.source, bool(shown) and not is_plain(encode(shown[-1]))))
+            if got is not None:
                 raise AuthorError(
                     f"{place}: the example says that {example.source.strip()} gives "
                     f"{example.want.strip() or 'nothing'}, but the reference gives {got}"
                 )
-        sources = [each.source for each in examples if not each.options.get(doctest.SKIP)]
         for name in sorted(classes):
             own = {alias for alias in aliases if aliases[alias] == name}
             if found := script_of(sources, own, set(aliases.values()) - own):
@@ -82,9 +86,28 @@ def _passages(files: dict[str, str], with_classes: bool) -> Iterator[tuple[str, 
             yield "reference.py", node.body[0].lineno, ast.get_docstring(node, clean=False) or ""
 
 
+@contextlib.contextmanager
+def _noting(shown: list[Any], namespace: dict[str, Any]) -> Iterator[None]:
+    """Notes what an example prints, or leaves for the prompt to show."""
+
+    def noting_print(*values: Any, **options: Any) -> None:
+        shown.extend(values)
+        print(*values, **options)
+
+    def display(value: Any) -> None:
+        if value is not None:
+            shown.append(value)
+        earlier(value)
+
+    earlier, sys.displayhook = sys.displayhook, display
+    namespace["print"] = noting_print
+    try:
+        yield
+    finally:
+        sys.displayhook = earlier
+
+
 def _disagreement(example: doctest.Example, namespace: dict[str, Any]) -> str | None:
-    if example.options.get(doctest.SKIP):
-        return None
     output = io.StringIO()
     try:
         with contextlib.redirect_stdout(output):

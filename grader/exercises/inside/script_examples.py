@@ -14,13 +14,18 @@ _PATTERNS = {
 }
 
 
-def script_of(sources: Iterable[str], graded: set[str], others: set[str]) -> Script | None:
-    """`graded` are the class's names, and `others` the file's other functions and classes."""
+def script_of(
+    examples: Iterable[tuple[str, bool]], graded: set[str], others: set[str]
+) -> Script | None:
+    """Each example comes with whether what it showed was an object, and not plain data.
+
+    `graded` are the class's names, and `others` the file's other functions and classes.
+    """
     reader = _Reader(graded, others)
     with contextlib.suppress(ValueError, TypeError, SyntaxError):  # later steps may depend on it
-        for source in sources:
+        for source, shows_object in examples:
             for statement in ast.parse(source).body:
-                reader.take(statement)
+                reader.take(statement, shows_object)
     found = script(*reader.actions) if reader.actions else None
     return found if found and any(step.target == "*" for step in found.steps) else None
 
@@ -31,7 +36,7 @@ class _Reader:
         self._graded, self._others = graded, others
         self._variables: dict[str, Any] = {}
 
-    def take(self, statement: ast.stmt) -> None:
+    def take(self, statement: ast.stmt, shows_object: bool) -> None:
         match statement:
             case ast.Import() | ast.ImportFrom():
                 pass
@@ -40,12 +45,12 @@ class _Reader:
             case ast.Assign([ast.Attribute(owner, attribute)], value):
                 self._done(self._object(owner).assign(attribute, self._value(value)))
             case ast.Expr(ast.Call(ast.Name("print"), [value], [])):
-                if isinstance(printed := self._value(value), Action) and printed.is_new:
+                if isinstance(printed := self._value(value), Action) and shows_object:
                     self._done(printed.do("__str__"))
             case ast.Expr(ast.Name() as name):
                 self._done(self._object(name).do("__repr__"))
             case ast.Expr(value):
-                if isinstance(shown := self._value(value), Action) and shown.is_new:
+                if isinstance(shown := self._value(value), Action) and shows_object:
                     self._done(shown.do("__repr__"))
             case _:
                 self._operator(statement)
