@@ -63,6 +63,8 @@ class _FunctionWriter:
             for each in arguments
             if each.guesses
         ]
+        for test in (test for each in arguments for test in each.required):
+            body += [f"if not {test}:", "    continue"]
         extras = [f"files={opened.files}"] if opened.files else []
         body += opened.lines
         if reads_input(self._nodes):

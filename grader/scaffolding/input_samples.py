@@ -15,6 +15,7 @@ from grader.scaffolding.texts import among, text_like
 Sample = Sequence[str]  # its lines
 _WHOLE, _NUMBER = r"0|-?[1-9]\d{0,17}", r"-?(0|[1-9]\d{0,17})(\.\d+)?"
 _MOST_HEAD, _MOST_GROUP, _MOST_TAIL = 3, 3, 2
+_ORDER_WORDS = r"\b(higher|greater|larger|bigger|more|lower|smaller|less) than the\b"
 _MOMENTS = (r"\d\d?:\d\d", r"\d{4}-\d\d-\d\d")
 
 
@@ -22,16 +23,23 @@ _MOMENTS = (r"\d\d?:\d\d", r"\d{4}-\d\d-\d\d")
 class Sampler:
     clues: Clues
     floor: int
+    docstring: str = ""
 
     def shape(self, samples: Sequence[Sample], may_repeat: bool) -> Shape | None:
         """`may_repeat`: the code can read a varying number of lines."""
-        if may_repeat and (found := self._counted(samples) or self._open_ended(samples)):
-            return found
+        # In a sample that ends as the code's loop does, a number may be a count by chance.
+        is_closed = all(list(sample[-1:]) == [sentinel(self.clues.nodes)] for sample in samples)
+        readings = (
+            (self._open_ended, self._counted) if is_closed else (self._counted, self._open_ended)
+        )
+        for reading in readings if may_repeat else ():
+            if found := reading(samples):
+                return found
         if len(set(map(len, samples))) > 1:
             return None
         shape = Shape()
         self._add_head(shape, samples, len(samples[0]))
-        shape.rising = self._rising(samples)
+        shape.rising = self._rising(samples) or self._rising_numbers(samples)
         return shape
 
     def _rising(self, samples: Sequence[Sample]) -> tuple[int, ...]:
@@ -45,6 +53,17 @@ class Sampler:
             if rows[1:] and all(a < b for each in moments for a, b in pairwise(each)):
                 return tuple(rows)
         return ()
+
+    def _rising_numbers(self, samples: Sequence[Sample]) -> tuple[int, ...]:
+        """Where the docstring says that one is above another, all keep the samples' order."""
+        if not re.search(_ORDER_WORDS, " ".join(self.docstring.split())):
+            return ()
+        columns = enumerate(zip(*samples, strict=True))
+        rows = [row for row, own in columns if all(re.fullmatch(r"\d+(\.\d+)?", t) for t in own)]
+        rows.sort(key=lambda row: float(samples[0][row]))
+        numbers = ([float(sample[row]) for row in rows] for sample in samples)
+        is_kept = all(a < b for each in numbers for a, b in pairwise(each))
+        return tuple(rows) if is_kept and 1 < len(rows) <= _MOST_HEAD else ()
 
     def _counted(self, samples: Sequence[Sample]) -> Shape | None:
         for head, group, tail in _layouts():

@@ -52,6 +52,7 @@ class Argument:
     code: str
     setup: list[str] = field(default_factory=list)  # lines that come before it
     conditions: list[str] = field(default_factory=list)
+    required: list[str] = field(default_factory=list)  # a drawn case that fails these is left out
     guesses: list[str] = field(default_factory=list)
 
     @property
@@ -111,7 +112,18 @@ class Drawing:
                 for earlier in found if argument.code != GAP else ():
                     self._relate(argument, earlier)
             found.append(argument)
+        self._fit_day({each.parameter.name: each for each in found if each.kind == "int"})
         return found
+
+    def _fit_day(self, numbers: dict[str, Argument]) -> None:
+        month, day = numbers.get("month"), numbers.get("day")
+        if not (month and day and "1 <= month <= 12" in month.conditions) or self.is_narrow:
+            return
+        if self.evidence.is_of_a_date("day", 31):
+            last = f"days_in({'year' if 'year' in numbers else 1}, month)"
+            day.draw_instead("rng.choice([1, 28, 29, 30, 31, rng.randint(1, 28)])")
+            day.guess("a day of that month", f"1 <= day <= {last}")
+            month.required.append(f"day <= {last}")
 
     def argument(self, parameter: Parameter) -> Argument:
         name, annotation = parameter.name, parameter.annotation
@@ -188,6 +200,7 @@ class Drawing:
         ):
             if shortest:
                 argument.guess("not empty", f"len({variable}) > 0")
+            self._restrict_length(argument)
             self._restrict_items(argument, generators, values)
             if row := re.fullmatch(_LIST, argument.item_kind):
                 self._restrict_grid(argument, row[1], generators, values)
@@ -195,6 +208,14 @@ class Drawing:
                 self._restrict_order(argument)
         elif re.match(r"(?i)(typing\.)?tuple\[", argument.kind):
             self._restrict_items(argument, generators, values)
+
+    def _restrict_length(self, argument: Argument) -> None:
+        fewest, must_differ = self.evidence.fewest_items(argument.parameter.name)
+        if fewest and argument.item_kind in (*_NUMBERS, "str") and not self.is_narrow:
+            items = f"set({argument.variable})" if must_differ else argument.variable
+            words = f"at least {fewest} {'different ' if must_differ else ''}items long"
+            argument.guess(words, f"len({items}) >= {fewest}")
+            argument.required.append(f"len({items}) >= {fewest}")
 
     def _restrict_items(
         self, argument: Argument, generators: Generators, values: list[Any]
@@ -228,7 +249,11 @@ class Drawing:
     def _restrict_number(self, argument: Argument, generators: Generators) -> None:
         variable, least = argument.variable, generators.floor.number
         low, high = self._stated_bounds(argument, least)
-        if period := self._period(argument):
+        name = argument.parameter.name
+        if (name, argument.kind) == ("month", "int") and self.evidence.is_of_a_date(name, 12):
+            argument.code = "rng.randint(1, 12)"
+            argument.guess("from 1 to 12", "1 <= month <= 12")
+        elif period := self._period(argument):
             last = period - 1  # often, so that several counters go round in one step
             argument.code = f"rng.choice([rng.randint(0, {last}), {last - 1}, {last}, {last}])"
             argument.guess(f"from 0 to {last}", f"0 <= {variable} <= {last}")

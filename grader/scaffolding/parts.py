@@ -36,8 +36,13 @@ def inside(value, *kinds):
 """,
     "is_rising": """
 def is_rising(*texts):
-    numbers = [[int(each) for each in re.findall("[0-9]+", text)] for text in texts]
+    numbers = [[float(each) for each in re.findall("[0-9.]+", str(text))] for text in texts]
     return all(a < b for a, b in zip(numbers, numbers[1:]))
+""",
+    "days_in": """
+def days_in(year, month):
+    is_leap = year % 4 == 0 and (year % 100 != 0 or year % 400 == 0)
+    return [31, 28 + is_leap, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31][month - 1]
 """,
     "has_repeats": """
 def has_repeats(items):

@@ -129,6 +129,22 @@ class Evidence:
                         return True
         return False
 
+    def is_of_a_date(self, name: str, most: int) -> bool:
+        """A month or a day, unless the solution is there to judge whether it is one."""
+        raises = any(isinstance(node, ast.Raise) for node in self.clues.nodes)
+        judges = raises or re.search("valid|check|^is_", self.function.name) or self.says("invalid")
+        return not judges and all(1 <= each <= most for each in self._numbers(name))
+
+    def fewest_items(self, name: str) -> tuple[int, bool]:
+        """As in "at least two different values", with whether they must differ."""
+        pattern = r"at least (2|3|two|three) (different |distinct )?(values|numbers|items|elements)"
+        found = re.search(pattern, self._prose, re.IGNORECASE)
+        if not found or self.says(r"(if|when|whether|unless) [^.]*at least"):
+            return 0, False
+        fewest = 2 if found[1].lower() in ("2", "two") else 3
+        is_kept = all(len(each) >= fewest for each in self.values(name))
+        return fewest if is_kept else 0, bool(found[2])
+
     def is_share(self, name: str) -> bool:
         """Such as a rate or a probability."""
         seen = self._numbers(name)

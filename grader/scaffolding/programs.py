@@ -105,7 +105,8 @@ class _ProgramWriter:
         samples = [[line.rstrip() for line in lines_of(each)] for each in self.samples]
         if samples:
             may_repeat = reads_in_a_loop(self._solution, self._nodes)
-            shape = Sampler(self._clues, floor.number).shape(samples, may_repeat)
+            sampler = Sampler(self._clues, floor.number, docstrings(self._solution.tree))
+            shape = sampler.shape(samples, may_repeat)
         else:
             shape = shape_from_code(self._solution, actions(self._solution), floor)
         if shape:

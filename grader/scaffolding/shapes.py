@@ -7,6 +7,7 @@ may be a count: of the repeats, of the items in a line, or of a line's character
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from grader.scaffolding.likeness import Draw, one_of, raw
 from grader.scaffolding.parts import indented, quoted
@@ -95,7 +96,7 @@ class Shape:
     tail: list[LineShape] = field(default_factory=list)
     fewest: int = 1  # repeats
     is_keyed: bool = False  # no two repeats start with the same field
-    rising: tuple[int, ...] = ()  # lines of the head whose times or dates come in this order
+    rising: tuple[int, ...] = ()  # lines of the head whose values rise in this order
 
     def as_count(self, counter: Field) -> Field:
         if not counter.count:
@@ -185,8 +186,8 @@ class Shape:
     @property
     def words(self) -> str:
         parts = [line.words for line in self.head]
-        if self.rising:
-            parts[self.rising[-1]] += f", and later than line {self.rising[-2] + 1}"
+        for lower, higher in pairwise(self.rising):
+            parts[higher] += f", beyond that of line {lower + 1}"
         if self.repeated:
             many = f"`{self.times.count}`" if self.times else "some"
             what = "groups of lines" if self.repeated[1:] else "lines"

@@ -10,14 +10,15 @@ from grader.scaffolding.parts import Part, Trials
 from grader.scaffolding.solution import constants_in, names_in
 
 _RULES = (
-    r"(?i)\b(ties?|tied|stable|(first|last) (one|such|of (them|those))|earliest|equally|then by)\b"
+    r"(?i)\b(ties?|tied|stable|(first|last) (one|such|of (them|those))|earliest|equally|then by"
+    r"|comes? (first|last)|(if|when) (there (is|are) )?(several|two|multiple|more than one))\b"
 )
 _TALLIES = {"dict", "set", "Counter", "defaultdict", "groupby", "count"}
 
 
 def ties_in(nodes: list[ast.AST], docstring: str) -> list[int]:
     """The lines on which items may tie. A docstring can give a rule for ties."""
-    return [] if re.search(_RULES, docstring) else lines_with_ties(nodes)
+    return [] if re.search(_RULES, " ".join(docstring.split())) else lines_with_ties(nodes)
 
 
 def without_ties(part: Part, trials: Trials) -> Part:

@@ -107,6 +107,7 @@ def test_a_docstring_can_settle_ties():
     signature, body = "words: list[str]", "return max(words, key=len)"
     assert function(signature, body).ties
     assert not function(signature, body, says="The first one wins.").ties
+    assert not function(signature, body, says="If several are, take the lowest.").ties
 
 
 @pytest.mark.parametrize(("test", "lines"), [("len(word) > len(best)", [3]), ("word > best", [])])
@@ -230,6 +231,29 @@ def test_a_list_of_people_has_nobody_twice_and_any_number_of_marks():
 def test_numbers_with_a_fraction_are_mostly_like_the_samples():
     part = drafted("print(70 / float(input()) ** 2 < 25)", "1.75\n", "1.68\n")
     assert "mostly from 1.18 to 2.27" in part.guesses[0]
+
+
+def test_a_number_in_a_sample_with_a_closing_line_is_no_count():
+    source = "while (line := input()) != 'STOP':\n way, steps = line.split()\n print(int(steps))"
+    [guess] = drafted(source, "UP 5\nLEFT 3\nDOWN 1\nRIGHT 2\nSTOP\n").guesses
+    assert "`count`" not in guess and guess.endswith('then "STOP"')
+
+
+def test_a_stated_order_of_numbers_holds():
+    source = '"""The end is higher than the start."""\nprint(-int(input()) + int(input()))'
+    assert "is_rising(lines[0], lines[1])" in drafted(source, "3\n9\n").valid
+
+
+def test_a_month_and_a_day_make_a_real_date():
+    cases, is_valid = drawn(function("day: int, month: int, year: int", "return day", "1, 3, 2024"))
+    assert {datetime(year, month, day).day for day, month, year in cases} >= {1, 29, 31}
+    assert is_valid(29, 2, 2024) and not is_valid(29, 2, 2023)
+
+
+def test_a_list_has_as_many_values_as_the_docstring_promises():
+    says = "It holds at least two different values."
+    _, is_valid = drawn(function("items: list[int]", "return max(items)", "[2, 1]", says=says))
+    assert is_valid([1, 2]) and not is_valid([1, 1])
 
 
 def test_rows_with_quotes_are_kept_whole():
