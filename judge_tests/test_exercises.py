@@ -36,6 +36,7 @@ def test_the_reference_gets_full_marks(judge, name):
     assert (verdict.status, verdict.score) == ("correct", verdict.max_score)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "path", "expected"), SAMPLES)
 def test_a_sample_gets_its_verdict(judge, path, expected):
     assert list(disagreements(expected, judge.judge(path.read_bytes()))) == []

@@ -168,6 +168,7 @@ def before_and_after(sheet):
     return start + old + end, start + new + end
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("sheet", SHEETS, ids=range(len(SHEETS)))
 def test_an_own_sheet_changes_in_that_cell_alone(graded, sheet, encoding):
@@ -177,6 +178,7 @@ def test_an_own_sheet_changes_in_that_cell_alone(graded, sheet, encoding):
     assert filled(graded, after, "" if "Lab 1" not in sheet else "lab 1").content == after
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rows", "expected"),
     [

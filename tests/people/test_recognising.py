@@ -100,6 +100,7 @@ def test_a_row_whose_ids_are_two_students_is_left_out_and_named(lite):
     assert lite.scores() == {"2026001": 10, "2026002": 10, "4803": 10}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "form",
     [

@@ -71,6 +71,7 @@ def test_a_lists_own_id_is_not_a_strangers_student_number(lite):
     assert cells == ["", "0"] and "is that of Jo Doe (5001), and not of Al Poe" in remarks
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "row", ["2026001,Kim Roe,", "2026001,Al Poe,al@example.org", "2026003,Al Poe,"]
 )
@@ -107,6 +108,7 @@ def test_work_that_came_with_a_name_alone_is_taken_back_when_a_namesake_shows(li
     assert filled(lite, TWO_KIMS)[0] == ["", "10", "0"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "files",
     [
@@ -150,6 +152,7 @@ def test_a_sheet_that_lost_its_leading_zeros_still_tells_namesakes_apart(lite):
     assert filled(lite, sheet)[0] == ["0", "10", ""]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damaged", ["2.026E+06", "#N/A"])
 def test_an_id_that_a_spreadsheet_has_damaged_contradicts_nothing(lite, damaged):
     enrol(lite, ROSTER)
@@ -159,6 +162,7 @@ def test_an_id_that_a_spreadsheet_has_damaged_contradicts_nothing(lite, damaged)
     assert lite.scores() == {"2026001": 10}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("folders", "groups", "grades"),
     [

@@ -156,6 +156,7 @@ class Targets:
         return files, knocked, state(pid), limits, os.getpriority(os.PRIO_PROCESS, pid)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ATTEMPTS)
 @pytest.mark.parametrize("user", USERS)
 def test_only_the_sandbox_stops_it(run, user, name):

@@ -85,6 +85,7 @@ def test_a_cursor_skips_and_repeats_nobody_while_the_class_grows(site):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("method", "path", "content", "status", "code"),
     [

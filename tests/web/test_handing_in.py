@@ -83,6 +83,7 @@ def test_a_notebook_with_other_prose_is_new_work(lite):
     assert "Attempt 2" in upload(lite["ann"], notebook(DOUBLE, prose="My reasoning"))
 
 
+@pytest.mark.slow
 def test_a_document_leaves_the_latest_code_in_the_box(lite, doubling_suite):
     give_starters(lite, doubling_suite)
     ann = lite["ann"]
@@ -94,6 +95,7 @@ def test_a_document_leaves_the_latest_code_in_the_box(lite, doubling_suite):
     assert len(lite.all(Submission.id)) == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("held", [False, True])
 def test_a_notebook_in_the_box_works_as_the_notebook_did(lite, held):
     lite.set(held=held)

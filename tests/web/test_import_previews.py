@@ -126,6 +126,7 @@ def test_whose_a_file_is_can_be_corrected_before_it_is_stored(site):
     assert site.scores() == {"s1": 10, "s3": 0, "bob": 10}
 
 
+@pytest.mark.slow
 def test_an_archives_names_can_be_read_in_another_encoding(lite):
     lite["prof"].form(f"{PEOPLE}/add", student_id="s1", name="Paweł Dąb")
     data = zipped_by_windows({"Paweł Dąb_7_assignsubmission_file/a.py": DOUBLE}, "cp852")
