@@ -8,7 +8,7 @@ import signal
 import socket
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, NoReturn, Self
 
 from grader.sandbox import protocol
 from grader.sandbox.journal import Activity, Cause, Events, Run, Stop, read_run
@@ -173,6 +173,51 @@ class Child:
         finished = min(len(run.answers) - (stop.cause is Cause.MEMORY), len(cases) - 1)
         return Run(run.answers[: max(0, finished)], run.events, run.called, stop, run.cpu)
 
+    def meter(self, budget: Budget) -> Meter:
+        with self._or_lost():
+            return Meter(self.pid, budget, self._exact)
+
+    def exchange(
+        self, message: Any, meter: Meter, limit: int = _MAX_LINE_BYTES, step: int = 0
+    ) -> bytes | Stop:
+        """For a child that converses: sends a message, and gives the one line that it answers."""
+        with self._or_lost():
+            self._send(message)
+            answer = self._await_line(meter, limit, step)
+        return self._examine(answer) if isinstance(answer, Stop) else answer
+
+    def _await_line(self, meter: Meter, limit: int, step: int) -> bytes | Stop:
+        line = bytearray()
+        meter.note_exchange()
+        while True:
+            # First, so that a child which always answers in time still meets its total.
+            if meter.due() and (cause := meter.check(step)):
+                return locate(cause, self.pid, meter, self._listen)
+            if not self._poller.poll(meter.budget.tick * 1000):
+                continue
+            if self._unsent:
+                self._flush()
+            if (data := self._receive()) is None:
+                continue
+            line += data
+            if len(line) > limit:
+                return Stop(Cause.MEMORY)
+            if not data or b"\n" in data[:-1]:
+                return Stop(Cause.CRASH)
+            if data.endswith(b"\n"):
+                return Stop(Cause.CRASH) if self._unsent else bytes(line[:-1])
+
+    @contextlib.contextmanager
+    def _or_lost(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self._lose(error)
+
+    def _lose(self, error: OSError) -> NoReturn:
+        self.close()
+        raise SandboxError(f"a sandboxed process was lost: {error}") from error
+
     def _run(self, request: tuple[Any, ...], budget: Budget, max_steps: int) -> Run:
         try:
             os.pwrite(self._journal, bytes(protocol.HEADER.size), 0)
@@ -183,8 +228,7 @@ class Child:
             size = min(max(end, protocol.HEADER.size), protocol.JOURNAL_BYTES)
             data = os.pread(self._journal, size - protocol.HEADER.size, protocol.HEADER.size)
         except OSError as error:
-            self.close()
-            raise SandboxError(f"a sandboxed process was lost: {error}") from error
+            self._lose(error)
         stop = stop and self._examine(stop)
         try:
             return read_run(data, max_steps, stop, cpu)

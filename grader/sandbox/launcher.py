@@ -7,6 +7,8 @@ import socket
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Self
 
@@ -14,10 +16,16 @@ from grader.sandbox import protocol
 from grader.sandbox.child import Child, SandboxError
 from grader.sandbox.protocol import Tier
 
-_BOOT = (
-    "import sys; sys.path.append(sys.argv.pop());"
-    "from grader.sandbox.inside.template import main; sys.path.pop(); main()"
-)
+# The folders are on the path only until all is imported, so a child cannot read them.
+_BOOT = """
+import sys
+extension, *folders = sys.argv[2:]
+sys.path += folders
+from grader.sandbox.inside.template import main
+__import__(extension or "sys")
+del sys.path[-len(folders):]
+main()
+"""
 # Not -I, which would ignore the hash seed that makes a verdict repeatable.
 _FLAGS = ("-S", "-s", "-P", "-B")
 _ENVIRONMENT = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "PYTHONCOERCECLOCALE": "0", "TZ": "UTC0"}
@@ -27,31 +35,48 @@ _libc = ctypes.CDLL(None, use_errno=True)
 _USE_COMPOSE = "Run the service with Docker Compose, or add --no-sandbox to try code that you trust"
 
 
+def _folder_of(package: str) -> str:
+    if not ((spec := find_spec(package)) and spec.origin):
+        raise SandboxError(f"{package} is not installed")
+    return str(Path(spec.origin).parents[1])
+
+
 class Sandbox:
     """One template, for one thread. It starts when first needed, and again if it is lost.
 
     `tier` is the best that is wanted. After `start` it is what is in force.
     """
 
-    def __init__(self, tier: Tier = Tier.LANDLOCK) -> None:
+    def __init__(
+        self, tier: Tier = Tier.LANDLOCK, extension: str = "", packages: Sequence[str] = ()
+    ) -> None:
+        """The template imports the module `extension`, which needs these installed `packages`."""
         self.tier = tier
+        self._extension, self._packages = extension, packages
+        self._extended: dict[str, Sandbox] = {}
         self.landlock_version = 0
         self.starts = 0
         self.template: subprocess.Popen[bytes] | None = None
         self._control: socket.socket | None = None
         self._started = False
 
+    def extended(self, extension: str, *packages: str) -> "Sandbox":
+        """One like this, which ends with it. Only those who need an extension pay for it."""
+        if extension not in self._extended:
+            self._extended[extension] = Sandbox(self.tier, extension, packages)
+        return self._extended[extension]
+
     def warm_up(self) -> None:
         """Lets the template load its modules while the caller does. `tier` may still change."""
         if self.template and self.template.poll() is None:
             return
-        self.close()
+        self._end_template()
         self._started = False
         self._control, theirs = socket.socketpair()
         self._control.settimeout(_ANSWER_SECONDS)
-        package_root = str(Path(__file__).parents[2])
+        folders = [str(Path(__file__).parents[2]), *map(_folder_of, self._packages)]
         with theirs:
-            arguments = (str(theirs.fileno()), package_root)
+            arguments = (str(theirs.fileno()), self._extension, *folders)
             self.template = subprocess.Popen(
                 [os.path.realpath(sys.executable), *_FLAGS, "-c", _BOOT, *arguments],
                 env=_ENVIRONMENT,
@@ -75,7 +100,7 @@ class Sandbox:
             self._control.sendall(self.tier.encode())
             self.landlock_version = self._answer()
         except OSError as error:
-            reason = self.close() or error
+            reason = self._end_template() or error
             raise SandboxError(f"the sandbox did not start: {reason}. {_USE_COMPOSE}") from None
         self._started = True
         if self.tier is Tier.LANDLOCK and not self.landlock_version:
@@ -123,9 +148,10 @@ class Sandbox:
                 self._control.sendall(message)
             return self._answer()
         except OSError as error:
-            raise SandboxError(f"the sandbox template was lost: {self.close() or error}") from None
+            reason = self._end_template() or error
+            raise SandboxError(f"the sandbox template was lost: {reason}") from None
         except BaseException:  # interrupted: its answer would be taken for the next one's
-            self.close()
+            self._end_template()
             raise
 
     def _answer(self) -> int:
@@ -136,6 +162,11 @@ class Sandbox:
 
     def close(self) -> str:
         """End the template and its children. Returns the last line of its errors, if any."""
+        for other in self._extended.values():
+            other.close()
+        return self._end_template()
+
+    def _end_template(self) -> str:
         template, self.template = self.template, None
         if self._control:
             self._control.close()

@@ -16,7 +16,7 @@ import stat
 import sys
 import tokenize
 import weakref
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Self
 
 from grader.sandbox.inside.console import Console
@@ -48,11 +48,13 @@ class Disk:
 
     def __init__(self) -> None:
         self.console: Console | None = None
+        self.private = frozenset[str]()  # names that `news` and `adopt` pass over
         self._data: Mapping[str, bytes] | None = None
         self._is_installed = self._is_active = self._is_touched = False
         self._has_only_data = False  # as of the last start
         self._files: dict[str, bytes | bytearray] = {}
         self._folders = {"."}
+        self._folders_as_told: set[str] = set()
         self._as_last_seen: Mapping[str, bytes] = {}
         self._writers: weakref.WeakSet[Any] = weakref.WeakSet()
 
@@ -95,6 +97,40 @@ class Disk:
         self._as_last_seen = now
         names = sorted(name for name in {*before, *now} if before.get(name) != now.get(name))
         return {name: _as_text(now[name]) if name in now else None for name in names} or None
+
+    def clear(self) -> None:
+        """Leaves only the exercise's files, as a change that `news` tells of."""
+        seen = self._as_last_seen
+        self.start({})
+        self._as_last_seen, self._is_touched = seen, True
+
+    def news(self) -> tuple[tuple[Any, ...], tuple[str, ...]] | None:
+        """For another child to `adopt`, so that the two have one folder."""
+        changes, folders = self.changes(), self._folders
+        if not self._is_touched or not (changes or folders != self._folders_as_told):
+            return None
+        self._folders_as_told = set(folders)
+        told = (change for change in (changes or {}).items() if change[0] not in self.private)
+        return tuple(told), tuple(folders)
+
+    def adopt(self, changes: Iterable[tuple[Any, Any]], folders: Iterable[Any]) -> None:
+        """Raises `TypeError` or `ValueError` for what `news` cannot have given."""
+        seen = dict(self._as_last_seen)
+        for name, content in changes:
+            if type(name) is not str or type(content) not in (str, bytes, type(None)):
+                raise TypeError("no file")
+            if name in self.private:
+                continue
+            if content is None:
+                self._files.pop(name, None)
+                seen.pop(name, None)
+            elif isinstance(still_open := self._files.get(name), bytearray):
+                still_open[:] = seen[name] = _as_bytes(content)
+            else:
+                self._files[name] = seen[name] = _as_bytes(content)
+        self._folders = {".", *(folder for folder in folders if type(folder) is str)}
+        self._as_last_seen, self._folders_as_told = seen, set(self._folders)
+        self._has_only_data = False
 
     def _name(self, path: Any) -> str | None:
         """None for a path that is not ours."""

@@ -197,6 +197,10 @@ class Runner:
                 break
         sys.setprofile(None)
 
+    def converse(self, module: str, *arguments: Any) -> None:
+        """Hands the socket over, to a module with which the template was extended."""
+        sys.modules[module].converse(self._channel, self._stage, *arguments)
+
     def _prepare(self, path: str, rules: Playing) -> None:
         if rules.renews:
             sys.setprofile(None)
