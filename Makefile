@@ -5,7 +5,7 @@ WITH_SERVERS := $(BIN)/python -m tests.support.servers
 PYTEST := $(BIN)/pytest --dist worksteal -rs
 OPEN_EDX := .venv/openedx
 
-.PHONY: demo serve test quick lint benchmark faults pictures lock
+.PHONY: demo serve test quick lint benchmark faults fuzz pictures lock
 
 demo: .venv/installed
 	@scripts/demo
@@ -34,6 +34,7 @@ lint: .venv/installed-dev
 
 benchmark: .venv/installed-dev
 	$(BIN)/python benchmarks/cost.py
+	$(BIN)/python benchmarks/own_tests.py
 	$(BIN)/python benchmarks/pages.py
 	$(BIN)/python benchmarks/imports.py
 	$(WITH_SERVERS) $(BIN)/python benchmarks/deadline.py
@@ -41,6 +42,11 @@ benchmark: .venv/installed-dev
 
 faults: .venv/installed-dev
 	$(BIN)/python -m tests.service.faults
+
+# Two minutes for each reader of what a student's code sends.
+fuzz: .venv/installed-dev
+	$(INSTALL) --constraint requirements.lock --editable ".[fuzz]"
+	for reader in wire values; do $(BIN)/python -m tests.bridge.fuzz $$reader -max_total_time=120 || exit 1; done
 
 # Remakes the pictures in the README.
 pictures: .venv/installed-dev

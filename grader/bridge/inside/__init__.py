@@ -1,0 +1,1 @@
+"""What runs in the two children. Each has a template of its own, which has imported its side."""

@@ -1,0 +1,121 @@
+"""The bridge's end in the student's child. Nothing here is trusted, or needs to be."""
+
+import importlib
+import io
+import os
+import random
+import sys
+from functools import partial
+from types import ModuleType
+from typing import Any, NoReturn
+
+from grader.bridge.inside.peer import Peer
+from grader.bridge.inside.wire import Wire
+from grader.bridge.protocol import MAX_MESSAGE_BYTES
+from grader.sandbox.inside import streams
+from grader.sandbox.inside.reporting import Channel, Output
+from grader.sandbox.inside.stage import Stage
+from grader.sandbox.protocol import MEMORY_EXIT
+
+_MAX_PRINTED_CHARS = MAX_MESSAGE_BYTES // 16  # in one step
+_ABSENT = object()
+
+
+def converse(channel: Channel, stage: Stage, aliases: dict[str, tuple[str, ...]]) -> None:
+    def exchange(line: bytes) -> bytes:
+        channel.send(line)
+        answer: bytes = channel.receive()
+        return answer
+
+    for name, others in aliases.items():
+        names = stage.names()
+        if found := next((each for each in others if each in names), None):
+            names.setdefault(name, names[found])
+    side = StudentSide(exchange, stage)
+    streams.redirect(_Input(side), _Printed(side), partial(side.note_printed, "stderr"))
+    side.converse(exchange(b"listening"))
+
+
+class StudentSide(Peer):
+    def __init__(self, exchange: Any, stage: Stage) -> None:
+        super().__init__(exchange)
+        self.wire, self._stage = Wire(self, first_key=2), stage
+        self._printed: list[tuple[str, str]] = []
+        self._room = _MAX_PRINTED_CHARS
+        self._unpatched: dict[tuple[str, str], Any] = {}
+
+    def do(self, action: str, target: Any, *arguments: Any) -> Any:
+        """A target of None is the student's module."""
+        match action, arguments:
+            case "names", ():
+                names = self._stage.names().items()
+                return tuple(name for name, value in names if not isinstance(value, ModuleType))
+            case "run", (str(name),):
+                return self._run(name)
+        return super().do(action, self._stage.module if target is None else target, *arguments)
+
+    def _run(self, name: str) -> None:
+        namespace = {} if name == "__main__" else self._stage.names()
+        namespace.update(__name__=name, __builtins__=vars(sys.modules["builtins"]))
+        sys.modules.setdefault(name, self._stage.module)
+        self._stage.run_main("", namespace)
+
+    def details_of(self, error: BaseException) -> str:
+        if isinstance(error, MemoryError):
+            os._exit(MEMORY_EXIT)
+        return super().details_of(error)
+
+    def note_printed(self, stream: str, text: str) -> None:
+        if text and self._room > 0:
+            self._printed.append((stream, text[: self._room]))
+            self._room -= len(text) + 20  # what each piece costs in a message
+
+    def news(self) -> tuple[Any, ...]:
+        printed, self._printed, self._room = self._printed, [], _MAX_PRINTED_CHARS
+        return tuple(printed)
+
+    def take_news(self, news: Any) -> None:
+        """What the tests have patched, or put back, since the last step."""
+        for item in news:
+            match item:
+                case ("state", state):
+                    random.setstate(state)
+                case ("patch", module, name, value):
+                    names = vars(importlib.import_module(module))
+                    self._unpatched.setdefault((module, name), names.get(name, _ABSENT))
+                    names[name] = value
+                case ("unpatch", module, name):
+                    names = vars(sys.modules[module])
+                    names[name] = self._unpatched.pop((module, name))
+                    if names[name] is _ABSENT:
+                        del names[name]
+
+    def give_up(self) -> NoReturn:
+        os._exit(1)
+
+
+class _Printed(Output):
+    def __init__(self, side: StudentSide) -> None:
+        self._side = side
+
+    def write(self, text: str) -> int:
+        if not isinstance(text, str):
+            raise TypeError(f"write() argument must be str, not {type(text).__name__}")
+        self._side.note_printed("stdout", str.__str__(text))
+        return len(text)
+
+
+class _Input(io.TextIOBase):
+    """Whatever `sys.stdin` is for the tests."""
+
+    def __init__(self, side: StudentSide) -> None:
+        self._side = side
+
+    def readable(self) -> bool:
+        return True
+
+    def read(self, size: int | None = -1) -> Any:
+        return self._side.ask("read", None, "read", -1 if size is None else size)
+
+    def readline(self, size: int = -1) -> Any:  # type: ignore[override]
+        return self._side.ask("read", None, "readline", size)
