@@ -38,7 +38,7 @@ from grader.sandbox.meter import Budget
 from grader.sandbox.protocol import Tier
 from grader.sandbox.scripts import Seen
 from grader.sandbox.values import decode
-from grader.text import count
+from grader.text import count, printable
 
 _HEADROOM = 5
 
@@ -71,6 +71,7 @@ def prove(
     try:
         with Sandbox(tier) as sandbox, Judge(sandbox, exercise, suite, strict=True) as judge:
             proof = _Proof(exercise, suite, judge)
+            yield from proof.tests()
             yield from proof.cases()
             basis = [*proof.repeatable(), *proof.outcomes(), *proof.reference()]
             yield from basis
@@ -102,11 +103,22 @@ class _Proof:
     def __init__(self, exercise: Exercise, suite: Suite, judge: Judge) -> None:
         self._exercise = exercise
         self._files = exercise.files
-        self._functions = suite.functions
+        self._suite = suite
+        self._functions = {name: own for name, own in suite.functions.items() if own.has_cases}
         self._judge = judge
 
     def _place(self, function: str) -> str:
         return f"reference.py, line {line_of(self._files['reference.py'], function)}"
+
+    def tests(self) -> Iterator[Finding]:
+        for name, suite in self._suite.functions.items():
+            if suite.tests:
+                hidden = sum(test.hidden for test in suite.tests)
+                of_which = f", of which {hidden} hidden" if hidden else ""
+                yield passed(f"{name} has {count(len(suite.tests), 'test')}{of_which}")
+        if skipped := self._suite.skipped_tests:
+            names = printable(", ".join(skipped), 1000)
+            yield advice(f"These are skipped or expected to fail, and so do not count: {names}")
 
     def cases(self) -> Iterator[Finding]:
         for name, suite in self._functions.items():
@@ -126,6 +138,8 @@ class _Proof:
             )
 
     def repeatable(self) -> list[Finding]:
+        if not self._functions:
+            return []
         runs = []
         for _ in range(2):
             with contextlib.closing(Host(self._judge.sandbox, self._exercise)) as host:
@@ -164,7 +178,7 @@ class _Proof:
             yield failed(f"{self._place(name)}: {text}", verdict)
             return
         yield REFERENCE_PASSES
-        for function in verdict.functions:
+        for function in (each for each in verdict.functions if each.name in self._functions):
             task, place = self._judge.tasks[function.name], self._place(function.name)
             for note in function.notes:
                 if note.id == "should_use":
@@ -197,7 +211,7 @@ class _Proof:
         if examples:  # building the suite has run them
             yield passed(f"The reference agrees with {count(examples, 'example')}")
         for file, text in self._files.items():
-            for name in self._functions if re.fullmatch(r"statement.*\.md", file) else ():
+            for name in self._suite.functions if re.fullmatch(r"statement.*\.md", file) else ():
                 aliases = self._exercise.manifest.aliases(name)
                 if self._judge.tasks[name].rules.kind is Kind.PROGRAM:
                     continue
@@ -235,7 +249,7 @@ class _Proof:
 
     def mistakes(self) -> list[Finding]:
         problems, declared, caught, missed = [], set(), set(), {}
-        for task in self._judge.tasks.values():
+        for task in (self._judge.tasks[name] for name in self._functions):
             for mistake in task.host.describe(task.name).mistakes:
                 declared.add(mistake.path)
                 visible, about = task.suite.visible, f"{mistake.place}: {mistake.id}"

@@ -24,6 +24,10 @@ def constant_solutions(task: Task) -> Iterator[tuple[str, str]]:
     if task.rules.kind in (Kind.CLASS, Kind.METHOD):
         yield "a class that does nothing", _IDLE_CLASS.format(name=task.manifest.target(task.name))
         return
+    if not task.suite.has_cases:
+        idle = "" if task.rules.kind is Kind.PROGRAM else f"def {task.name}(*_, **__): pass"
+        yield "doing nothing", idle
+        return
     cases = (*task.suite.visible.cases, *task.suite.hidden.cases)
     if (
         task.rules.kind is Kind.PROGRAM

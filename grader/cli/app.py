@@ -200,11 +200,17 @@ def new(
         list[Path] | None,
         Option("--input", metavar="FILE", help="A sample of what it reads. Can be repeated."),
     ] = None,
+    tests: Annotated[
+        list[Path] | None,
+        Option(
+            "--tests", metavar="FILE", help="Your tests, or a file that they need. Can be repeated."
+        ),
+    ] = None,
 ) -> None:
     """Start an exercise from a reference solution."""
     from grader.cli import writing
 
-    writing.new(name, solution, no_sandbox, inputs or ())
+    writing.new(name, solution, no_sandbox, inputs or (), tests or ())
 
 
 @app.command()

@@ -24,6 +24,8 @@ def assign(assignment: str, name: str, no_sandbox: bool, accept_problems: bool =
     exercise, suite = local.exercise, local.suite
     cases = sum(len(each.visible) + len(each.hidden) for each in suite.functions.values())
     facts = f"{count(points(exercise.manifest.max_score), 'point')}, {count(cases, 'case')}"
+    if tests := sum(len(each.tests) for each in suite.functions.values()):
+        facts += f", {count(tests, 'test')}"
     out.print(f"{_WORDS[done].format(address)}: {one_line(exercise.title())} ({facts}).")
     out.print(one_line(f"It is stored in {database.place}"), style="dim")
     if local.found is not None:

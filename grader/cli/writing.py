@@ -21,6 +21,7 @@ from grader.feedback.terminal import Report
 from grader.judging.source import UnreadableError, read_source
 from grader.language import Language
 from grader.sandbox.launcher import Sandbox
+from grader.scaffolding.from_tests import from_tests
 from grader.scaffolding.scaffold import scaffold
 from grader.settings import read_settings
 from grader.text import count, one_line, printable, read_text
@@ -59,18 +60,26 @@ def _lines(finding: Finding) -> Iterator[Text]:
             yield Text("    ") + text
 
 
-def new(folder: Path, solution: Path, no_sandbox: bool, inputs: Sequence[Path] = ()) -> None:
+def new(
+    folder: Path,
+    solution: Path,
+    no_sandbox: bool,
+    inputs: Sequence[Path] = (),
+    tests: Sequence[Path] = (),
+) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} exists already, and is left as it is: choose another name")
-    try:
-        source = read_source(_content(solution), Limits().source_kib).text
-    except UnreadableError as error:
-        raise InputError(f"{solution}: {sentence(error.message, Language.EN)}") from None
-    samples = {str(path): _sample(path) for path in inputs or _inputs_beside(solution)}
+    if inputs and tests:
+        raise InputError("with --tests no cases are drawn, so --input would not be used")
+    source, samples = _source(solution), {}
     words = one_line(folder.resolve().name).replace("_", " ").replace("-", " ")
     with Sandbox(machine.tier(read_settings(), no_sandbox)) as sandbox:
         title = words[:1].upper() + words[1:]
-        made = scaffold(sandbox, title, solution.name, source, samples, solution)
+        if tests:
+            made = from_tests(sandbox, title, solution.name, source, *_code_and_data(tests))
+        else:
+            samples = {str(path): _sample(path) for path in inputs or _inputs_beside(solution)}
+            made = scaffold(sandbox, title, solution.name, source, samples, solution)
     contents = {name: text.encode() for name, text in made.files.items()} | made.data
     for name, content in contents.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -84,12 +93,30 @@ def new(folder: Path, solution: Path, no_sandbox: bool, inputs: Sequence[Path] =
         show_lines(_lines(Finding(Outcome.FAILED, gap)))
     if not made.gaps:
         check(str(folder), None, no_sandbox)
+    if tests:
+        out.print("\nYour tests alone grade, until you add generated cases in cases.py.")
+        return
     out.print(
         "\nRead cases.py: its values are a guess, and `check` cannot tell what your statement\n"
         "allows. Students are graded on every value drawn there, so take out what is not allowed,\n"
         "and add what is hard. A second right solution shows whether the cases ask too much:\n"
         f"grader check {shlex.quote(one_line(str(folder)))} --also other_solution.py"
     )
+
+
+def _source(path: Path) -> str:
+    try:
+        return read_source(_content(path), Limits().source_kib).text
+    except UnreadableError as error:
+        raise InputError(f"{path}: {sentence(error.message, Language.EN)}") from None
+
+
+def _code_and_data(paths: Sequence[Path]) -> tuple[dict[str, str], dict[str, bytes]]:
+    names = [path.name for path in set(paths)]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"two of those files are called {twice[0]}: rename one")
+    code = {path.name: _source(path) for path in paths if path.suffix == ".py"}
+    return code, {path.name: _content(path) for path in paths if path.suffix != ".py"}
 
 
 def _inputs_beside(solution: Path) -> list[Path]:

@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Collection, Iterable
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from typing import Any
 
 from grader.authoring import STOPPED
@@ -13,6 +14,7 @@ from grader.exercises.host import STOP_WORDS, Generated, Host, explain
 from grader.exercises.inside.script_shrinking import case_complexity
 from grader.exercises.inside.units import EXAMPLE_PLACE
 from grader.exercises.manifest import FILE, Limits, Manifest
+from grader.exercises.own_tests import with_tests
 from grader.exercises.rules import FunctionRules, Kind
 from grader.exercises.script_display import show_case
 from grader.exercises.skipping import crashed_steps, tied_steps, without
@@ -34,12 +36,22 @@ _ENCORE_STRIDE = 12
 
 
 def build_suite(sandbox: Sandbox, exercise: Exercise) -> Suite:
+    if not exercise.manifest.tests:
+        return Suite(_with_cases(sandbox, exercise))
+    # The examples in docstrings count only beside the author's own cases.
+    has_cases = any(fnmatchcase(name, "cases*.py") for name in exercise.files)
+    return with_tests(sandbox, exercise, _with_cases(sandbox, exercise) if has_cases else {})
+
+
+def _with_cases(sandbox: Sandbox, exercise: Exercise) -> dict[str, FunctionSuite]:
     manifest, functions = exercise.manifest, {}
     with contextlib.closing(Host(sandbox, exercise)) as host:
         generated = host.generate()
         try:
             for name, rules in manifest.functions.items():
                 own = [family for family in generated if family.function == name]
+                if manifest.tests and not own:
+                    continue
                 skipped = tied = 0
                 if rules.skip_crashes:
                     own, skipped = without(crashed_steps, host, name, rules, own)
@@ -55,13 +67,15 @@ def build_suite(sandbox: Sandbox, exercise: Exercise) -> Suite:
         except MalformedError as error:
             raise ExerciseError(f"the exercise's code gave an unusable result: {error}") from None
     _require_plain_helpers(manifest, functions)
-    return Suite(functions)
+    return functions
 
 
 def _require_plain_helpers(manifest: Manifest, functions: dict[str, FunctionSuite]) -> None:
     """A stand-in is given a call's arguments, and gives back plain data."""
     for name, rules in manifest.functions.items():
         for helper in rules.uses:
+            if helper not in functions:
+                raise ExerciseError(f"{FILE}: {name} uses {helper}, which has no cases in cases.py")
             for case in (case for case in functions[helper].visible.cases if case.is_script):
                 script = Script.from_data(decode(case.arguments))
                 yields = isinstance(decode(case.expected)[0][0], Yielded)

@@ -58,7 +58,8 @@ def _key(exercise: Exercise) -> str:
     """A suite also depends on the interpreter and on the code that built it."""
     digest = hashlib.sha256(f"{exercise.version} {sys.version}".encode())
     package = Path(__file__).parent.parent
-    builders = [*package.glob("exercises/**/*.py"), *package.glob("sandbox/**/*.py")]
+    folders = ("exercises", "bridge", "sandbox")
+    builders = [path for folder in folders for path in package.glob(f"{folder}/**/*.py")]
     for path in sorted([*builders, package / "authoring.py", package / "script_writing.py"]):
         digest.update(path.read_bytes())
     return digest.hexdigest()

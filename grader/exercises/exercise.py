@@ -17,6 +17,7 @@ MAX_FILES = 200
 MAX_BYTES = 8 * 2**20
 _SUFFIXES = (".py", ".toml", ".md")
 _DATA = "data:/"  # starts the key of a data file in `Exercise.files`, whose text is in base64
+_PRIVATE = "private:/"  # and that of one which only the tests can open
 _REQUIRED = (manifest.FILE, "reference.py")
 
 
@@ -38,9 +39,14 @@ class Exercise:
     def data_names(self) -> list[str]:
         return [name.removeprefix(_DATA) for name in self.files if name.startswith(_DATA)]
 
+    @cached_property
+    def private_data(self) -> dict[str, bytes]:
+        own = (item for item in self.files.items() if item[0].startswith(_PRIVATE))
+        return {key.removeprefix(_PRIVATE): base64.b64decode(text) for key, text in own}
+
     @property
     def texts(self) -> dict[str, str]:
-        return {name: text for name, text in self.files.items() if not name.startswith(_DATA)}
+        return {n: text for n, text in self.files.items() if not n.startswith((_DATA, _PRIVATE))}
 
     @cached_property
     def manifest(self) -> manifest.Manifest:
@@ -143,9 +149,13 @@ def exercise_from(
         if name not in files:
             raise ExerciseError(f"{name} is missing from the exercise's folder")
     sizes = [len(content) for content in parts.values()]
-    for name in manifest.parse_manifest(files[manifest.FILE]).data:
+    settings = manifest.parse_manifest(files[manifest.FILE])
+    private = settings.tests.data if settings.tests else ()
+    if both := set(private) & set(settings.data):
+        raise ExerciseError(f"{manifest.FILE}: {min(both)} is both for students and for the tests")
+    for name in (*settings.data, *private):
         if (content := read_data(name)) is None:
             raise ExerciseError(f"{manifest.FILE}: `data` names {name}, which is not in the folder")
         _require_small(sizes := [*sizes, len(content)])
-        files[_DATA + name] = base64.b64encode(content).decode()
+        files[(_PRIVATE if name in private else _DATA) + name] = base64.b64encode(content).decode()
     return Exercise(files)

@@ -51,12 +51,22 @@ class Limits(Table):
     source_kib: int = Field(256, ge=1, le=MAX_SOURCE_KIB)
 
 
+TestFile = Annotated[str, Field(pattern=r"^[A-Za-z_][\w-]*\.py$")]
+
+
+class OwnTests(Table):
+    module: Name  # by which they import the student's file
+    files: tuple[TestFile, ...] = Field(min_length=1, max_length=100)
+    data: tuple[DataFile, ...] = ()  # which students' code cannot open
+
+
 class Manifest(Table):
     title: str | Annotated[dict[str, str], Field(min_length=1)]
     # Once it is read, this holds all that is graded: classes, methods and the program too.
     functions: dict[Name, FunctionRules] = Field({}, max_length=100)
     classes: dict[Name, ClassRules] = Field({}, max_length=100)
     program: ProgramRules | None = None
+    tests: OwnTests | None = None
     data: tuple[DataFile, ...] = ()
     include: tuple[Annotated[str, AfterValidator(_shared_file)], ...] = ()
     limits: Limits = Limits()
@@ -166,7 +176,9 @@ def _explain(error: ErrorDetails, text: str) -> str:
         return f"{FILE}: `{'.'.join(keys)}` is missing"
     if keys[:1] == ["equivalent"] and error["type"] == "string_too_short":
         problem = "give the reason why no valid input tells this mutant from the reference"
-    if error["type"] == "string_pattern_mismatch":
+    if error["type"] == "string_pattern_mismatch" and keys[:2] == ["tests", "files"]:
+        keys, problem = keys[:-1], 'name a file in the exercise\'s folder, as in "test_stack.py"'
+    elif error["type"] == "string_pattern_mismatch":
         keys, problem = keys[:-1], 'write a bare name, such as "sorted" or "list.sort"'
     if error["type"] == "tuple_type":
         problem = 'it should be a list, such as ["a", "b"]'
@@ -185,6 +197,7 @@ def _explain(error: ErrorDetails, text: str) -> str:
 def _table_at(keys: list[str]) -> type[Table]:
     tables: dict[str, type[Table]] = {
         "limits": Limits,
+        "tests": OwnTests,
         "classes": ClassRules,
         PROGRAM: ProgramRules,
     }

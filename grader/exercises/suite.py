@@ -68,6 +68,17 @@ class BuiltMistake:
 
 
 @dataclass(frozen=True)
+class BuiltTest:
+    """One of the instructor's own tests, with what was seen of it on the reference."""
+
+    id: str
+    weight: float = 1
+    hidden: bool = False
+    asked: tuple[str, ...] = ()  # what it let an object answer about a plain value
+    steps: int = 0
+
+
+@dataclass(frozen=True)
 class FunctionSuite:
     parameters: tuple[str, ...]
     visible: Batch  # each simplest first, and then some of those again
@@ -81,6 +92,11 @@ class FunctionSuite:
     keywords: tuple[str, ...] = ()  # the parameters that can only be given by name
     skipped: int = 0  # cases that `skip_crashes` took out
     tied: int = 0  # and those that `skip_ties` did
+    tests: tuple[BuiltTest, ...] = ()
+
+    @property
+    def has_cases(self) -> bool:
+        return bool(self.visible or self.hidden)
 
     @cached_property
     def has_scripts(self) -> bool:
@@ -94,6 +110,8 @@ class FunctionSuite:
 @dataclass(frozen=True)
 class Suite:
     functions: dict[str, FunctionSuite]
+    names: tuple[str, ...] = ()  # that the reference defines, for the tests' `import *`
+    skipped_tests: tuple[str, ...] = ()
 
     def to_json(self) -> bytes:
         return _ADAPTER.dump_json(self, exclude_defaults=True)

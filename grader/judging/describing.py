@@ -18,6 +18,7 @@ from grader.judging.program import asked_for_input, without_addresses
 from grader.judging.script_describing import reworded, script_counterexample, script_problem
 from grader.judging.verdict import Counterexample, FunctionStatus, Line, Message
 from grader.sandbox.journal import Activity, Cause, Stop
+from grader.sandbox.meter import Budget
 from grader.sandbox.values import Raised, decode, encode
 from grader.text import printable
 
@@ -29,9 +30,13 @@ _LINES_SHOWN_WHOLE = 30
 _SHOWN_VALUE = 1000
 
 
+def status_after(stop: Stop) -> FunctionStatus:
+    return _STATUS_BY_CAUSE.get(stop.cause, FunctionStatus.TIMEOUT)
+
+
 def status_of(failure: Failure) -> FunctionStatus:
     if failure.stop:
-        return _STATUS_BY_CAUSE.get(failure.stop.cause, FunctionStatus.TIMEOUT)
+        return status_after(failure.stop)
     raised = failure.fault is Fault.ANSWER and isinstance(failure.got, Raised)
     return FunctionStatus.ERROR if raised else FunctionStatus.WRONG
 
@@ -84,7 +89,10 @@ def _all_alike(answers: list[Any]) -> bool:
 
 
 def stopped(subject: Subject, stop: Stop) -> Message:
-    budget, line = subject.task.budget, subject.program.source.line(stop.line)
+    return stop_message(stop, subject.task.budget, subject.program.source.line(stop.line))
+
+
+def stop_message(stop: Stop, budget: Budget, line: Line | None) -> Message:
     if stop.cause is Cause.TOTAL and stop.activity is Activity.WAITING:
         return Message("stopped_total_idle", {"seconds": f"{budget.total_idle:g}"}, line)
     limits = {Cause.CPU: budget.step, Cause.TOTAL: budget.total, Cause.IDLE: budget.step_idle}

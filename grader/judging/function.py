@@ -57,15 +57,7 @@ class FunctionJudge:
                     return verdicts[-1]
         if verdicts:
             return max(verdicts, key=lambda verdict: (verdict.score, verdict.passed))
-        names = {"names": ", ".join(task.manifest.aliases(task.name))}
-        hint = hints.missing_hint(task, self._program)
-        return replace(
-            unjudged(task),
-            problem=Message(
-                "missing" if task.rules.kind is Kind.FUNCTION else "missing_class", names
-            ),
-            hint=hint,
-        )
+        return missing(task, self._program)
 
     def _judge(self, written: str) -> FunctionVerdict:
         task = self._task
@@ -260,8 +252,9 @@ class FunctionJudge:
 
 def unjudged(task: Task) -> FunctionVerdict:
     """The verdict of a function that was not there to run."""
-    hidden = len(task.suite.hidden)
-    total = len(task.suite.visible) + hidden
+    tests = task.suite.tests
+    hidden = len(task.suite.hidden) + sum(test.hidden for test in tests)
+    total = len(task.suite.visible) + len(task.suite.hidden) + len(tests)
     return FunctionVerdict(
         task.name,
         task.name,
@@ -274,6 +267,12 @@ def unjudged(task: Task) -> FunctionVerdict:
         hidden,
         kind=task.rules.kind,
     )
+
+
+def missing(task: Task, program: StudentFile) -> FunctionVerdict:
+    names = {"names": ", ".join(task.manifest.aliases(task.name))}
+    problem = Message("missing" if task.rules.kind is Kind.FUNCTION else "missing_class", names)
+    return replace(unjudged(task), problem=problem, hint=hints.missing_hint(task, program))
 
 
 def is_defined(task: Task, program: StudentFile, alias: str) -> bool:

@@ -4,11 +4,13 @@ import contextlib
 from dataclasses import replace
 from typing import Self
 
+from grader.bridge.relay import student_sandbox
 from grader.exercises.exercise import Exercise
 from grader.exercises.host import Host
 from grader.exercises.rules import Kind
 from grader.exercises.suite import Suite
 from grader.judging.absence import explain_error, explain_missing_function
+from grader.judging.by_tests import TestsJudge, together
 from grader.judging.function import FunctionJudge, is_defined, unjudged
 from grader.judging.function_run import Subject
 from grader.judging.methods import with_needs_named
@@ -40,11 +42,14 @@ class Judge:
         self._manifest = manifest = exercise.manifest
         self._strict = strict
         self._host = Host(sandbox, exercise)
+        self._tests = TestsJudge(sandbox, exercise, suite) if manifest.tests else None
+        # The student's children then need the bridge's end.
+        self._students_sandbox = student_sandbox(sandbox) if manifest.tests else sandbox
         self.tasks = {
             name: Task(name, manifest, suite, self._host) for name in manifest.helpers_first()
         }
         has_scripts = any(task.suite.has_scripts for task in self.tasks.values())
-        self._data = exercise.data if exercise.data or has_scripts else None
+        self._data = exercise.data if exercise.data or has_scripts or self._tests else None
 
     def judge(self, data: bytes, urgent: bool = True) -> Verdict:
         """What is not `urgent` leaves the cores to whatever else wants them."""
@@ -65,6 +70,7 @@ class Judge:
             subjects = [
                 Subject(task, program, self._manifest.target(name))
                 for name, task in self.tasks.items()
+                if task.suite.has_cases
             ]
             # Most wrong code fails one of the simplest cases, and those take no time.
             return (
@@ -73,13 +79,14 @@ class Judge:
                 and all(each.passes(each.task.opening) for each in subjects)
                 and all(each.passes(each.task.suite.visible) for each in subjects)
                 and all(each.passes(each.task.suite.hidden, hidden=True) for each in subjects)
+                and (not self._tests or self._tests.passes(program))
             )
 
     def _load(self, data: bytes, urgent: bool = True) -> StudentFile:
         limits, first = self._manifest.limits, next(iter(self.tasks.values()))
         source = read_source(data, limits.source_kib)
         return StudentFile(
-            self.sandbox,
+            self._students_sandbox,
             source,
             limits,
             first.forbidden,
@@ -100,8 +107,14 @@ class Judge:
             return self._unreadable(cause, *(note for note in skipped if note.line != cause.line))
         judged: dict[str, FunctionVerdict] = {}
         with contextlib.closing(program):
+            tested = self._tests.judge(program, self.tasks, urgent) if self._tests else {}
             for name, task in self.tasks.items():
-                judged[name] = FunctionJudge(task, program, judged, self._strict).judge()
+                if name in tested and not task.suite.has_cases:
+                    judged[name] = tested[name]
+                else:
+                    judged[name] = FunctionJudge(task, program, judged, self._strict).judge()
+                    if name in tested:
+                        judged[name] = together(judged[name], tested[name])
                 if (
                     judged[name].status is FunctionStatus.MISSING
                     and task.rules.kind is Kind.FUNCTION

@@ -28,7 +28,7 @@ def behaviour(function: FunctionVerdict) -> str | None:
     else:
         example, problem = function.counterexample, function.problem
         parts = [function.status, problem.id if problem else ""]
-        if problem and problem.id in (*RAISED, "uses_forbidden"):
+        if problem and (problem.id in (*RAISED, "uses_forbidden") or "test" in problem.values):
             parts += problem.values.values()
         elif example:
             parts.append(example.call.removeprefix(function.written))

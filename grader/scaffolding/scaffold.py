@@ -44,7 +44,7 @@ def scaffold(
     path: Path | None = None,
 ) -> Scaffold:
     """`samples` are inputs, by the name of their file. Data files are looked for beside `path`."""
-    solution = Solution(source, _parsed(source, filename), samples or {}, path)
+    solution = Solution(source, parsed(source, filename), samples or {}, path)
     trials = Trials(sandbox, source)
     parts, left_out = _parts(solution, trials)
     if not parts:
@@ -76,7 +76,7 @@ def scaffold(
     )
 
 
-def _parsed(source: str, filename: str) -> ast.Module:
+def parsed(source: str, filename: str) -> ast.Module:
     try:
         return ast.parse(source, filename)
     except (SyntaxError, RecursionError, MemoryError) as error:

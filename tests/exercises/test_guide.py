@@ -12,7 +12,8 @@ from grader.exercises.rules import ClassRules, MethodRules, ProgramRules
 from tests.support.samples import ROOT
 
 GUIDES = {
-    name: (ROOT / f"docs/{name}.md").read_text() for name in ("authors", "kinds", "new-exercise")
+    name: (ROOT / f"docs/{name}.md").read_text()
+    for name in ("authors", "kinds", "new-exercise", "own-tests")
 }
 
 

@@ -8,11 +8,9 @@ import zipfile
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from sqlalchemy import update
 
 from grader.exercises.packing import unpack
-from grader.store.models import Assignment
-from tests.support.served_kinds import DATA, KINDS, PAGE, as_upload, put_in_place
+from tests.support.served_kinds import DATA, KINDS, PAGE, as_upload, put_in_place, set_terms
 from tests.support.site import COURSE, text_of
 
 pytestmark = pytest.mark.slow
@@ -33,11 +31,6 @@ CHANGE = {
     "methods": "a.pop() gives 1, not 0",
     "files": "leaves a.txt as '<i>\\ncafé\\n', not '<i>\\nafé\\n'",
 }
-
-
-def set_terms(site, **terms):
-    with site.database.writing() as session:
-        session.execute(update(Assignment).filter_by(slug="kind").values(**terms))
 
 
 def scores(site):

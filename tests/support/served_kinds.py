@@ -2,10 +2,13 @@
 
 from typing import NamedTuple
 
+from sqlalchemy import update
+
 from grader.courses.assignments import assign, parse_address
 from grader.exercises.building import build_suite
 from grader.exercises.exercise import Exercise, exercise_from
 from grader.exercises.packing import pack
+from grader.store.models import Assignment
 from tests.support.kinds import SUM
 from tests.support.samples import exercise_of
 from tests.support.site import COURSE
@@ -81,6 +84,11 @@ KINDS = {
         0,
     ),
 }
+
+
+def set_terms(site, **terms):
+    with site.database.writing() as session:
+        session.execute(update(Assignment).filter_by(slug="kind").values(**terms))
 
 
 def as_upload(exercise):

@@ -1,0 +1,179 @@
+"""Judges a submission by the instructor's own tests."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from grader.bridge.relay import Allowance, Report, run_tests
+from grader.exercises.exercise import Exercise
+from grader.exercises.manifest import Manifest
+from grader.exercises.own_tests import plan_of
+from grader.exercises.suite import BuiltTest, Suite
+from grader.judging.function import is_defined, missing, unjudged
+from grader.judging.program import StudentFile
+from grader.judging.reports import describe_failure
+from grader.judging.task import Task
+from grader.judging.verdict import FunctionStatus, FunctionVerdict, Message
+from grader.sandbox.journal import Cause, Stop
+from grader.sandbox.launcher import Sandbox
+from grader.sandbox.meter import Budget
+
+# A student's answer may be a generator where the reference's is a list, and each item is a step.
+_LEAST_STEPS, _TIMES_THE_REFERENCE = 20_000, 20
+_NEVER_LOADED = Report("broken", stop=Stop(Cause.CRASH))
+_NOT_FOUND = Report("failed")
+
+
+class TestsJudge:
+    __test__ = False
+
+    def __init__(self, sandbox: Sandbox, exercise: Exercise, suite: Suite) -> None:
+        self._sandbox, self._manifest = sandbox, exercise.manifest
+        self._plan = plan_of(exercise, suite.names)
+        self._tests = {test.id: test for own in suite.functions.values() for test in own.tests}
+        self._owners = {t.id: name for name, own in suite.functions.items() for t in own.tests}
+
+    def passes(self, program: StudentFile) -> bool:
+        account = self._run(program, set(self._tests), urgent=True, ends_at_a_failure=True)
+        return all(map(account.has_passed, self._tests))
+
+    def judge(
+        self, program: StudentFile, tasks: Mapping[str, Task], urgent: bool
+    ) -> dict[str, FunctionVerdict]:
+        """For each function, class or program that has tests."""
+        tested = {name: task for name, task in tasks.items() if task.suite.tests}
+        written = {name: _name_in(program, task) for name, task in tested.items()}
+        wanted = {name for name, owner in self._owners.items() if written[owner]}
+        account = self._run(program, wanted, urgent)
+        return {
+            name: _verdict(task, program, written[name], account)
+            if written[name]
+            else missing(task, program)
+            for name, task in tested.items()
+        }
+
+    def _run(
+        self, program: StudentFile, wanted: set[str], urgent: bool, ends_at_a_failure: bool = False
+    ) -> "_Account":
+        """A child can read all that it is given, so the hidden tests have children of their own."""
+        account = _Account(self._manifest, self._tests, self._owners, ends_at_a_failure)
+        for hidden in (False, True):
+            left = {name for name in wanted if self._tests[name].hidden == hidden}
+            while left := {n for n in left - account.reports.keys() if account.allowance(n)}:
+                self._session(program, left, account, urgent)
+        return account
+
+    def _session(
+        self, program: StudentFile, wanted: set[str], account: "_Account", urgent: bool
+    ) -> None:
+        """Reports on at least one test, so that starting again comes to an end."""
+        account.of_files.clear()
+        found, otherwise = [], _NEVER_LOADED
+        if child := program.fresh(()):
+            found = run_tests(self._sandbox, child, self._plan, wanted, account, urgent)
+            broken = (each for each in account.of_files.values() if each.outcome == "broken")
+            otherwise = next(broken, _NOT_FOUND)
+        has_progressed = bool(wanted & account.reports.keys())
+        for name in sorted(wanted - set(found) if has_progressed else wanted):
+            of_file = account.of_files.get(name.partition("::")[0], otherwise)
+            account.record(name, of_file if of_file.outcome == "failed" else otherwise)
+
+
+@dataclass
+class _Account:
+    """Of one submission: the reports so far, and the time that each function has used."""
+
+    manifest: Manifest
+    tests: Mapping[str, BuiltTest]
+    owners: Mapping[str, str]
+    ends_at_a_failure: bool
+    reports: dict[str, Report] = field(default_factory=dict)
+    of_files: dict[str, Report] = field(default_factory=dict)  # on importing them
+    _spent: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
+    _stopped: set[str] = field(default_factory=set)
+    _has_failure: bool = False
+
+    def budget(self, spent: float = 0) -> Budget:
+        limits = self.manifest.limits
+        return Budget(limits.call_seconds, limits.function_seconds - spent)
+
+    def allowance(self, name: str) -> Allowance | None:
+        """None once it cannot change the score, or stopped tests took its function's time."""
+        if name not in self.tests:
+            return Allowance(self.budget(), _LEAST_STEPS)
+        test, owner = self.tests[name], self.owners[name]
+        budget = self.budget(self._spent[owner])
+        may_go_on = self.manifest.functions[owner].partial_credit and budget.total > 0
+        if (owner in self._stopped and not may_go_on) or (
+            self._has_failure and self.ends_at_a_failure
+        ):
+            return None
+        return Allowance(
+            budget, max(_LEAST_STEPS, _TIMES_THE_REFERENCE * test.steps), [*test.asked]
+        )
+
+    def record(self, name: str, report: Report) -> None:
+        if name not in self.tests:
+            self.of_files[name] = report
+            return
+        self.reports[name], owner = report, self.owners[name]
+        self._has_failure |= report.outcome != "passed"
+        self._spent[owner] += report.cpu
+        if report.outcome == "broken":
+            self._stopped.add(owner)
+            is_total = report.stop and report.stop.cause is Cause.TOTAL
+            self._spent[owner] += self.budget().total if is_total else self.budget().step
+
+    def has_passed(self, name: str) -> bool:
+        return name in self.reports and self.reports[name].outcome == "passed"
+
+
+def _verdict(task: Task, program: StudentFile, written: str, account: _Account) -> FunctionVerdict:
+    tests, reports = task.suite.tests, account.reports
+    passing = [test for test in tests if account.has_passed(test.id)]
+    verdict = replace(
+        unjudged(task),
+        written=written,
+        status=FunctionStatus.CORRECT,
+        score=task.rules.points,
+        passed=len(passing),
+        total=len(tests),
+        hidden_passed=sum(test.hidden for test in passing),
+        hidden_total=sum(test.hidden for test in tests),
+        not_run=sum(test.id not in reports for test in tests),
+    )
+    if len(passing) == len(tests):
+        return verdict
+    verdict = replace(verdict, status=FunctionStatus.WRONG, score=_partial_score(task, passing))
+    failing = (test for test in tests if test.id in reports and not account.has_passed(test.id))
+    if not (shown := next((test for test in failing if not test.hidden), None)):
+        return replace(verdict, problem=Message("hidden_failed"))
+    return describe_failure(verdict, shown.id, reports[shown.id], program, account.budget())
+
+
+def _name_in(program: StudentFile, task: Task) -> str:
+    aliases = task.manifest.aliases(task.name)
+    return next((alias for alias in aliases if is_defined(task, program, alias)), "")
+
+
+def _partial_score(task: Task, passing: list[BuiltTest]) -> float:
+    whole = sum(test.weight for test in task.suite.tests)
+    if not task.rules.partial_credit or not whole:
+        return 0
+    return round(task.rules.points * sum(test.weight for test in passing) / whole, 6)
+
+
+def together(by_cases: FunctionVerdict, by_tests: FunctionVerdict) -> FunctionVerdict:
+    """The lower score counts. A case's counterexample is shown first, as it has been shrunk."""
+    if by_cases.status is FunctionStatus.MISSING:
+        return by_cases
+    is_shown = by_cases.counterexample or by_tests.status is FunctionStatus.CORRECT
+    return replace(
+        by_cases if is_shown else by_tests,
+        score=min(by_cases.score, by_tests.score),
+        passed=by_cases.passed + by_tests.passed,
+        total=by_cases.total + by_tests.total,
+        hidden_passed=by_cases.hidden_passed + by_tests.hidden_passed,
+        hidden_total=by_cases.hidden_total + by_tests.hidden_total,
+        not_run=by_cases.not_run + by_tests.not_run,
+    )
