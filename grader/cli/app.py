@@ -203,7 +203,9 @@ def new(
     tests: Annotated[
         list[Path] | None,
         Option(
-            "--tests", metavar="FILE", help="Your tests, or a file that they need. Can be repeated."
+            "--tests",
+            metavar="FILE",
+            help="Your tests, a file that they need, or a folder. Can be repeated.",
         ),
     ] = None,
 ) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from rich.text import Text
 
+from grader.archives import is_clutter
 from grader.checking.check import check_exercise
 from grader.checking.findings import Finding, Outcome
 from grader.cli import machine
@@ -21,8 +22,9 @@ from grader.feedback.terminal import Report
 from grader.judging.source import UnreadableError, read_source
 from grader.language import Language
 from grader.sandbox.launcher import Sandbox
+from grader.scaffolding.from_pairs import ENDINGS, from_pairs
 from grader.scaffolding.from_tests import from_tests
-from grader.scaffolding.scaffold import scaffold
+from grader.scaffolding.scaffold import Scaffold, scaffold
 from grader.settings import read_settings
 from grader.text import count, one_line, printable, read_text
 
@@ -76,7 +78,7 @@ def new(
     with Sandbox(machine.tier(read_settings(), no_sandbox)) as sandbox:
         title = words[:1].upper() + words[1:]
         if tests:
-            made = from_tests(sandbox, title, solution.name, source, *_code_and_data(tests))
+            made = _from_given(sandbox, title, solution, source, tests)
         else:
             samples = {str(path): _sample(path) for path in inputs or _inputs_beside(solution)}
             made = scaffold(sandbox, title, solution.name, source, samples, solution)
@@ -94,7 +96,7 @@ def new(
     if not made.gaps:
         check(str(folder), None, no_sandbox)
     if tests:
-        out.print("\nYour tests alone grade, until you add generated cases in cases.py.")
+        out.print("\nWhat you gave alone grades, until you add generated cases in cases.py.")
         return
     out.print(
         "\nRead cases.py: its values are a guess, and `check` cannot tell what your statement\n"
@@ -111,12 +113,31 @@ def _source(path: Path) -> str:
         raise InputError(f"{path}: {sentence(error.message, Language.EN)}") from None
 
 
-def _code_and_data(paths: Sequence[Path]) -> tuple[dict[str, str], dict[str, bytes]]:
-    names = [path.name for path in set(paths)]
+def _from_given(
+    sandbox: Sandbox, title: str, solution: Path, source: str, given: Sequence[Path]
+) -> Scaffold:
+    inside = (sorted(path.iterdir()) if path.is_dir() else [path] for path in given)
+    paths = dict.fromkeys(path for own in inside for path in own if not is_clutter(path.name))
+    folders = [
+        f"{path}: folders in a folder are not looked into" for path in paths if path.is_dir()
+    ]
+    files = [path for path in paths if not path.is_dir() and not path.samefile(solution)]
+    names = [path.name for path in files]
     if twice := [name for name in names if names.count(name) > 1]:
         raise InputError(f"two of those files are called {twice[0]}: rename one")
-    code = {path.name: _source(path) for path in paths if path.suffix == ".py"}
-    return code, {path.name: _content(path) for path in paths if path.suffix != ".py"}
+    code = {path.name: _source(path) for path in files if path.suffix == ".py"}
+    pairs = [path for path in files if path.suffix.lower() in ENDINGS]
+    if pairs and not code:
+        texts = {path.name: _sample(path) for path in pairs}
+        made = from_pairs(sandbox, title, solution.name, source, texts)
+        made.left_out += [
+            f"{path}: it is no input or output" for path in files if path not in pairs
+        ]
+    else:
+        data = {path.name: _content(path) for path in files if path.name not in code}
+        made = from_tests(sandbox, title, solution.name, source, code, data)
+    made.left_out += folders
+    return made
 
 
 def _inputs_beside(solution: Path) -> list[Path]:

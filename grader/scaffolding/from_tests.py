@@ -17,6 +17,7 @@ from grader.exercises.manifest import Limits, parse_manifest
 from grader.exercises.own_tests import ReferenceRun, concerned, on_reference
 from grader.exercises.rules import PROGRAM
 from grader.sandbox.launcher import Sandbox
+from grader.scaffolding.doctest_files import with_doctests
 from grader.scaffolding.handouts import starter, statement
 from grader.scaffolding.members import Classes
 from grader.scaffolding.parts import Part, heading, quoted
@@ -41,6 +42,7 @@ def from_tests(
     """`given` are tests and their helpers, and `data` the files that they read, by name."""
     solution = Solution(source, parsed(source, filename), {}, None)
     defined = _definitions(solution)
+    given, data = with_doctests(PurePath(filename).stem, given, data)
 
     def head(public: Collection[str]) -> str:
         return _head(title, PurePath(filename).stem, given, public, data.keys() - public)
@@ -93,7 +95,7 @@ def _head(
         n for n, text in given.items() if re.search(_HOLDS_A_TEST, text) and n != "conftest.py"
     ]
     if not tests:
-        raise InputError(f"no test was found in {', '.join(given)}")
+        raise InputError(f"no test was found in {', '.join([*given, *public, *private])}")
     lines = [f"title = {quoted(title)}", *([f"data = {quoted(sorted(public))}"] if public else [])]
     lines += ["", "[tests]", f"module = {quoted(module)}", f"files = {quoted(tests)}"]
     return "\n".join([*lines, *([f"data = {quoted(sorted(private))}"] if private else [])])

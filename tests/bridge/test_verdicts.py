@@ -68,6 +68,19 @@ def test_feedback_has_the_test_its_calls_and_both_sides(sandbox):
     assert "it is not: `3 < 3`" in terminal(longer)
 
 
+def test_an_object_from_an_earlier_test_comes_with_its_lines(sandbox):
+    solution = "class Tally:\n n = 0\n def add(self, step):\n  self.n += step\n  return self.n"
+    tests = """
+        from work import Tally
+        other, tally = Tally(), Tally()
+        def test_first(): assert tally.add(1) == 1
+        def test_second(): assert tally.add(Tally().add(2)) == 3
+    """
+    with graded_by(sandbox, solution, tests) as judge:
+        [function] = judge(solution.replace("+=", "=")).functions
+    assert function.counterexample.call == "a = Tally()\na.add(1)\nb = Tally()\nb.add(2)\na.add(2)"
+
+
 def test_weights_give_points_and_a_hidden_test_shows_nothing(sandbox):
     with graded_by(sandbox, TWO, WEIGHTED) as judge:
         assert (judge(TWO).score, judge("def double(n): return n").score) == (7, 1)

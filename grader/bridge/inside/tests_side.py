@@ -23,7 +23,7 @@ _OF_A_MOCK = {*dir(NonCallableMock), "method_calls"}
 _WAYS_IN = (CodeType, FrameType, ModuleType, TracebackType, TestCase)
 _SHOWN_OUTPUT = 2000
 _WRITERS_OF_MESSAGES = (
-    *("unittest.util", "pprint", "reprlib", "_pytest._io.saferepr", "_pytest.compat"),
+    *("unittest.util", "pprint", "reprlib", "_pytest._io", "_pytest.assertion", "_pytest.compat"),
     "grader.bridge.inside.failures",
 )
 
@@ -32,7 +32,7 @@ def _is_for_a_message() -> bool:
     """Whether pytest or unittest is only looking at an object, to say that an assertion failed."""
     caller = sys._getframe(2).f_back
     module = caller.f_globals.get("__name__", "") if caller else ""
-    return bool(module in _WRITERS_OF_MESSAGES)
+    return str(module).startswith(_WRITERS_OF_MESSAGES)
 
 
 class _GuardedWire(Wire):

@@ -1,6 +1,7 @@
 """What a test does to the student's code, as lines to paste."""
 
 import itertools
+import re
 import reprlib
 from collections import deque
 from typing import Any
@@ -8,7 +9,8 @@ from typing import Any
 from grader.bridge.inside.mirrors import is_mirror
 from grader.sandbox.scripts import OPERATORS, object_name
 
-_LINES_KEPT = 40
+_LINES_KEPT, _EARLIER_LINES_KEPT = 40, 500
+_VARIABLE = re.compile(r"\0\d+\0")  # until it is listed, and gets a name. No `repr` holds a null.
 _SHOWN_CHARS = 2000
 
 
@@ -39,15 +41,18 @@ class Transcript:
         self._names: dict[int, str] = {}  # by a mirror's `id`: the code that gives it
         self._roots: dict[int, str] = {}  # the top-level name that it came from
         self._write = _Writer(self._names).repr
+        self._variables = (f"\0{number}\0" for number in itertools.count())
+        self._earlier: deque[str] = deque(maxlen=_EARLIER_LINES_KEPT)
+        self.lines: deque[str] = deque(maxlen=_LINES_KEPT)
         self.start()
 
     def start(self) -> None:
-        self.lines: deque[str] = deque(maxlen=_LINES_KEPT)
+        self._earlier += self.lines
+        self.lines.clear()
         self.is_cut = False
         self.used: list[str] = []
         self.result: Any = None
         self.printed = ""  # in the last step that is listed
-        self._variables = map(object_name, itertools.count())
 
     def add(self, line: str) -> None:
         self.is_cut |= len(self.lines) == _LINES_KEPT
@@ -55,7 +60,18 @@ class Transcript:
         self.result, self.printed = self, ""
 
     def listed(self) -> list[str]:
-        return ["…", *self.lines] if self.is_cut else list(self.lines)
+        """With the earlier lines about an object that comes from a fixture or another test."""
+        lines = list(self.lines)
+        needed = set(_VARIABLE.findall("".join(lines)))
+        for line in () if self.is_cut else reversed(self._earlier):
+            if needed & (own := set(_VARIABLE.findall(line))):
+                lines.insert(0, line)
+                needed |= own
+        is_cut, lines = self.is_cut or len(lines) > _LINES_KEPT, lines[-_LINES_KEPT:]
+        variables = dict.fromkeys(_VARIABLE.findall("".join(lines)))
+        names = {variable: object_name(number) for number, variable in enumerate(variables)}
+        lines = [_VARIABLE.sub(lambda found: names[found[0]], line) for line in lines]
+        return ["…", *lines] if is_cut else lines
 
     def note_use(self, name: str) -> None:
         if name and self.used[-1:] != [name]:
