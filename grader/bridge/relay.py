@@ -37,7 +37,10 @@ class Report:
     place: str = ""  # in the tests
     raised: str = ""  # an encoded `Raised` of the student's, which ended the test
     missing: str = ""
+    typed: str = ""
+    patched: tuple[str, ...] = ()
     words: str = ""
+    claim: str = ""  # what a failed `assert` came to, if it compared nothing
     sign: str = ""
     left: Side = Side()
     right: Side = Side()

@@ -82,8 +82,8 @@ def on_reference(sandbox: Sandbox, exercise: Exercise) -> ReferenceRun:
         more = [f"and {len(failures) - _NAMED} more"] if failures[_NAMED:] else []
         raise ExerciseError(
             f"the reference fails {count(len(failures), 'test')}. If it passes under plain pytest, "
-            "the test does something that cannot reach a student's code in its own sandbox:"
-            + "".join(f"\n  {printable(each, 400)}" for each in [*failures[:_NAMED], *more])
+            "the test does something that cannot reach a student's code in its own sandbox. "
+            + "; ".join(printable(each, 400) for each in [*failures[:_NAMED], *more])
         )
     if not 0 < len(run.tests) <= MAX_TESTS:
         raise ExerciseError(f"{', '.join(plan.tests)} must hold from 1 to {MAX_TESTS:,} tests")
@@ -101,6 +101,7 @@ def _reason(report: Report) -> str:
         return f"the reference raises {show(error)} ({report.place})"
     sides = (side.text or show(decode(side.encoded), 100) for side in (report.left, report.right))
     words = f"not {f' {report.sign} '.join(sides)}" if report.sign else report.words
+    words = words or "an assertion fails"
     return " ".join(words.split()) + (f" ({report.place})" if report.place else "")
 
 

@@ -42,7 +42,7 @@ def describe_failure(
         values = name | {"type": printable(error.type)}
         status = FunctionStatus.ERROR
         problem = Message("test_raised", values, trace[-1] if trace else None)
-    elif report.left_is == "answer":
+    elif report.left_is == "answer" and report.left != report.right:
         expected, got, difference = _contrast(report.right, report.left)
         example = replace(example, expected=expected, got=got, difference=difference)
     elif report.left_is == "output":
@@ -52,8 +52,14 @@ def describe_failure(
         left, right, _ = _contrast(report.left, report.right)
         claim = f"{left} {printable(report.sign, 10)} {right}"
         notes.append(Message("test_asserts", {"claim": claim}))
+    elif report.claim:
+        notes.append(Message("test_asserts", {"claim": _clean(report.claim)}))
+    if report.typed:
+        example = replace(example, stdin=_clean(report.typed))
     if report.words:
         notes.append(Message("test_says", {"words": _clean(" ".join(report.words.split()))}))
+    if report.patched:
+        notes.append(Message("test_patches", {"names": _clean(", ".join(report.patched))}))
     if report.printed and example.expected_printed is None:
         example = replace(example, printed=_clean(report.printed))
     return replace(

@@ -37,10 +37,7 @@ def from_pairs(
     guesses = []
     # Outputs that were saved from a run hold the prompts too.
     if differing and not _differing(sandbox, source, with_prompts, inputs, outputs):
-        guesses.append(
-            "your outputs hold the prompts of `input()`. Those are ignored, unless you set prompts = "
-            '"compared"'
-        )
+        guesses.append("your outputs hold the prompts, which count only with the setting `prompts`")
     elif differing:
         names = ", ".join(differing[:_NAMED]) + (", …" if differing[_NAMED:] else "")
         raise InputError(f"{filename} does not print the output that is given for {names}")

@@ -5,6 +5,7 @@ from datetime import date
 from decimal import Decimal
 from pathlib import Path
 
+from grader.bridge.inside.tests_side import _GuardedWire
 from grader.bridge.inside.wire import Wire
 from grader.sandbox.values import MalformedError
 
@@ -19,6 +20,9 @@ class Nobody:
 
     def ask(self, *_):
         raise MalformedError("asked")
+
+    def names_in(self, _):
+        return {}
 
     def trusts(self, _):
         return False
@@ -41,7 +45,7 @@ OTHERS = [OwnError("a", 1), OSError(2, "b"), {Point()}, Counter("aa"), namedtupl
 
 
 def ends():
-    return Wire(Nobody(), first_key=2), Wire(Nobody(), first_key=1)
+    return Wire(Nobody(), first_key=2), _GuardedWire(Nobody(), first_key=1)
 
 
 def read_as_the_tests_do(line):

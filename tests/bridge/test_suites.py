@@ -10,6 +10,7 @@ from tests.support.suites import graded_by
 pytestmark = pytest.mark.slow
 IMPORTS = """
 import io, json, random, runpy, sys, types, unittest
+from collections.abc import Hashable
 from datetime import date
 from unittest import mock
 import pytest
@@ -145,6 +146,54 @@ SUITES = {
             assert work.two() == 2
         """,
     ),
+    "patches that are undone": (
+        """
+        from math import floor
+        class Box:
+            def size(self): return floor(2.5)
+        """,
+        ("floor(2.5)", "2"),
+        """
+        import work
+        def test_patched(monkeypatch):
+            monkeypatch.setattr(work, "floor", lambda _: 7)
+            assert work.Box().size() == 7
+            monkeypatch.setattr(work.Box, "size", lambda self: 8)
+            assert work.Box().size() == 8
+        def test_afterwards(): assert work.Box().size() == 2
+        """,
+    ),
+    "copies, properties, decorators and causes": (
+        """
+        import functools
+        class Jar:
+            size = property(lambda self: len(self.items))
+        def strict(function):
+            @functools.wraps(function)
+            def wrapper():
+                try: return function()
+                except KeyError as error: raise ValueError from error
+            return wrapper
+        """,
+        (" from error", ""),
+        """
+        import copy
+        from work import Jar, strict
+        def test_jar():
+            jar = Jar()
+            jar.items = [1]
+            copy.deepcopy(jar).items.append(2)
+            assert jar.size == 1 and isinstance(Jar.size, property)
+        def test_strict():
+            @strict
+            def lookup():
+                "Looks."
+                return {}[1]
+            assert (lookup.__name__, lookup.__doc__) == ("lookup", "Looks.")
+            with pytest.raises(ValueError) as caught: lookup()
+            assert isinstance(caught.value.__cause__, KeyError)
+        """,
+    ),
     "a change in place": (
         "def grow(rows):\n rows[0].append(1)\n return rows",
         ("return rows", "return rows[:]"),
@@ -184,6 +233,7 @@ SUITES = {
         from work import P, near
         def test_p():
             assert P(1) * 3 == P(3) != P(4) and isinstance(P(1), P) and vars(P(1)) == {"x": 1}
+            assert type(P(1) * 2)(2) == P(2) and isinstance(P(1), Hashable)
             assert sorted([P(2), P(1)]) == [P(1), P(2)] and repr(P(1)) == "P(x=1)"
             assert near(P(5)) == {P(4): 0, P(6): 1}
         """,

@@ -81,6 +81,43 @@ def test_an_object_from_an_earlier_test_comes_with_its_lines(sandbox):
     assert function.counterexample.call == "a = Tally()\na.add(1)\nb = Tally()\nb.add(2)\na.add(2)"
 
 
+@pytest.mark.parametrize(
+    ("solution", "test", "wrong", "shown"),
+    [
+        (
+            "def f(items): return [*items, 1]",
+            "f(items := [])\n assert items == []",
+            "def f(items):\n items.append(1)\n return items",
+            "call f([]) Note: The test needs this to be true, and it is not: `[1] == []`",
+        ),
+        (
+            "def f(): return iter('abc')",
+            "rest = f()\n assert [next(rest) for _ in 'abc'][-1] == 'c'",
+            "def f(): return iter('abd')",
+            "a = f() for _ in range(2): next(a) next(a) expected 'c' got 'd'",
+        ),
+        (
+            "def f(): print(input().upper())",
+            "monkeypatch.setattr('builtins.input', lambda: 'a')\n f()\n"
+            " assert 'A' in capsys.readouterr().out, 'Shout.'",
+            "def f(): print(input())",
+            "call f() input a printed a Note: The test needs this to be true",
+        ),
+        (
+            "class A: pass\nONE = A()\ndef f(_): return ONE",
+            "assert f(1) is f(2)",
+            "class A: pass\ndef f(_): return A()",
+            "a = f(1) b = f(2) Note: The test needs this to be true, and it is not: `a is b`",
+        ),
+    ],
+    ids=["a changed argument", "repeated steps", "typed input", "two objects"],
+)
+def test_feedback_says_only_what_was_seen(sandbox, solution, test, wrong, shown):
+    tests = f"from work import f\ndef test_f(monkeypatch, capsys):\n {test}"
+    with graded_by(sandbox, solution, tests) as judge:
+        assert shown in " ".join(terminal(judge(wrong)).split())
+
+
 def test_weights_give_points_and_a_hidden_test_shows_nothing(sandbox):
     with graded_by(sandbox, TWO, WEIGHTED) as judge:
         assert (judge(TWO).score, judge("def double(n): return n").score) == (7, 1)

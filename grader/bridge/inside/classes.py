@@ -37,7 +37,10 @@ _PLAIN = {
     (kind.__module__, kind.__name__): kind
     for kind in (object, bool, range, *FIXED_BASES, *CHANGING_BASES, *library_values.TYPES)
 }
-_FLAVOURS = {GeneratorType: "generator", type({}.keys()): "view", type({}.items()): "view"}
+# A mirror of one of these passes `isinstance` for the real class.
+LOOKALIKES: dict[str, type] = {"generator": GeneratorType, "property": property}
+_FLAVOURS = {kind: name for name, kind in LOOKALIKES.items()}
+_FLAVOURS |= {type({}.keys()): "view", type({}.items()): "view"}
 _MAX_DOC_CHARS = 10_000
 
 

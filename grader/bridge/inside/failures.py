@@ -49,11 +49,18 @@ def explained(error: BaseException, compared: Comparison | None, side: TestsSide
     asserting = next((f for f in in_unittest if f.f_code.co_name.startswith("assert")), None)
     if asserting:
         compared, advice = _of_unittest(asserting), asserting.f_locals.get("msg")
+        if not compared:
+            return found | {"words": words}
+        # By now `assertTrue` has put its own words before the author's.
+        advice = re.sub(r"(?s)^.*? is not (true|false)( : |$)", "", _text(str, advice or ""))
     else:
-        advice = re.split(r"(?m)^assert ", words)[0].strip() if compared else None
-    if not compared:
-        return found | {"words": words}
-    return found | _sides(compared, side) | {"words": _text(str, advice) if advice else ""}
+        advice, claim = [*re.split(r"(?m)^assert ", words, maxsplit=1), ""][:2]
+        if not compared:
+            claim = claim.partition("\n")[0]
+            return found | {"words": advice.strip(), "claim": "" if claim == "False" else claim}
+    own_frames = [frame for frame in frames if is_untrusted_file(frame.f_code.co_filename)]
+    literals = own_frames[-1].f_code.co_consts if own_frames else ()
+    return found | _sides(compared, side, literals) | {"words": advice.strip()}
 
 
 def _of_unittest(frame: Any) -> Comparison | None:
@@ -64,17 +71,32 @@ def _of_unittest(frame: Any) -> Comparison | None:
     return (_SIGNS[kind], values[0], values[1]) if kind in _SIGNS else None
 
 
-def _sides(compared: Comparison, side: TestsSide) -> dict[str, Any]:
+def _sides(compared: Comparison, side: TestsSide, literals: tuple[Any, ...]) -> dict[str, Any]:
     """The student's comes first, if it is seen which one that is."""
     sign, left, right = compared
     result, printed = side.transcript.result, side.transcript.printed
+
+    def is_written_out(value: Any) -> bool:
+        return any(value is literal for literal in (*literals, None, True, False))
+
     source = ""
-    if sign in ("==", "is", "≈"):
+    if sign in ("==", "≈") or (sign == "is" and is_written_out(right)):
         if (left is result) != (right is result):
-            source, (left, right) = "answer", (left, right) if left is result else (right, left)
+            ours, theirs = (left, right) if left is result else (right, left)
+            # There is only one 3, so the test's own may be the last answer by chance.
+            if is_written_out(theirs) or not any(ours is literal for literal in literals):
+                source, left, right = "answer", ours, theirs
         elif printed and type(left) is type(right) is str and printed in (left, right):
             source, (left, right) = "output", (left, right) if left == printed else (right, left)
-    return {"sign": sign, "left": _side(left), "right": _side(right), "left_is": source}
+    if not source and type(left) is type(right) is bool:  # which would tell nobody anything
+        return {}
+    sides = [_side(left), _side(right)]
+    for index, value in enumerate((left, right)):
+        # Which object it is shows in its variable, where its `repr` does not tell.
+        is_anonymous = sign.startswith("is") or sides[index].get("text", "").endswith(" object>")
+        if is_anonymous and (variable := side.transcript.variable_of(value)):
+            sides[index] = {"text": variable}
+    return {"sign": sign, "left": sides[0], "right": sides[1], "left_is": source}
 
 
 def _side(value: Any) -> dict[str, str]:

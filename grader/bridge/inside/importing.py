@@ -1,6 +1,7 @@
 """What the tests can import: the student's module, the exercise's files, and Gradescope's marks."""
 
 import ast
+import builtins
 import re
 import sys
 from collections.abc import Callable
@@ -93,6 +94,14 @@ def _student_module(importer: Importer, module: str) -> ModuleType:
     side = importer.side
 
     class StudentModule(ModuleType):
+        @property
+        def __dict__(self) -> dict[str, Any]:  # type: ignore[override]
+            """For a patch to put back, and for doctest, whose built-ins a student must not hide."""
+            theirs = side.names_in(None)
+            hiding = (theirs.keys() & vars(builtins).keys()) - {*importer.names}
+            own = vars(ModuleType)["__dict__"].__get__(self)
+            return {name: value for name, value in theirs.items() if name not in hiding} | dict(own)
+
         def __getattr__(self, name: str) -> Any:
             if name == "__all__":
                 return importer.names

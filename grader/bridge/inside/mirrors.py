@@ -5,19 +5,19 @@ value: then its content is compared here. Only two objects of one side are compa
 """
 
 from collections.abc import Callable, Iterator, Set
-from types import GeneratorType
 from typing import Any, Protocol
 
 from grader.bridge.inside.classes import (
     CHANGING_BASES,
     FIXED_BASES,
     JUDGING,
+    LOOKALIKES,
     SPECIAL_METHODS,
     Description,
     plain_base,
 )
 
-_ASKED_OVER_THERE = ("__dict__", "__doc__", "__name__", "__annotations__")
+_ASKED_OVER_THERE = ("__dict__", "__doc__", "__name__", "__qualname__", "__annotations__")
 _OF_AN_EXCEPTION = ("with_traceback", "add_note")
 
 
@@ -27,6 +27,9 @@ class OtherSide(Protocol):
     hashes: dict[int, int]  # by a mirror's `id`, for those that came as a key
 
     def ask(self, action: str, target: Any, *arguments: Any) -> Any: ...
+
+    def names_in(self, holder: Any) -> dict[str, Any]:
+        """What a class or, for None, the student's module defines, as far as it may be seen."""
 
     def trusts(self, method: str) -> bool:
         """Whether an object may answer this itself, where a plain value is involved."""
@@ -61,6 +64,12 @@ class MirrorType(type):
 
     def __delattr__(cls, name: str) -> None:
         cls.__other_side__.ask("delete", cls, name)
+
+    @property  # type: ignore[misc]
+    def __dict__(cls) -> dict[str, Any]:  # type: ignore[override]
+        """A patch looks here for what to put back afterwards."""
+        own = vars(type)["__dict__"].__get__(cls)
+        return {**own, **cls.__other_side__.names_in(cls)}
 
     # For an enumeration.
 
@@ -123,8 +132,8 @@ def _attributes(other: OtherSide, told: Description, base: Any, is_error: bool) 
         return base in FIXED_BASES and hasattr(base, name) and not other.trusts(name)
 
     def get(self: Any, name: str) -> Any:
-        if name == "__class__" and told.flavour == "generator":
-            return GeneratorType
+        if name == "__class__" and told.flavour in LOOKALIKES:
+            return LOOKALIKES[told.flavour]
         return (
             object.__getattribute__(self, name) if is_here(name) else other.ask("get", self, name)
         )
@@ -139,6 +148,8 @@ def _attributes(other: OtherSide, told: Description, base: Any, is_error: bool) 
         "__getattribute__": get,
         "__setattr__": set_,
         "__delattr__": lambda self, name: other.ask("delete", self, name),
+        "__copy__": lambda self: other.ask("copy", self, "copy"),
+        "__deepcopy__": lambda self, _: other.ask("copy", self, "deepcopy"),
     }
 
 

@@ -1,5 +1,6 @@
 """What the two sides have in common: asking the other to do something, and doing as it asks."""
 
+import copy
 from collections.abc import Callable
 from typing import Any, NoReturn
 
@@ -24,6 +25,9 @@ class Peer:
     def trusts(self, method: str) -> bool:
         return True
 
+    def names_in(self, holder: Any) -> dict[str, Any]:
+        return {}
+
     def ask(self, action: str, target: Any, *arguments: Any) -> Any:
         if self.is_reading:
             raise MalformedError("a value that cannot be read without running it")
@@ -35,8 +39,12 @@ class Peer:
             match self._read(line):
                 case ("value", value):
                     return value
-                case ("error", (error, str(details))) if isinstance(error, BaseException):
-                    self.note_raised(error, details)
+                case (
+                    "error",
+                    (BaseException() as error, BaseException() | None as cause, str(how)),
+                ):
+                    self.note_raised(error, how)
+                    error.__cause__ = cause
                     raise error
                 case ("ask", (str(action), target, *arguments)):
                     line = self._exchange(self._answer(action, target, arguments))
@@ -48,7 +56,7 @@ class Peer:
         try:
             value = self.do(action, target, *arguments)
         except BaseException as error:
-            return self._written("error", (error, self.details_of(error)))
+            return self._written("error", (error, error.__cause__, self.details_of(error)))
         return self._written("value", value)
 
     def do(self, action: str, target: Any, *arguments: Any) -> Any:
@@ -61,6 +69,8 @@ class Peer:
                 return setattr(target, name, value)
             case "delete", (str(name),):
                 return delattr(target, name)
+            case "copy", ("copy" | "deepcopy" as how,):
+                return getattr(copy, how)(target)
             case "special", (str(name), tuple(given)) if name in SPECIAL_METHODS:
                 return _special_method(target, name)(*given)
         raise TypeError(f"{action} is not a step")

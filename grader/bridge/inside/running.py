@@ -174,8 +174,9 @@ class _Run:
         self._report |= explained(error, self._compared, self._side)
 
     def _steps(self) -> dict[str, Any]:
-        transcript = self._side.transcript
-        return {"lines": transcript.listed(), "printed": transcript.printed}
+        side, transcript = self._side, self._side.transcript
+        seen = {"lines": transcript.listed(), "printed": transcript.printed}
+        return seen | {"typed": side.typed, "patched": list(side.patched)}
 
     def _finish(self) -> None:
         side = self._side

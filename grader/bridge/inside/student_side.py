@@ -50,6 +50,11 @@ class StudentSide(Peer):
             case "names", ():
                 names = self._stage.names().items()
                 return tuple(name for name, value in names if not isinstance(value, ModuleType))
+            case "namespace", ():
+                if getattr(target, "__module__", "") == "builtins":  # which nobody can patch
+                    return ()
+                items = (self._stage.names() if target is None else vars(target)).items()
+                return tuple(item for item in items if not item[0].startswith("__"))
             case "run", (str(name),):
                 return self._run(name)
         return super().do(action, self._stage.module if target is None else target, *arguments)

@@ -22,20 +22,24 @@ from grader.bridge.protocol import WHOLE_FILE
 _OF_A_MOCK = {*dir(NonCallableMock), "method_calls"}
 _WAYS_IN = (CodeType, FrameType, ModuleType, TracebackType, TestCase)
 _SHOWN_OUTPUT = 2000
-_WRITERS_OF_MESSAGES = (
+_READABLE = ("__name__", "__qualname__", "__doc__")  # for `functools.wraps`
+_PATCHERS = ("unittest.mock", "_pytest.monkeypatch")
+# What these do to an object is no step of the test's: they word its failure, or set up a patch.
+_ONLOOKERS = (
     *("unittest.util", "pprint", "reprlib", "_pytest._io", "_pytest.assertion", "_pytest.compat"),
-    "grader.bridge.inside.failures",
+    *("asyncio", "inspect", "pkgutil", "grader.bridge.inside.failures", *_PATCHERS),
 )
 
 
-def _is_for_a_message() -> bool:
-    """Whether pytest or unittest is only looking at an object, to say that an assertion failed."""
+def _asking_module() -> str:
+    """The one whose code has used the mirror that called `ask`."""
     caller = sys._getframe(2).f_back
-    module = caller.f_globals.get("__name__", "") if caller else ""
-    return str(module).startswith(_WRITERS_OF_MESSAGES)
+    return str(caller.f_globals.get("__name__", "")) if caller else ""
 
 
 class _GuardedWire(Wire):
+    hides_classes = True
+
     def is_withheld(self, value: Any) -> bool:
         return isinstance(value, _WAYS_IN) or value is str.format or value is str.format_map
 
@@ -57,6 +61,9 @@ class TestsSide(Peer):
         self._trusted = trusted
         self.asked: set[str] = set()
         self.raised: dict[int, tuple[BaseException, str]] = {}  # by `id`, with the details
+        self.patched: dict[str, None] = {}  # the names, in order
+        self.typed = ""
+        self._own_error: tuple[type, Any] | None = None  # the last that a callback raised
         self.missing = ""  # a name that the test has used, and the student's file lacks
 
     def trusts(self, method: str) -> bool:
@@ -65,8 +72,11 @@ class TestsSide(Peer):
         return self._trusted is None or method in self._trusted
 
     def ask(self, action: str, target: Any, *arguments: Any) -> Any:
-        # A callback's own steps are not the test's.
-        if self._depth or _is_for_a_message():
+        asking = _asking_module()
+        if action == "set" and asking in _PATCHERS:
+            self.patched[arguments[0]] = None
+        # A callback's own steps are not the test's either.
+        if self._depth or (asking.startswith(_ONLOOKERS) and action != "call"):
             return super().ask(action, target, *arguments)
         self._depth += 1
         try:
@@ -77,10 +87,17 @@ class TestsSide(Peer):
                 if action == "get" and target is not None:
                     self.transcript.add(code)
                 raise
-            self.transcript.after(action, target, code, result)
+            self.transcript.after(action, target, arguments, code, result)
             return result
         finally:
             self._depth -= 1
+
+    def names_in(self, holder: Any) -> dict[str, Any]:
+        found = {} if self.is_reading else dict(super().ask("namespace", holder))
+        if holder is None:
+            for name, value in found.items():
+                self.transcript.note_name(name, value)
+        return found
 
     def run_file(self, name: str, module: str) -> None:
         self.transcript.add(
@@ -92,24 +109,39 @@ class TestsSide(Peer):
     def do(self, action: str, target: Any, *arguments: Any) -> Any:
         match action, arguments:
             case "read", ("read" | "readline" as method, int(size)):
-                return getattr(sys.stdin, method)(size)
+                return self._note_typed(getattr(sys.stdin, method)(size))
             case "get" | "set" | "delete", (str(name), *_):
                 is_of_mock = isinstance(target, NonCallableMock) and name in _OF_A_MOCK
-                if is_of_mock or (name.startswith("_") and (action, name) != ("get", "__name__")):
+                if is_of_mock or (
+                    name.startswith("_") and (action != "get" or name not in _READABLE)
+                ):
                     raise AttributeError(f"{name} is private to the tests")
         # Else a text would do, whose `format` reads any attribute of its arguments.
         if not self.wire.was_given(target) or is_mirror(target):
             self.give_up()
-        return super().do(action, target, *arguments)
+        result = super().do(action, target, *arguments)
+        if action == "call" and target is vars(sys.modules["builtins"]).get("input"):
+            self._note_typed(f"{result}\n")
+        return result
+
+    def _note_typed(self, text: Any) -> Any:
+        self.typed = f"{self.typed}{text}"[:_SHOWN_OUTPUT]
+        return text
 
     def details_of(self, error: BaseException) -> str:
+        self._own_error = type(error), error.args
         return ""
 
     def note_raised(self, error: BaseException, details: str) -> None:
-        self.raised = {id(error): (error, details)}
+        is_ours = type(error) is AssertionError and self._own_error == (AssertionError, error.args)
+        self.raised = {} if is_ours else {id(error): (error, details)}
 
     def news(self) -> tuple[Any, ...]:
-        return self._patches.news()
+        news = self._patches.news()
+        self.patched |= {
+            item[2]: None for item in news if item[0] == "patch" and item[2] != "input"
+        }
+        return news
 
     def take_news(self, news: Any) -> None:
         for stream, text in news if type(news) is tuple else (None,):

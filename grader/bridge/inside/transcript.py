@@ -4,6 +4,8 @@ import itertools
 import re
 import reprlib
 from collections import deque
+from pathlib import PurePath
+from types import TracebackType
 from typing import Any
 
 from grader.bridge.inside.mirrors import is_mirror
@@ -29,6 +31,10 @@ class _Writer(reprlib.Repr):
             pairs = itertools.islice(value.items(), self.maxdict)
             texts = [f"{self.repr1(k, level - 1)}: {self.repr1(v, level - 1)}" for k, v in pairs]
             return f"{{{', '.join(texts)}{', ...' if len(value) > self.maxdict else ''}}}"
+        if isinstance(value, TracebackType):
+            return "None"
+        if isinstance(value, PurePath):
+            return repr(str(value))
         own_repr: object = type(value).__repr__
         if own_repr is object.__repr__ or callable(value):
             name = getattr(value, "__qualname__", f"<{type(value).__name__}>")
@@ -42,6 +48,7 @@ class Transcript:
         self._roots: dict[int, str] = {}  # the top-level name that it came from
         self._write = _Writer(self._names).repr
         self._variables = (f"\0{number}\0" for number in itertools.count())
+        self._listed: dict[str, str] = {}
         self._earlier: deque[str] = deque(maxlen=_EARLIER_LINES_KEPT)
         self.lines: deque[str] = deque(maxlen=_LINES_KEPT)
         self.start()
@@ -49,14 +56,25 @@ class Transcript:
     def start(self) -> None:
         self._earlier += self.lines
         self.lines.clear()
-        self.is_cut = False
+        self.is_cut, self._repeats = False, 0  # of the last line, before it
         self.used: list[str] = []
-        self.result: Any = None
+        self.result: Any = self  # of the last line; itself where none is known
         self.printed = ""  # in the last step that is listed
 
     def add(self, line: str) -> None:
+        line = line[:_SHOWN_CHARS] + ("…" if line[_SHOWN_CHARS:] else "")
+        if self.lines and self.lines[-1] == line:
+            self.lines.pop()
+            self._repeats += 1
+            if self._repeats > 1:
+                self.lines.pop()
+            self.lines.append(
+                f"for _ in range({self._repeats}): {line}" if self._repeats > 1 else line
+            )
+        else:
+            self._repeats = 0
         self.is_cut |= len(self.lines) == _LINES_KEPT
-        self.lines.append(line[:_SHOWN_CHARS] + ("…" if line[_SHOWN_CHARS:] else ""))
+        self.lines.append(line)
         self.result, self.printed = self, ""
 
     def listed(self) -> list[str]:
@@ -69,9 +87,13 @@ class Transcript:
                 needed |= own
         is_cut, lines = self.is_cut or len(lines) > _LINES_KEPT, lines[-_LINES_KEPT:]
         variables = dict.fromkeys(_VARIABLE.findall("".join(lines)))
-        names = {variable: object_name(number) for number, variable in enumerate(variables)}
-        lines = [_VARIABLE.sub(lambda found: names[found[0]], line) for line in lines]
+        self._listed = {variable: object_name(number) for number, variable in enumerate(variables)}
+        lines = [_VARIABLE.sub(lambda found: self._listed[found[0]], line) for line in lines]
         return ["…", *lines] if is_cut else lines
+
+    def variable_of(self, value: Any) -> str:
+        """In the lines as they were last listed. Empty if it has none there."""
+        return self._listed.get(self._names.get(id(value), ""), "")
 
     def note_use(self, name: str) -> None:
         if name and self.used[-1:] != [name]:
@@ -86,22 +108,31 @@ class Transcript:
             self.add(code)
         return code
 
-    def after(self, action: str, target: Any, code: str, result: Any) -> None:
+    def note_name(self, name: str, value: Any) -> None:
+        if is_mirror(value):
+            self._names[id(value)] = self._roots[id(value)] = name
+
+    def after(
+        self, action: str, target: Any, arguments: tuple[Any, ...], code: str, result: Any
+    ) -> None:
         if is_mirror(result):
             self._roots.setdefault(id(result), self._roots.get(id(target), code))
         if not code:
             return
         if action == "get" and is_mirror(result):
-            if target is not None or id(result) not in self._names or code.isidentifier():
-                self._names[id(result)] = code
             if target is None:
-                self._roots[id(result)] = code
-        elif action == "get":
+                self.note_name(code, result)
+            else:
+                self._names[id(result)] = code
+            return
+        if action == "get":
             self.add(code)
         elif is_mirror(result) and self.lines and self.lines[-1] == code:
             self._names[id(result)] = variable = next(self._variables)
             self.lines[-1] = f"{variable} = {code}"
-        self.result = result
+        # If it returns the list that it was given, the test may be looking at either.
+        given = arguments[0] if action == "call" and isinstance(result, list | dict | set) else ()
+        self.result = self if any(each is result for each in given) else result
 
     def _code(self, action: str, owner: str, arguments: tuple[Any, ...]) -> str:
         match action, arguments:
@@ -112,8 +143,13 @@ class Transcript:
                 return f"{owner}.{name}".removeprefix(".")
             case "set", (name, value):
                 return f"{owner}.{name} = {self._write(value)}".removeprefix(".")
-            case "special", (name, given) if name in OPERATORS and name != "__next__":
-                if name == "__hash__":
-                    return f"hash({owner})"
-                return OPERATORS[name].format(owner, *map(self._write, given))
+            case "copy", (how,):
+                return f"copy.{how}({owner})"
+            case "special", ("__iter__" | "__hash__" | "__reversed__" as name, ()):
+                return f"{name.strip('_')}({owner})"
+            case "special", (name, given):
+                texts = list(map(self._write, given))
+                if name in OPERATORS and (name != "__round__" or not given):
+                    return OPERATORS[name].format(owner, *texts)
+                return f"{owner}.{name}({', '.join(texts)})"
         return ""

@@ -29,6 +29,9 @@ _FAULTS = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, 
 class Wire:
     """One side's end. Its keys are odd or even, as `first_key` is, and the other side's are not."""
 
+    # Whether a class that is only told of, as that of an object, is closed to the other side.
+    hides_classes = False
+
     def __init__(self, other: OtherSide, first_key: int) -> None:
         self._other = other
         self._new_keys = itertools.count(first_key, 2)
@@ -37,7 +40,6 @@ class Wire:
         self._ours: dict[int, Any] = {}
         self._mirrors: dict[int, Any] = {}
         self._keys: dict[int, int] = {}  # of both of those, by `id`
-        # A class that is only told of, as that of an object, cannot be called or looked into.
         self._given: set[int] = set()
         self._mirrored_classes = 0
         self._fresh: dict[int, Any] = {}  # while reading: the type of each container that is filled
@@ -221,7 +223,7 @@ class Wire:
                 return frozenset(self._values(items, depth))
             case ["range" | "slice" as kind, *ends]:
                 return (range if kind == "range" else slice)(*self._values(ends, depth))
-            case ["yours", int(key)] if key in self._given:
+            case ["yours", int(key)] if key in self._given or not self.hides_classes:
                 return self._ours[key]
             case ["known" | "class", *_]:
                 return self._type(node)
