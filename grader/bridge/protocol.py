@@ -2,7 +2,7 @@
 
 STEP = b">"  # a message for the student's child. The answer is its own, or None if it was stopped.
 START = b"s"  # a test's id. The answer is None to leave it out, or else what it may do.
-REPORT = b"r"  # a `Report` on that test, as JSON
+REPORT = b"r"  # a `TestReport` on that test, as JSON
 FOUND = b"f"  # the ids of all tests. The answer is those that are wanted.
 END = b"."
 

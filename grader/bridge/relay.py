@@ -28,7 +28,7 @@ class Side:
 
 
 @dataclass(frozen=True)
-class Report:
+class TestReport:
     """On one test, or on importing one file. Its texts may be of the student's choosing."""
 
     outcome: Literal["passed", "skipped", "failed", "broken"]
@@ -82,7 +82,7 @@ class Supervisor(Protocol):
     def allowance(self, name: str) -> Allowance | None:
         """None leaves that test out."""
 
-    def record(self, name: str, report: Report) -> None: ...
+    def record(self, name: str, report: TestReport) -> None: ...
 
 
 _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
@@ -131,7 +131,7 @@ class _Relay:
         while True:
             line = self._tests.exchange(answer, self._tests_meter, protocol.MAX_MESSAGE_BYTES)
             if isinstance(line, Stop):
-                self._record(Report("broken", is_endless=line.cause is not Cause.CRASH))
+                self._record(TestReport("broken", is_endless=line.cause is not Cause.CRASH))
                 return found
             kind, content = line[:1], line[1:]
             if kind == protocol.STEP:
@@ -143,7 +143,7 @@ class _Relay:
                 found = _read(list[str], content, [])
                 answer = set(found if wanted is None else wanted)
             elif kind == protocol.REPORT:
-                self._record(report := _read(Report, content, Report("broken")))
+                self._record(report := _read(TestReport, content, TestReport("broken")))
                 if report.outcome == "broken":
                     return found
                 answer = None
@@ -167,7 +167,7 @@ class _Relay:
             return None
         return answer
 
-    def _record(self, report: Report) -> None:
+    def _record(self, report: TestReport) -> None:
         cpu = 0 if self._stop else self._students_meter.spent()
         report = replace(report, stop=None, steps=self._steps, cpu=cpu)
         if report.outcome == "broken":

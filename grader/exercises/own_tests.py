@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 
-from grader.bridge.relay import Allowance, Plan, Report, run_tests, student_sandbox
+from grader.bridge.relay import Allowance, Plan, TestReport, run_tests, student_sandbox
 from grader.errors import ExerciseError
 from grader.exercises.display import show
 from grader.exercises.exercise import Exercise
@@ -26,17 +26,17 @@ _NO_CASES = FunctionSuite((), Batch(), Batch(), (), (), ())
 @dataclass
 class ReferenceRun:
     budget: Budget
-    reports: dict[str, Report] = field(default_factory=dict)  # by a file's name or a test's id
+    reports: dict[str, TestReport] = field(default_factory=dict)  # by a file's name or a test's id
     tests: list[str] = field(default_factory=list)
 
     def allowance(self, name: str) -> Allowance:
         return Allowance(self.budget, _MAX_STEPS)
 
-    def record(self, name: str, report: Report) -> None:
+    def record(self, name: str, report: TestReport) -> None:
         self.reports[name] = report
 
     @property
-    def passed(self) -> dict[str, Report]:
+    def passed(self) -> dict[str, TestReport]:
         reports = ((name, self.reports[name]) for name in self.tests)
         return {name: report for name, report in reports if report.outcome == "passed"}
 
@@ -90,7 +90,7 @@ def on_reference(sandbox: Sandbox, exercise: Exercise) -> ReferenceRun:
     return run
 
 
-def _reason(report: Report) -> str:
+def _reason(report: TestReport) -> str:
     if report.stop:
         return f"it {STOP_WORDS[report.stop.cause]}; see the [limits] in {FILE}"
     if report.is_endless:
@@ -105,7 +105,7 @@ def _reason(report: Report) -> str:
     return " ".join(words.split()) + (f" ({report.place})" if report.place else "")
 
 
-def concerned(manifest: Manifest, test: str, report: Report) -> str:
+def concerned(manifest: Manifest, test: str, report: TestReport) -> str:
     """What a test is about: what it uses and is named after, or else what it uses last."""
     graded = [name for name, rules in manifest.functions.items() if rules.kind is not Kind.METHOD]
     if not graded:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from grader.bridge.relay import Allowance, Report, run_tests
+from grader.bridge.relay import Allowance, TestReport, run_tests
 from grader.exercises.exercise import Exercise
 from grader.exercises.manifest import Manifest
 from grader.exercises.own_tests import plan_of
@@ -20,8 +20,8 @@ from grader.sandbox.meter import Budget
 
 # A student's answer may be a generator where the reference's is a list, and each item is a step.
 _LEAST_STEPS, _TIMES_THE_REFERENCE = 20_000, 20
-_NEVER_LOADED = Report("broken", stop=Stop(Cause.CRASH))
-_NOT_FOUND = Report("failed")
+_NEVER_LOADED = TestReport("broken", stop=Stop(Cause.CRASH))
+_NOT_FOUND = TestReport("failed")
 
 
 class TestsJudge:
@@ -87,8 +87,8 @@ class _Account:
     tests: Mapping[str, BuiltTest]
     owners: Mapping[str, str]
     ends_at_a_failure: bool
-    reports: dict[str, Report] = field(default_factory=dict)
-    of_files: dict[str, Report] = field(default_factory=dict)  # on importing them
+    reports: dict[str, TestReport] = field(default_factory=dict)
+    of_files: dict[str, TestReport] = field(default_factory=dict)  # on importing them
     _spent: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
     _stopped: set[str] = field(default_factory=set)
     _has_failure: bool = False
@@ -112,7 +112,7 @@ class _Account:
             budget, max(_LEAST_STEPS, _TIMES_THE_REFERENCE * test.steps), [*test.asked]
         )
 
-    def record(self, name: str, report: Report) -> None:
+    def record(self, name: str, report: TestReport) -> None:
         if name not in self.tests:
             self.of_files[name] = report
             return

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from grader.bridge.relay import Report, Side
+from grader.bridge.relay import Side, TestReport
 from grader.exercises.display import show
 from grader.judging.comparing import same
 from grader.judging.describing import status_after, stop_message
@@ -19,7 +19,7 @@ _SHOWN_STEPS = 20_000
 
 
 def describe_failure(
-    verdict: FunctionVerdict, test: str, report: Report, program: StudentFile, budget: Budget
+    verdict: FunctionVerdict, test: str, report: TestReport, program: StudentFile, budget: Budget
 ) -> FunctionVerdict:
     name = {"test": printable(test.partition("::")[2].replace("::", "."), 200)}
     example = Counterexample(_clean("\n".join(report.lines), _SHOWN_STEPS), "", "")

@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
 
-from grader.bridge.relay import Report
+from grader.bridge.relay import TestReport
 from grader.errors import ExerciseError, InputError
 from grader.exercises.exercise import exercise_from
 from grader.exercises.manifest import Limits, parse_manifest
@@ -61,7 +61,7 @@ def from_tests(
             trial(public - {name}, candidates)
             public.remove(name)
     manifest = parse_manifest(_manifest(head(public), candidates, {}))
-    tests: defaultdict[str, list[Report]] = defaultdict(list)
+    tests: defaultdict[str, list[TestReport]] = defaultdict(list)
     for name, report in run.passed.items():
         tests[concerned(manifest, name, report)].append(report)
     if not tests:
@@ -130,7 +130,7 @@ def _as_run(
     return defined, run
 
 
-def _with_points(parts: list[Part], tests: Mapping[str, list[Report]]) -> list[Part]:
+def _with_points(parts: list[Part], tests: Mapping[str, list[TestReport]]) -> list[Part]:
     is_weighted = any(report.weight is not None for own in tests.values() for report in own)
 
     def settings(name: str) -> dict[str, object]:
@@ -142,7 +142,7 @@ def _with_points(parts: list[Part], tests: Mapping[str, list[Report]]) -> list[P
     return [replace(part, settings=settings(part.name)) for part in parts]
 
 
-def _limits(tests: Mapping[str, list[Report]]) -> dict[str, int]:
+def _limits(tests: Mapping[str, list[TestReport]]) -> dict[str, int]:
     """Only those that the reference needs to be higher than usual."""
     times = [[report.cpu for report in own] for own in tests.values()]
     taken = {"call_seconds": max(map(max, times)), "function_seconds": max(map(sum, times))}

@@ -118,6 +118,35 @@ def test_feedback_says_only_what_was_seen(sandbox, solution, test, wrong, shown)
         assert shown in " ".join(terminal(judge(wrong)).split())
 
 
+def test_a_right_answer_may_be_built_otherwise(sandbox):
+    solution = "class Tally: count = 1\ndef f():\n print('a\\n' * 99_999, end='')\n return Tally()"
+    other = """
+        from collections import namedtuple
+        def f():
+            for _ in range(99_999): print("a")
+            return namedtuple("Tally", "count")(1)
+    """
+    tests = """
+        from work import f
+        def test_f(capsys): assert f().count == 1 and len(capsys.readouterr().out) == 199_998
+    """
+    with graded_by(sandbox, solution, tests, "[limits]\ncall_seconds = 9") as judge:
+        assert judge(other).score == 10
+
+
+def test_a_child_that_ends_after_its_last_answer_causes_no_grader_error(sandbox):
+    source = """
+        import os, sys
+        def double(n):
+            sys.modules["grader.sandbox.inside.reporting"].read = lambda *_: os._exit(0)
+            return 2 * n
+    """
+    tests = "import time, work\ndef test_a():\n assert work.double(1) == 2\n time.sleep(0.1)\n"
+    with graded_by(sandbox, TWO, f"{tests}def test_b(): assert work.double(2) == 4") as judge:
+        [function] = judge(source).functions
+    assert (function.passed, function.problem.id) == (1, "test_stopped")
+
+
 def test_weights_give_points_and_a_hidden_test_shows_nothing(sandbox):
     with graded_by(sandbox, TWO, WEIGHTED) as judge:
         assert (judge(TWO).score, judge("def double(n): return n").score) == (7, 1)

@@ -67,6 +67,8 @@ def test_it_grades_and_stores(grader, tmp_path, way):
     assert "10/10" in installed("submit", "cs/week1", file, "--wait")
     python = tmp_path / "venv/bin/python"
     run(python, "-c", "import worker.app, grader.web.app", cwd=tmp_path, env=grader.env)
-    assert (
-        b"No module" in subprocess.run([python, "-c", "import pytest"], capture_output=True).stderr
-    )
+    for_developers = subprocess.run([python, "-c", "import hypothesis"], capture_output=True)
+    assert b"No module" in for_developers.stderr
+    tests = grader.write("test_one.py", "import one\ndef test_f(): assert one.f() == 1")
+    solution = grader.write("one.py", "def f(): return 1")
+    assert "lab passes" in installed("new", "lab", "--from", solution, "--tests", tests)

@@ -44,7 +44,7 @@ _FLAVOURS |= {type({}.keys()): "view", type({}.items()): "view"}
 _MAX_DOC_CHARS = 10_000
 
 
-class Description(NamedTuple):
+class ClassDescription(NamedTuple):
     name: str
     doc: str | None
     specials: list[str]  # the special methods that only the real object can answer
@@ -75,7 +75,7 @@ def can_be_base(kind: type) -> bool:
     return kind in (*FIXED_BASES, *CHANGING_BASES) or issubclass(kind, BaseException)
 
 
-def describe(kind: type) -> Description:
+def describe(kind: type) -> ClassDescription:
     base = plain_base(kind)
     names = {name for each in kind.__mro__ if each not in (object, base) for name in vars(each)}
     if base in CHANGING_BASES:
@@ -85,4 +85,4 @@ def describe(kind: type) -> Description:
     specials = sorted(name for name in names & SPECIAL_METHODS if getattr(kind, name) is not None)
     doc = kind.__doc__[:_MAX_DOC_CHARS] if isinstance(kind.__doc__, str) else None
     is_hashable = getattr(kind, "__hash__", None) is not None
-    return Description(kind.__name__, doc, specials, is_hashable, _FLAVOURS.get(kind, ""))
+    return ClassDescription(kind.__name__, doc, specials, is_hashable, _FLAVOURS.get(kind, ""))

@@ -31,7 +31,7 @@ _CONSTANTS = {"True": True, "False": False, "IsNone": None}
 
 
 def explained(error: BaseException, compared: Comparison | None, side: TestsSide) -> dict[str, Any]:
-    """Fields of a `Report`. `compared` is the last comparison that failed in an `assert`."""
+    """Fields of a `TestReport`. `compared` is the last comparison that failed in an `assert`."""
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
     places = [
         f"{frame.f_code.co_filename}, line {line}"

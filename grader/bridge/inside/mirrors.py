@@ -13,11 +13,12 @@ from grader.bridge.inside.classes import (
     JUDGING,
     LOOKALIKES,
     SPECIAL_METHODS,
-    Description,
+    ClassDescription,
     plain_base,
 )
 
 _ASKED_OVER_THERE = ("__dict__", "__doc__", "__name__", "__qualname__", "__annotations__")
+_OF_PLAIN_VALUES = {name for base in FIXED_BASES for name in vars(base)}
 _OF_AN_EXCEPTION = ("with_traceback", "add_note")
 
 
@@ -81,7 +82,7 @@ class MirrorType(type):
         return cls.__other_side__.ask("special", cls, "__getitem__", (key,))
 
 
-def mirror_class(other: OtherSide, told: Description, bases: tuple[type, ...]) -> type:
+def mirror_class(other: OtherSide, told: ClassDescription, bases: tuple[type, ...]) -> type:
     base = next(filter(None, map(plain_base, bases)), None)
     specials = SPECIAL_METHODS.intersection(told.specials)
     if not other.may_bind:
@@ -123,13 +124,17 @@ def _special(other: OtherSide, name: str, base: Any) -> Callable[..., Any]:
     return method
 
 
-def _attributes(other: OtherSide, told: Description, base: Any, is_error: bool) -> dict[str, Any]:
+def _attributes(
+    other: OtherSide, told: ClassDescription, base: Any, is_error: bool
+) -> dict[str, Any]:
     def is_here(name: str) -> bool:
         if _is_dunder(name):
             return name not in _ASKED_OVER_THERE
         if is_error:
             return name in _OF_AN_EXCEPTION
-        return base in FIXED_BASES and hasattr(base, name) and not other.trusts(name)
+        # Asked whatever the base is: the reference's `count` may be a student's named tuple's.
+        is_trusted = name not in _OF_PLAIN_VALUES or other.trusts(name)
+        return base in FIXED_BASES and hasattr(base, name) and not is_trusted
 
     def get(self: Any, name: str) -> Any:
         if name == "__class__" and told.flavour in LOOKALIKES:
@@ -153,7 +158,7 @@ def _attributes(other: OtherSide, told: Description, base: Any, is_error: bool) 
     }
 
 
-def _equality(other: OtherSide, told: Description, base: Any) -> dict[str, Any]:
+def _equality(other: OtherSide, told: ClassDescription, base: Any) -> dict[str, Any]:
     def equals(self: Any, that: Any) -> Any:
         if is_mirror(that) and "__eq__" in told.specials and not other.is_reading:
             return other.ask("special", self, "__eq__", (that,))

@@ -6,6 +6,8 @@ import os
 import random
 import sys
 from functools import partial
+from itertools import groupby
+from operator import itemgetter
 from types import ModuleType
 from typing import Any, NoReturn
 
@@ -73,11 +75,12 @@ class StudentSide(Peer):
     def note_printed(self, stream: str, text: str) -> None:
         if text and self._room > 0:
             self._printed.append((stream, text[: self._room]))
-            self._room -= len(text) + 20  # what each piece costs in a message
+            self._room -= len(text)
 
     def news(self) -> tuple[Any, ...]:
         printed, self._printed, self._room = self._printed, [], _MAX_PRINTED_CHARS
-        return tuple(printed)
+        runs = groupby(printed, key=itemgetter(0))
+        return tuple((stream, "".join(text for _, text in run)) for stream, run in runs)
 
     def take_news(self, news: Any) -> None:
         """What the tests have patched, or put back, since the last step."""

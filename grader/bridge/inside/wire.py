@@ -11,7 +11,7 @@ from pathlib import PosixPath
 from typing import Any
 
 from grader.bridge.inside import classes
-from grader.bridge.inside.classes import CHANGING_BASES, FIXED_BASES, Description
+from grader.bridge.inside.classes import CHANGING_BASES, FIXED_BASES, ClassDescription
 from grader.bridge.inside.mirrors import OtherSide, is_mirror, mirror_class, new_mirror
 from grader.bridge.inside.sharing import Shared, refill
 from grader.sandbox import library_values
@@ -152,7 +152,7 @@ class Wire:
 
     def _read(self, body: Any, new_classes: Any, contents: Any, unused: Any) -> Any:
         for key, bases, *told in new_classes:
-            self._mirror_class(key, bases, Description(*told))
+            self._mirror_class(key, bases, ClassDescription(*told))
         self._fresh = {key: _CONTAINERS[kind] for key, kind, _ in contents}
         value = self._value(body, MAX_DEPTH)
         filled = [(key, self._values(items, MAX_DEPTH)) for key, _, items in contents]
@@ -186,7 +186,7 @@ class Wire:
             raise ValueError("that key is taken")
         self._mirrors[self._their_key(key)], self._keys[id(mirror)] = mirror, key
 
-    def _mirror_class(self, key: int, nodes: list[Any], told: Description) -> None:
+    def _mirror_class(self, key: int, nodes: list[Any], told: ClassDescription) -> None:
         self._mirrored_classes += 1
         if self._mirrored_classes > MAX_CLASSES:
             raise ValueError("too many classes")
@@ -246,7 +246,7 @@ class Wire:
 
     def _unmirrored(self, kind: type) -> type:
         """For a bare `object()`, or a date that is too odd to copy."""
-        return mirror_class(self._other, Description(kind.__name__, None, [], True, ""), ())
+        return mirror_class(self._other, ClassDescription(kind.__name__, None, [], True, ""), ())
 
 
 def _as_base(value: Any, base: Any) -> Any:
