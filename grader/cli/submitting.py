@@ -77,7 +77,7 @@ def submit(
             )
         files = Files(paths, as_archive, zip_encoding)
         owners = _owners(files, student)
-        if student is None:
+        if owners and student is None:
             owners = _on_the_roster(database, found, files, owners)
         sent = _store(database, dispatcher, address, files, owners)
         for path in files.archives:

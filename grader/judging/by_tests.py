@@ -25,8 +25,6 @@ _NOT_FOUND = TestReport("failed")
 
 
 class TestsJudge:
-    __test__ = False
-
     def __init__(self, sandbox: Sandbox, exercise: Exercise, suite: Suite) -> None:
         self._sandbox, self._manifest = sandbox, exercise.manifest
         self._plan = plan_of(exercise, suite.names)

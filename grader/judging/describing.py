@@ -14,7 +14,7 @@ from grader.judging.draws import WrongDraw
 from grader.judging.faults import Fault
 from grader.judging.function_run import Subject
 from grader.judging.marking import Marks, read_answer
-from grader.judging.program import asked_for_input, without_addresses
+from grader.judging.program import StudentFile, asked_for_input, without_addresses
 from grader.judging.script_describing import reworded, script_counterexample, script_problem
 from grader.judging.verdict import Counterexample, FunctionStatus, Line, Message
 from grader.sandbox.journal import Activity, Cause, Stop
@@ -66,7 +66,7 @@ def _problem(subject: Subject, failure: Failure, draw: WrongDraw | None) -> Mess
     if failure.fault is Fault.OUTPUT:
         return Message("wrong_output")
     if isinstance(failure.got, Raised):
-        trace = _trace(subject, failure.got)
+        trace = trace_of(subject.program, failure.got)
         if isinstance(failure.expected, Raised) and failure.got.is_a(failure.expected.type):
             values = {"type": printable(failure.expected.type)}
             return Message("wrong_message", values, trace[-1] if trace else None)
@@ -101,8 +101,8 @@ def stop_message(stop: Stop, budget: Budget, line: Line | None) -> Message:
     return Message(f"stopped_{stop.cause}", values, line)
 
 
-def _trace(subject: Subject, error: Raised) -> tuple[Line, ...]:
-    lines = (subject.program.source.line(frame.line, frame.function) for frame in error.frames)
+def trace_of(program: StudentFile, error: Raised) -> tuple[Line, ...]:
+    lines = (program.source.line(frame.line, frame.function) for frame in error.frames)
     return tuple(line for line in lines if line)
 
 
@@ -112,7 +112,11 @@ def counterexample_of(
     rules = subject.task.rules
     raised = isinstance(failure.got, Raised) and not failure.stop
     if failure.script:
-        trace = _trace(subject, failure.got) if raised and failure.fault is Fault.ANSWER else ()
+        trace = (
+            trace_of(subject.program, failure.got)
+            if raised and failure.fault is Fault.ANSWER
+            else ()
+        )
         trace = tuple({line.number: line for line in trace}.values())
         return replace(script_counterexample(subject, failure), trace=trace, picture=picture)
     call = show_call(subject.written, decode(failure.case.arguments))
@@ -130,7 +134,7 @@ def counterexample_of(
         printed=printed,
         expected_printed=expected_printed if rules.printing == "compared" else None,
         after=show_case(subject.written, decode(failure.after.arguments)) if failure.after else "",
-        trace=_trace(subject, failure.got) if raised else (),
+        trace=trace_of(subject.program, failure.got) if raised else (),
         picture=picture,
         difference=values.difference,
     )

@@ -5,7 +5,7 @@ from dataclasses import replace
 from grader.bridge.relay import Side, TestReport
 from grader.exercises.display import show
 from grader.judging.comparing import same
-from grader.judging.describing import status_after, stop_message
+from grader.judging.describing import status_after, stop_message, trace_of
 from grader.judging.differences import Contrast, contrast
 from grader.judging.marking import read_answer
 from grader.judging.program import StudentFile, without_addresses
@@ -36,8 +36,7 @@ def describe_failure(
     elif report.missing:
         problem = Message("test_needs", name | {"name": printable(report.missing, 200)})
     elif isinstance(error, Raised):
-        lines = (program.source.line(frame.line, frame.function) for frame in error.frames)
-        trace = tuple(line for line in lines if line)
+        trace = trace_of(program, error)
         example = replace(example, got=_clean(show(error)), trace=trace)
         values = name | {"type": printable(error.type)}
         status = FunctionStatus.ERROR

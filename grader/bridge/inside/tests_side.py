@@ -45,7 +45,6 @@ class _GuardedWire(Wire):
 
 
 class TestsSide(Peer):
-    __test__ = False
     may_bind = False  # an object that a test keeps in its class would be handed the test itself
 
     def __init__(self, exchange: Callable[[bytes], bytes], give_up: Callable[[], NoReturn]) -> None:
