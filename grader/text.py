@@ -16,6 +16,7 @@ _UNSEEN = re.compile(
 ENCODINGS = {
     "utf_8": "UTF-8",
     "utf_16": "UTF-16",
+    "utf_16_le": "UTF-16 without a mark",
     "cp1252": "Windows Western",
     "cp1250": "Windows Central European",
     "cp1251": "Windows Cyrillic",
@@ -26,6 +27,7 @@ ENCODINGS = {
     "cp1256": "Windows Arabic",
     "cp1258": "Windows Vietnamese",
     "cp874": "Windows Thai",
+    "koi8_r": "KOI8-R",
     "mac_roman": "Mac Roman",
     "cp850": "MS-DOS Western",
     "cp852": "MS-DOS Central European",

@@ -33,7 +33,8 @@ def export(
         else:
             with database.reading() as session:
                 made = gradebooks.export(session, assignment, form)
-    target = output or into or Path(gradebooks.file_name(assignment, form))
+    filled = into and into.with_name(made.name_for(into.name))
+    target = output or filled or Path(gradebooks.file_name(assignment, form))
     for remark in made.remarks:
         tell(remark)
     if str(target) == "-":

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from grader.archives import is_clutter
+from grader.archives import ARCHIVE_ENDINGS, is_clutter
 from grader.cli.output import complain, tell
 from grader.errors import InputError
 from grader.exercises.exercise import Exercise
@@ -40,7 +40,7 @@ class Files:
         self.archives = [
             path
             for path in named
-            if path.lower().endswith(".zip") or path in self._unpacked_folders
+            if path.lower().endswith(ARCHIVE_ENDINGS) or path in self._unpacked_folders
         ]
         self.paths = [path for path in named if path not in self.archives]
 

@@ -1,29 +1,45 @@
-"""Sets cells in someone's own CSV or xlsx, and leaves the rest of it as it was."""
+"""Sets cells in someone's own CSV or workbook, and leaves the rest of it as it was."""
 
-import io
 import re
-from collections.abc import Mapping
 
-from grader.errors import InputError
-from grader.exchange.sheets import Sheet, with_rows_unquoted
+from grader.archives import is_zip, open_zip
+from grader.exchange.open_document import is_ods, ods_with_cells
+from grader.exchange.sheets import (
+    WORKBOOK_ROOM,
+    Sheet,
+    reading_a_workbook,
+    with_rows_unquoted,
+    write_xlsx,
+)
+from grader.exchange.workbooks import Cells, xlsx_with_cells
 from grader.text import decoded
 
-Cells = Mapping[tuple[int, int], float]  # by row and column, from 0
+
+def new_suffix(data: bytes, sheet: Sheet) -> str:
+    """Empty, unless `with_cells` cannot write the format that the sheet came in."""
+    if sheet.lines:
+        return ".csv"
+    return "" if sheet.separator or is_zip(data) else ".xlsx"
 
 
 def with_cells(data: bytes, sheet: Sheet, cells: Cells, decimal_mark: str) -> bytes:
     if sheet.separator:
-        return _in_text(data, sheet, cells, decimal_mark)
-    import openpyxl  # slow to import
+        text = sheet.lines.encode("utf-8-sig") if sheet.lines else data
+        return _in_text(text, sheet, cells, decimal_mark)
+    if not is_zip(data):  # no library that is still kept up writes xls
+        return write_xlsx(_rows_with(sheet, cells))
+    with reading_a_workbook():
+        archive = open_zip(data, WORKBOOK_ROOM)
+        edit = ods_with_cells if is_ods(archive) else xlsx_with_cells
+        return edit(archive, sheet.name, cells)
 
-    try:
-        book = openpyxl.load_workbook(io.BytesIO(data))
-    except Exception:  # openpyxl lets its parsers' errors through as they are
-        raise InputError("this workbook is damaged: save it again") from None
+
+def _rows_with(sheet: Sheet, cells: Cells) -> list[list[object]]:
+    rows: list[list[object]] = [[cell or None for cell in row] for row in sheet.rows]
     for (row, column), value in cells.items():
-        book[sheet.name].cell(row + 1, column + 1, value)
-    book.save(saved := io.BytesIO())
-    return saved.getvalue()
+        rows[row] += [None] * (column + 1 - len(rows[row]))
+        rows[row][column] = value
+    return rows
 
 
 def _in_text(data: bytes, sheet: Sheet, cells: Cells, decimal_mark: str) -> bytes:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sqlalchemy.orm import Session
 
 from grader.errors import InputError
-from grader.exchange.editing import with_cells
+from grader.exchange.editing import new_suffix, with_cells
 from grader.exchange.grade_columns import choose_column, find_table, full_marks
 from grader.exchange.grade_tables import GradeColumn, GradeTable
 from grader.exchange.gradebooks import Export, Gradebook, Scores
@@ -116,10 +116,12 @@ def _filled(session: Session, assignment: Assignment, sheet: _OwnSheet) -> Expor
     values = _values(table, sheet.column, owners, scores)
     cells = {(row, sheet.column.place): value for row, value in values.items()}
     content = with_cells(sheet.data, table.sheet, cells, table.decimal_mark)
+    if suffix := new_suffix(sheet.data, table.sheet):
+        scores.remarks.append(f"This is a new {suffix} file, with the values of that one sheet.")
     missing = sorted(scores.of.keys() - set(owners.values()), key=lambda line: line.student)
     if missing and (doubt := encoding_remark(table.sheet.encoding, sheet.data.isascii())):
         scores.remarks.append(doubt)
-    return scores.export(content, missing, "no row is surely theirs")
+    return scores.export(content, missing, "no row is surely theirs")._replace(new_suffix=suffix)
 
 
 def _owners(register: Register, sheet: _OwnSheet, scores: Scores) -> tuple[_Owners, list[str]]:

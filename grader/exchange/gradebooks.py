@@ -33,6 +33,11 @@ class Export(NamedTuple):
     content: bytes
     remarks: list[str]
     left_out: int = 0  # students with a score that is not in the file
+    new_suffix: str = ""  # of a sheet that could not be filled in in its own format
+
+    def name_for(self, given: str) -> str:
+        """A file in another format must take the place of neither the sheet nor its source."""
+        return f"{given.rsplit('.', 1)[0]}-filled{self.new_suffix}" if self.new_suffix else given
 
 
 class Scores:

@@ -1,25 +1,27 @@
-"""Tables in CSV and xlsx: read as people save them, and written so that text stays text."""
+"""Tables in CSV and in workbooks: read as people save them, and written so that text stays text."""
 
 import csv
 import io
 import re
 import warnings
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import islice
 from statistics import median
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from grader.archives import Room, is_zip, open_zip, stops_at_its_size
+from grader.archives import Room, is_zip, open_zip
 from grader.errors import InputError
+from grader.exchange.open_document import is_ods, ods_tabs
+from grader.exchange.workbooks import MAX_COLUMNS, XLS_SIGNATURE, xls_tabs, xlsx_tabs
 from grader.text import clean, decoded, encoding_title
 
 MAX_ROWS = 20_000  # of people
 TITLE_ROWS = 30  # how far down the headings may stand
 _SPARE_ROWS = 2 * TITLE_ROWS  # for titles, headings and totals
 _MAX_ROWS_WITH_EMPTY = 2**20  # a spreadsheet's own limit
-_MAX_COLUMNS = 2000
 _MAX_SHEETS = 20
-_ROOM = Room(files=1000, mib=32)
+WORKBOOK_ROOM = Room(files=1000, mib=32)
 _SEPARATORS = ",;\t|"
 _QUOTED_ROW = re.compile(r'"(?:[^"]++|"")*+"')
 _FORMULA_START = re.compile(r'[ "]*+[=+\-@＝＋－＠]')
@@ -33,6 +35,7 @@ class Sheet(NamedTuple):
     name: str = ""  # in a workbook
     separator: str = ""  # in CSV
     encoding: str = ""  # in CSV, one of `ENCODINGS`
+    lines: str = ""  # the CSV that a workbook holds in its only column
 
 
 def too_many_rows(max_rows: int = MAX_ROWS) -> InputError:
@@ -50,10 +53,8 @@ def readings(data: bytes, encoding: str = "", max_rows: int = MAX_ROWS) -> list[
     """A workbook's visible sheets, or a text read with each separator. Its header tells which."""
     if not data.strip():
         raise InputError("this file is empty")
-    if is_zip(data):
-        return _with_columns(_workbook(data, max_rows))
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError("this is an old or password-protected Excel file: save it as xlsx or CSV")
+    if is_zip(data) or data.startswith(XLS_SIGNATURE):
+        return [_in_columns(sheet, max_rows) for sheet in _workbook(data, max_rows)]
     title = encoding and encoding_title(encoding)
     if not (found := decoded(data, encoding)):
         if encoding:
@@ -106,62 +107,66 @@ def _bounded(rows: Iterable[list[str]], max_rows: int) -> list[list[str]]:
         filled += 1
         if filled > max_rows + _SPARE_ROWS:
             raise too_many_rows(max_rows)
-        if any(row[_MAX_COLUMNS:]):
-            raise InputError(f"this has more than {_MAX_COLUMNS:,} columns")
+        if any(row[MAX_COLUMNS:]):
+            raise InputError(f"this has more than {MAX_COLUMNS:,} columns")
         kept += [[]] * (index - len(kept))
-        kept.append(row[:_MAX_COLUMNS])
+        del row[MAX_COLUMNS:]
+        kept.append(row)
     return kept
 
 
-def _workbook(data: bytes, max_rows: int) -> list[Sheet]:
-    import openpyxl  # slow to import
-
-    archive = open_zip(data, _ROOM)
-    is_bounded = all(map(stops_at_its_size, archive.infolist()))  # openpyxl expands them itself
-    if "xl/workbook.xml" not in archive.namelist() or not is_bounded:
-        raise InputError("this is no xlsx workbook: save it as xlsx or CSV")
+@contextmanager
+def reading_a_workbook() -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):
-            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            shown = [each for each in book.worksheets if each.sheet_state == "visible"]
-            return [
-                Sheet(_bounded(_cells(each), max_rows), each.title) for each in shown[:_MAX_SHEETS]
-            ]
+            yield
     except InputError:
         raise
-    except Exception:  # openpyxl lets its parsers' errors through as they are
+    except Exception:  # the libraries let their parsers' errors through as they are
         raise InputError("this workbook is damaged: save it again") from None
 
 
-def _with_columns(sheets: list[Sheet]) -> list[Sheet]:
-    """Refuses a workbook in which no table can be found, whatever its headings are."""
+def _workbook(data: bytes, max_rows: int) -> list[Sheet]:
+    if is_zip(data):
+        archive = open_zip(data, WORKBOOK_ROOM)
+        tabs = ods_tabs(archive) if is_ods(archive) else xlsx_tabs(archive)
+    else:
+        tabs = xls_tabs(data)
+    with reading_a_workbook():
+        sheets = [
+            Sheet(_bounded(map(_without_empty_tail, rows), max_rows), name)
+            for name, rows in islice(tabs, _MAX_SHEETS)
+        ]
     if not sheets:
         raise InputError("no sheet of this workbook can be read: save it as an ordinary xlsx")
-    rows = [row for sheet in sheets for row in sheet.rows if row]
-    if rows and all(len(row) == 1 for row in rows) and median(_width(r[0]) for r in rows) > 2:
-        raise InputError(
-            "all of this workbook is in one column, as when Excel opens a CSV with another "
-            "separator: give that CSV itself"
-        )
     return sheets
 
 
-def _cells(sheet: Any) -> Iterator[list[str]]:
-    sheet.reset_dimensions()  # some programs declare too few rows
-    for row in sheet.iter_rows():
-        shown = [_shown(cell) for cell in row[: _MAX_COLUMNS + 1]]
-        while shown and not shown[-1]:
-            shown.pop()
-        yield shown
+def _without_empty_tail(row: list[str]) -> list[str]:
+    while row and not row[-1]:
+        row.pop()
+    return row
 
 
-def _shown(cell: Any) -> str:
-    """As its owner sees it: the id 0042 may be the number 42 in the format 0000."""
-    value = cell.value
-    if type(value) in (int, float) and value == int(value):
-        padded = re.fullmatch("0+", cell.number_format or "")
-        return f"{int(value):0{len(padded[0]) if padded else 1}d}"
-    return "" if value is None else str(value)
+def _in_columns(sheet: Sheet, max_rows: int) -> Sheet:
+    """Excel puts a CSV with another separator than its own into one column."""
+    filled = [row for row in sheet.rows if row]
+    if not filled or any(len(row) > 1 for row in filled):
+        return sheet
+    lines = "".join(f"{''.join(row)}\r\n" for row in sheet.rows)
+    for separator in _SEPARATORS:
+        rows = _csv_rows(lines, separator, max_rows)
+        widths = [len(row) for row in rows if len(row) > 1]
+        if 2 * len(widths) <= len(filled):
+            continue
+        if len(set(widths)) == 1:
+            return Sheet(rows, sheet.name, separator, "utf_8", lines)
+        if median(widths) > 2:  # it drops the quotes of a first cell, whose comma then shifts a row
+            raise InputError(
+                "all of this workbook is in one column, as when Excel opens a CSV with another "
+                "separator, and its rows no longer line up: give that CSV itself"
+            )
+    return sheet
 
 
 def as_text(value: object) -> object:

@@ -10,8 +10,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path, PurePath, PurePosixPath
 
-from grader.archives import Room, TooLargeError, entries, expand, is_link, open_zip
+from grader.archives import ARCHIVE_ENDINGS, Room, TooLargeError, entries, expand, is_link, open_zip
 from grader.errors import InputError
+from grader.exchange.repacking import as_zip
 from grader.judging.source import MAX_FILE_BYTES
 from grader.people.identifiers import tidy
 from grader.text import count, known_encoding, one_line
@@ -58,6 +59,7 @@ def unpack_archive(data: bytes, encoding: str = "") -> list[File]:
     """`encoding` is that of names for which a zip declares none."""
     if len(data) > MAX_ARCHIVE_BYTES:
         raise InputError(f"this zip is larger than {MAX_ARCHIVE_BYTES // 2**20} MiB")
+    data = as_zip(data, Room(MAX_FILES, _EXPANDED_MIB))
     return _without_copies(list(_Unpacking(encoding).of_zip(data, (), 1, is_of_class=True)))
 
 
@@ -166,7 +168,7 @@ class _Unpacking:
             return [File(parts, problem=str(error))]
         if depth > 1:  # so that the zip around it, which may be large, can be let go
             read = partial(zlib.decompress, zlib.compress(content, 1))
-        return [File(parts, read, _problem(suffix, size, content))]
+        return [File(parts, read, _problem(parts[-1], size, content))]
 
 
 def _room_for(path: PurePosixPath) -> int:
@@ -176,8 +178,10 @@ def _room_for(path: PurePosixPath) -> int:
     return MAX_FILE_BYTES if suffix in CODE else _NOTE_BYTES.get(suffix, 0)
 
 
-def _problem(suffix: str, size: int, content: bytes) -> str:
-    if suffix not in CODE:
+def _problem(name: str, size: int, content: bytes) -> str:
+    if name.lower().endswith(ARCHIVE_ENDINGS):
+        return "inside an archive only zips are opened, so unpack it first"
+    if not name.lower().endswith(CODE):
         return "it is neither .py nor .ipynb"
     if size > MAX_FILE_BYTES:
         return f"it is larger than {MAX_FILE_BYTES // 2**20} MiB"

@@ -81,7 +81,7 @@ def test_a_roster_reads_alike_however_it_was_saved(data):
         (b"id,email\n1,sam at example", "row 2: .* is not an email address"),
         (b"id,role\n1,boss", "row 2: the role"),
         (b"id,name\n,Sam", "row 2: a person needs"),
-        (b"\xd0\xcf\x11\xe0", "old or password-protected"),
+        (b"\xd0\xcf\x11\xe0", "has a password"),
         (b"id\n" + b"1\n" * 20_001, "more than 20,000 rows"),
         (workbook(ROWS, ROWS), "both hold a roster"),
         (zipped({"xl/workbook.xml": "<"}), "damaged"),

@@ -8,13 +8,15 @@ import pytest
 from grader.courses.assignments import find_assignment
 from grader.courses.submitting import submit
 from grader.errors import InputError
+from grader.exchange.editing import with_cells
 from grader.exchange.filling import fill
 from grader.exchange.gradebooks import Gradebook, export
-from grader.exchange.sheets import write_xlsx
+from grader.exchange.sheets import readings, write_xlsx
 from grader.store.database import Database
 from tests.support.databases import new_sqlite
 from tests.support.samples import DOUBLE, zipped
 from tests.support.site import ADDRESS, COURSE, WORK, WRONG, Site
+from tests.support.workbooks import Padded, as_ods, as_strict_xlsx, as_xls
 
 ROSTER = (
     'Student,ID,SIS User ID,SIS Login ID,Section\n"Doe, Zoë",4821,0042,zdoe,A\n=Kim,4822,s7,kim,A'
@@ -92,8 +94,43 @@ def test_rows_that_excel_took_for_one_cell_are_filled_in_as_the_platform_wrote_t
     head = "Student,ID,Section,Test (5501)\r\n"
     made = filled(graded, f'{head}"""Doe, Zoë"",4821,A,"\r\n'.encode())
     assert made.content.decode() == f'{head}"Doe, Zoë",4821,A,7.5\r\n'
+    saved = filled(graded, write_xlsx([[head.strip()], ['"Doe, Zoë",4821,A,']]))
+    assert saved.content.decode("utf-8-sig") == made.content.decode()
+    assert saved.name_for("grades.xlsx") == "grades-filled.csv"
     with pytest.raises(InputError, match="in one column"):
-        filled(graded, write_xlsx([[head.strip()], ['"Doe, Zoë",4821,A,']]))
+        filled(graded, write_xlsx([[head.strip()], ["Doe, Zoë,4821,A,"]]))
+
+
+@pytest.mark.parametrize(
+    ("save", "name"), [(as_ods, "g.ods"), (as_strict_xlsx, "g.xlsx"), (as_xls, "g-filled.xlsx")]
+)
+def test_a_workbook_of_any_format_is_filled_in(graded, save, name):
+    rows = [
+        ["Week 3"],
+        [],
+        [],
+        ["Username", "Student ID", "Quiz", "Test [Total Pts: 10 Score]", "Lab", "Notes"],
+        ["kim", "s7", 1, 1, 1, "two  spaces"],
+        ["zdoe", Padded(42, 4), 1, 1, 1],
+    ]
+    made = filled(graded, save(rows))
+    assert made.name_for("g.ods" if save is as_ods else "g.xlsx") == name
+    [sheet] = readings(made.content)
+    assert sheet.rows[:4] == rows[:4]
+    assert sheet.rows[4][:5] == ["kim", "s7", "1", "1", "1"]
+    assert sheet.rows[5] == ["zdoe", "0042", "1", "7.5", "1"]
+
+
+def test_cells_that_an_ods_writes_as_one_are_set_one_by_one():
+    data = as_ods([["a", "", "", "b"]] * 4)
+    [sheet] = readings(data)
+    edited = with_cells(data, sheet, {(1, 2): 1, (2, 1): 2.5, (2, 5): 3}, ".")
+    assert readings(edited)[0].rows == [
+        ["a", "", "", "b"],
+        ["a", "", "1", "b"],
+        ["a", "2.5", "", "b", "", "3"],
+        ["a", "", "", "b"],
+    ]
 
 
 # The cell to be filled in is written «before»after».

@@ -2,13 +2,17 @@
 
 import io
 import struct
+import tarfile
 import zipfile
 import zlib
 
+import py7zr
 import pytest
 
+from grader.archives import Room
 from grader.errors import InputError
 from grader.exchange.class_archives import read_archive
+from grader.exchange.repacking import as_zip
 from grader.exchange.rosters import read_roster
 from tests.support.samples import DOUBLE, zipped, zipped_by_windows
 from tests.support.site import EXERCISE
@@ -154,3 +158,48 @@ def test_a_roster_has_gradescopes_roles_and_no_ids_that_are_none():
     sheet = "SID,Email,Role\n#N/A,a@example.org,Reader\n-,b@example.org,TA\n１００１,,Student"
     read_as = [(entry.student, entry.role) for entry in read_roster(sheet.encode()).entries]
     assert read_as == [("", "assistant"), ("", "assistant"), ("1001", "student")]
+
+
+def as_tar(files, compression="gz"):
+    with tarfile.open(fileobj=(packed := io.BytesIO()), mode=f"w:{compression}") as archive:
+        for name, text in files.items():
+            member = tarfile.TarInfo(f"./{name}")
+            member.size = len(text.encode())
+            archive.addfile(member, io.BytesIO(text.encode()))
+    return packed.getvalue()
+
+
+def as_7z(files, password=None):
+    with py7zr.SevenZipFile(packed := io.BytesIO(), "w", password=password) as archive:
+        for name, text in files.items():
+            archive.writestr(text, name)
+    return packed.getvalue()
+
+
+@pytest.mark.parametrize("packing", ["", "gz", "bz2", "xz", "7z"])
+def test_a_tar_or_7z_is_read_as_its_zip_would_be(packing):
+    files = {f"{name}/main.py": f"{DOUBLE}# {name}" for name in CLASS}
+    files |= {"Jo Doe/empty.py": "", "Kim Roe/old.tar.gz": "x"}
+    found = read_archive(as_7z(files) if packing == "7z" else as_tar(files, packing), EXERCISE)
+    expected = read_archive(zipped(files), EXERCISE)
+    assert labels(found) == CLASS
+    assert list(found.report()) == list(expected.report())
+    assert "only zips are opened" in dict(found.skipped)["Kim Roe/old.tar.gz"]
+    assert found.bundles[2].attempts[0].content.endswith("# Zoë Poe".encode())
+
+
+@pytest.mark.parametrize(
+    ("pack", "cause"),
+    [
+        (lambda: as_tar({"a.py": " " * 2**21}), "expands to more than 1 MiB"),
+        (lambda: as_7z({"a.py": " " * 2**21}), "expands to more than 1 MiB"),
+        (lambda: as_tar(dict.fromkeys("abc", "")), "more than 2 files"),
+        (lambda: as_tar({"a.py": DOUBLE})[:-30], "damaged"),
+        (lambda: as_7z({"a.py": DOUBLE})[:-30], "damaged"),
+        (lambda: as_7z({"a.py": DOUBLE}, "secret"), "password"),
+        (lambda: b"Rar!\x1a\x07", "RAR"),
+    ],
+)
+def test_a_tar_or_7z_that_cannot_be_read_is_refused_with_the_cause(pack, cause):
+    with pytest.raises(InputError, match=cause):
+        as_zip(pack(), Room(files=2, mib=1))

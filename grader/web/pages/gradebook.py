@@ -173,4 +173,4 @@ def fill_sheet(visit: Staff) -> Response:
     else:  # an assistant may not change the roster
         with visit.reading() as session:
             made = fill(session, visit.assignment, sheet, None, column, encoding)
-    return _offer(visit, made, one_line(visit.form.files["sheet"][0], 200))
+    return _offer(visit, made, made.name_for(one_line(visit.form.files["sheet"][0], 200)))
