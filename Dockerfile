@@ -1,7 +1,7 @@
 FROM python:3.12-slim
 
 COPY . /src
-RUN pip install --no-cache-dir --constraint /src/requirements.lock /src \
+RUN pip install --no-cache-dir --constraint /src/requirements.lock "/src[data]" \
     && rm -r /src \
     && useradd --create-home --uid 10001 grader
 

@@ -11,6 +11,7 @@ from celery import signals
 
 from grader.dispatch import TASK, Dispatcher, celery_app
 from grader.errors import ServiceError
+from grader.jobs.abilities import lacking
 from grader.jobs.background import repeat, start_background
 from grader.jobs.slot import Slot
 from grader.jobs.sweeper import SWEEP_SECONDS, sweep
@@ -68,7 +69,8 @@ def _share_memory(**_: object) -> None:
 def _start_background(sender: Any, **_: object) -> None:
     slots = sender.controller.concurrency
     database, dispatcher = Database(settings.database_url), Dispatcher(settings.broker_url)
-    repeat(partial(sweep, database, dispatcher, slots), SWEEP_SECONDS, _stopping)
+    without = lacking(Tier(settings.sandbox))
+    repeat(partial(sweep, database, dispatcher, slots, without), SWEEP_SECONDS, _stopping)
     start_background(database, Tier(settings.sandbox), settings, _stopping)
 
 

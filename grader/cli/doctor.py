@@ -12,11 +12,13 @@ from grader.dispatch import Dispatcher
 from grader.errors import ServiceError
 from grader.exercises.exercise import built_in
 from grader.exercises.manifest import Limits
+from grader.jobs.abilities import awaited_packages, lacking
 from grader.jobs.leases import backlog
 from grader.people.administrators import Membership
 from grader.people.parting import joined_in_error
 from grader.sandbox.child import SandboxError
 from grader.sandbox.launcher import Sandbox
+from grader.sandbox.packages import PACKAGES, versions_of
 from grader.sandbox.protocol import Tier
 from grader.sandbox.selftest import Probe, self_test
 from grader.settings import Settings, read_settings
@@ -77,6 +79,9 @@ def _sandbox(settings: Settings) -> Lines:
             f"{limits.function_seconds:g} s a function, "
             f"{limits.memory_mib} MiB, {limits.source_kib} KiB of source"
         )
+        usable = [name for name in PACKAGES if name not in lacking(sandbox.tier)]
+        listed = ", ".join(f"{name} {version}" for name, version in versions_of(usable).items())
+        yield f"packages for exercises: {listed or 'none'}"
         yield from self_test(sandbox)
 
 
@@ -85,7 +90,9 @@ def _database(settings: Settings) -> Lines:
         waiting = count(backlog(database), "job")
         yield Probe(f"{database.place} has schema {schema.HEAD}, and {waiting} to do", True)
         with database.reading() as session:
-            joined = joined_in_error(session)
+            joined, awaited = joined_in_error(session), awaited_packages(session)
+    if awaited:
+        yield f"some of those jobs wait for a worker that has {' and '.join(awaited)}"
     if joined:  # no failure, since someone may have changed both their name and their address
         yield (
             f"{count(len(joined), 'person', 'people')} may really be two, because their courses "

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from grader.cli import machine
 from grader.cli.output import progress, tell
 from grader.errors import ServiceError
+from grader.jobs.abilities import awaited_packages
 from grader.jobs.pool import LocalPool
 from grader.settings import Settings
 from grader.store.database import Database
@@ -34,12 +35,15 @@ class Waiter:
                     advance()
                     worry_at = time.monotonic() + _PATIENCE_SECONDS
                 if time.monotonic() > worry_at:
-                    tell(
-                        "Still waiting: are the workers and the broker up? "
-                        "Stopping here loses nothing."
-                    )
+                    tell(f"Still waiting: {self._question()} Stopping here loses nothing.")
                     worry_at = float("inf")
                 time.sleep(_pause_seconds(remaining))
+
+    def _question(self) -> str:
+        with contextlib.suppress(ServiceError), self.database.reading() as session:
+            if packages := awaited_packages(session):
+                return f"is a worker up that has {' and '.join(packages)}?"
+        return "are the workers and the broker up?"
 
     def _grading(self, queued: int) -> contextlib.AbstractContextManager[object]:
         if self.settings.broker_url or not queued:

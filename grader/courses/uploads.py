@@ -4,6 +4,7 @@ The latest upload comes into use as soon as `grader.courses.proofs` allows it, u
 the version that is there. It then waits for a regrade.
 """
 
+import contextlib
 from collections.abc import Sequence
 
 from sqlalchemy import select
@@ -15,9 +16,9 @@ from grader.checking.findings import Finding
 from grader.courses import proofs
 from grader.courses.assignments import Assigned, adopt, version_in_use
 from grader.courses.proofs import CheckOutcome, UnprovedError
-from grader.errors import InputError, NotFoundError, OutOfTurnError
+from grader.errors import ExerciseError, InputError, NotFoundError, OutOfTurnError
 from grader.exercises.exercise import Exercise
-from grader.exercises.packing import pack
+from grader.exercises.packing import pack, unpack
 from grader.exercises.suite import Suite
 from grader.grades import audit
 from grader.store.database import now
@@ -38,7 +39,10 @@ def _add_check(session: Session, assignment: Assignment, archive: bytes) -> Chec
 def upload(session: Session, assignment: Assignment, archive: bytes, actor_id: int | None) -> Check:
     assignment = locked(session, assignment)
     audit.record(session, assignment, actor_id, "Exercise uploaded")
-    return _add_check(session, assignment, archive)
+    check = _add_check(session, assignment, archive)
+    with contextlib.suppress(InputError, ExerciseError):  # which any worker can then report
+        check.packages = " ".join(unpack(archive)[0].manifest.packages)
+    return check
 
 
 def add_finished_check(

@@ -1,6 +1,7 @@
 """Builds a suite: generates the cases, then asks the reference and each mistake for its answers."""
 
 import contextlib
+import platform
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from fnmatch import fnmatchcase
@@ -23,6 +24,7 @@ from grader.exercises.work_bounds import with_work_bounds
 from grader.sandbox.child import pack
 from grader.sandbox.journal import Events, Run
 from grader.sandbox.launcher import Sandbox
+from grader.sandbox.packages import versions_of
 from grader.sandbox.scripts import Script, Seen, Step, as_hook_answer
 from grader.sandbox.values import MalformedError, Opaque, Raised, Yielded, decode, encode, is_plain
 from grader.text import printable
@@ -36,6 +38,12 @@ _ENCORE_STRIDE = 12
 
 
 def build_suite(sandbox: Sandbox, exercise: Exercise) -> Suite:
+    packages = exercise.manifest.packages
+    suite = _built(sandbox.with_packages(packages), exercise)
+    return replace(suite, built_with={"Python": platform.python_version()} | versions_of(packages))
+
+
+def _built(sandbox: Sandbox, exercise: Exercise) -> Suite:
     if not exercise.manifest.tests:
         return Suite(_with_cases(sandbox, exercise))
     # The examples in docstrings count only beside the author's own cases.

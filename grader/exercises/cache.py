@@ -12,6 +12,7 @@ from grader.exercises.building import build_suite
 from grader.exercises.exercise import Exercise
 from grader.exercises.suite import Batch, Suite
 from grader.sandbox.launcher import Sandbox
+from grader.sandbox.packages import versions_of
 
 _CHECKSUM_BYTES = 4
 
@@ -55,8 +56,9 @@ def _checksum(body: bytes) -> bytes:
 
 
 def _key(exercise: Exercise) -> str:
-    """A suite also depends on the interpreter and on the code that built it."""
-    digest = hashlib.sha256(f"{exercise.version} {sys.version}".encode())
+    """A suite also depends on the interpreter, its packages and on the code that built it."""
+    versions = versions_of(exercise.manifest.packages)
+    digest = hashlib.sha256(f"{exercise.version} {sys.version} {versions}".encode())
     package = Path(__file__).parent.parent
     folders = ("exercises", "bridge", "sandbox")
     builders = [path for folder in folders for path in package.glob(f"{folder}/**/*.py")]

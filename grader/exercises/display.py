@@ -7,7 +7,7 @@ from datetime import timedelta, timezone
 from decimal import MAX_EMAX, MAX_PREC, Context, Decimal
 from typing import Any
 
-from grader.sandbox import library_values
+from grader.sandbox import array_code, arrays, library_values
 from grader.sandbox.values import Opaque, Raised, Yielded
 from grader.text import printable
 
@@ -20,6 +20,8 @@ MAX_CALL_CHARS = 20_000
 def type_name(value: object) -> str:
     if isinstance(value, Yielded):
         return "generator"
+    if isinstance(value, arrays.Array):
+        return "ndarray"
     return printable(value.type) if isinstance(value, Opaque) else type(value).__name__
 
 
@@ -48,15 +50,18 @@ def show_call(function: str, arguments: tuple[Any, ...]) -> str:
 
 def imports_for(value: Any) -> list[str]:
     """The lines that pasting this value needs first."""
-    kinds, pending = set(), [value]
+    kinds, packages, pending = set(), set(), [value]
     while pending:
         part = pending.pop()
         if isinstance(part, list | tuple | set | frozenset | dict):
             pending += part.items() if isinstance(part, dict) else part
+        elif type(part) in arrays.TAGS:
+            packages.add(array_code.import_line(part))
+            pending += vars(part).values()
         elif type(part) in library_values.TYPES:
             kinds.add(type(part))
             kinds.update([timezone, timedelta] if getattr(part, "tzinfo", None) else [])
-    return sorted(f"from {kind.__module__} import {kind.__name__}" for kind in kinds)
+    return sorted({f"from {kind.__module__} import {kind.__name__}" for kind in kinds} | packages)
 
 
 def _pieces(value: Any, as_code: bool) -> Iterator[str]:
@@ -69,6 +74,9 @@ def _pieces(value: Any, as_code: bool) -> Iterator[str]:
             yield ", " if index else ""
             yield from _pieces(item, as_code)
         yield ", …" if value.has_more else ""
+    elif type(value) in arrays.TAGS:
+        for part in array_code.parts_of(value):
+            yield from [part] if type(part) is array_code.Code else _pieces(part, as_code)
     elif type(value) in library_values.TYPES:
         yield re.sub(r"\bdatetime\.", "", repr(value))
     elif isinstance(value, float) and not math.isfinite(value):

@@ -30,6 +30,7 @@ _MODULES = (
     "grader.authoring",
     "grader.exercises.inside.units",
     "grader.exercises.inside.modules",
+    "grader.exercises.inside.array_shrinking",
     "grader.exercises.inside.shrinking",
     "grader.exercises.inside.script_shrinking",
     "grader.exercises.inside.admitting",
@@ -101,7 +102,7 @@ class Host:
     """Starts its child when first needed: judging a correct submission rarely needs one."""
 
     def __init__(self, sandbox: Sandbox, exercise: Exercise) -> None:
-        self._sandbox = sandbox
+        self._sandbox = sandbox.with_packages(exercise.manifest.packages)
         self._exercise = exercise
         self.data = exercise.data
         self._limits = exercise.manifest.limits

@@ -21,6 +21,7 @@ from grader.exercises.rules import (
     ProgramRules,
     Table,
 )
+from grader.sandbox.packages import PACKAGES
 from grader.sandbox.scripts import Playing
 
 FILE = "exercise.toml"
@@ -37,6 +38,14 @@ def _data_file(path: str) -> str:
     if not re.fullmatch(r"\w[\w .-]*(/\w[\w .-]*)*", path):
         raise ValueError('name a file in the exercise\'s folder, as in "words.txt" or "in/a.csv"')
     return path
+
+
+def _packages(names: tuple[str, ...]) -> tuple[str, ...]:
+    """In one form for each set, with those that they bring."""
+    if unknown := [name for name in names if name not in PACKAGES]:
+        advice = "plots need none" if unknown[0] in ("matplotlib", "seaborn") else "no others"
+        raise ValueError(f"{' and '.join(PACKAGES)} can be asked for, and {advice}")
+    return tuple(each for each in PACKAGES if any(each in PACKAGES[name] for name in names))
 
 
 DataFile = Annotated[str, AfterValidator(_data_file)]
@@ -74,6 +83,7 @@ class Manifest(Table):
     equivalent: dict[str, Annotated[str, Field(min_length=1)]] = Field(
         {}
     )  # mutant: why it is harmless
+    packages: Annotated[tuple[str, ...], AfterValidator(_packages)] = ()
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:

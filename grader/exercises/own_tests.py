@@ -66,6 +66,7 @@ def plan_of(exercise: Exercise, names: tuple[str, ...] | None = None) -> Plan:
 def on_reference(sandbox: Sandbox, exercise: Exercise) -> ReferenceRun:
     """Raises unless each test passes or is skipped."""
     manifest, plan = exercise.manifest, plan_of(exercise)
+    sandbox = sandbox.with_packages(manifest.packages)
     budget = Budget(manifest.limits.call_seconds, manifest.limits.function_seconds)
     with student_sandbox(sandbox).spawn(plan.memory) as child:
         source, only_compile = exercise.files["reference.py"], manifest.is_only_program

@@ -3,7 +3,7 @@
 Arguments and answers are kept as `grader.sandbox.values` encodes them.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
 
@@ -112,6 +112,7 @@ class Suite:
     functions: dict[str, FunctionSuite]
     names: tuple[str, ...] = ()  # that the reference defines, for the tests' `import *`
     skipped_tests: tuple[str, ...] = ()
+    built_with: dict[str, str] = field(default_factory=dict)  # versions, of Python and packages
 
     def to_json(self) -> bytes:
         return _ADAPTER.dump_json(self, exclude_defaults=True)

@@ -10,7 +10,14 @@ from typing import Any, NamedTuple
 from grader.judging.verdict import Counterexample, Line, Message, PieceKind
 from grader.language import Language
 
-_FILES = ("loading.toml", "messages.toml", "pages.toml", "scripts.toml", "tests.toml")
+_FILES = (
+    "arrays.toml",
+    "loading.toml",
+    "messages.toml",
+    "pages.toml",
+    "scripts.toml",
+    "tests.toml",
+)
 _TOKEN = re.compile(r"-?\w{1,8}\b|.")
 _FIELD = re.compile(r"\{(\w+)(?::(and|or))?\}")
 _DECIMAL_FIELDS = ("seconds",)

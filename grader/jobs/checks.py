@@ -12,7 +12,7 @@ from grader.courses import uploads
 from grader.errors import ExerciseError, ServiceError
 from grader.exercises.building import build_suite
 from grader.exercises.packing import unpack
-from grader.jobs import leases
+from grader.jobs import abilities, leases
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.protocol import Tier
 from grader.store.database import Database
@@ -24,10 +24,11 @@ log = logging.getLogger(__name__)
 
 
 def check_next(database: Database, tier: Tier, lease_seconds: float) -> None:
-    if not leases.due(database, Check):
+    without = abilities.lacking(tier)
+    if not leases.due(database, Check, without=without):
         return
     with database.writing() as session:
-        if not (check := leases.take(session, Check, lease_seconds)):
+        if not (check := leases.take(session, Check, lease_seconds, without)):
             return
         held, archive = Lease.of(check), check.archive
     try:

@@ -4,6 +4,7 @@ A job ends with its verdict. After three tries it has failed, and has no score.
 """
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
@@ -14,6 +15,7 @@ from sqlalchemy.orm import Session
 
 from grader.courses.queueing import Priority
 from grader.grades.score_changed import note_new_verdict
+from grader.jobs.abilities import can_do
 from grader.judging.verdict import JUDGE_VERSION, Status, Verdict
 from grader.store import notices, schema, tallies
 from grader.store.database import Database, now
@@ -45,11 +47,14 @@ class Claim(Lease):
     waited_for_since: datetime | None
 
 
-def take(session: Session, table: type[_Work], lease_seconds: float) -> _Work | None:
-    """Leases the most urgent work that is due."""
+def take(
+    session: Session, table: type[_Work], lease_seconds: float, without: Collection[str] = ()
+) -> _Work | None:
+    """Leases the most urgent work that is due, and that can be done `without` these packages."""
     schema.require_known(session.connection())
     moment = now(session)
-    first = select(table).where(is_due(table, moment)).order_by(table.priority, table.id)
+    first = select(table).where(is_due(table, moment), can_do(table, without))
+    first = first.order_by(table.priority, table.id)
     lost: Counter[str] = Counter()
     while (work := session.scalar(first_unclaimed(first, table))) and work.tries >= MAX_TRIES:
         work.state, work.lease, work.error = JobState.FAILED, None, _VANISHED
@@ -67,9 +72,9 @@ def _failure(trouble: Trouble, ends_a_job: bool = False) -> dict[str, int]:
     return {f"failures.{trouble}": 1, f"verdicts.{Status.GRADER_ERROR}": ends_a_job}
 
 
-def claim(database: Database, lease_seconds: float) -> Claim | None:
+def claim(database: Database, lease_seconds: float, without: Collection[str] = ()) -> Claim | None:
     with database.writing() as session:
-        if not (job := take(session, Job, lease_seconds)):
+        if not (job := take(session, Job, lease_seconds, without)):
             return None
         work = (
             select(Round.exercise_hash, Submission.id)
@@ -129,10 +134,12 @@ def note(database: Database, trouble: Trouble) -> None:
         tallies.add(session, _failure(trouble))
 
 
-def due(database: Database, table: type[Leased] = Job, most: int = 1) -> int:
+def due(
+    database: Database, table: type[Leased] = Job, most: int = 1, without: Collection[str] = ()
+) -> int:
     """Only reads, and so never holds up a writer on SQLite."""
     with database.reading() as session:
-        query = select(table.id).where(is_due(table, now(session)))
+        query = select(table.id).where(is_due(table, now(session)), can_do(table, without))
         return len(session.scalars(query.limit(most)).all())
 
 

@@ -6,7 +6,7 @@ import time
 from typing import Self
 
 from grader.errors import ExerciseError, ServiceError
-from grader.jobs import leases
+from grader.jobs import abilities, leases
 from grader.jobs.leases import Claim, Trouble
 from grader.judging.judge import Judge
 from grader.judging.verdict import Verdict
@@ -30,6 +30,7 @@ class Slot:
         self._database = database
         self._sandbox = Sandbox(tier)
         self._lease_seconds = lease_seconds
+        self.lacking = abilities.lacking(tier)
         self._judges: dict[str, Judge] = {}  # the latest used comes last
 
     def grade_next(self) -> bool:
@@ -43,7 +44,7 @@ class Slot:
         except SandboxError:
             leases.note(self._database, Trouble.SANDBOX)
             raise
-        if not (held := leases.claim(self._database, self._lease_seconds)):
+        if not (held := leases.claim(self._database, self._lease_seconds, self.lacking)):
             return False
         started, starts = time.monotonic(), self._sandbox.starts
         about = {"job": held.job_id, "try": held.tries, "submissions": held.submissions}

@@ -5,11 +5,12 @@ Both sides have been decoded from text, so no code of the student's takes part.
 
 import contextlib
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import Any
 
 from grader.exercises.display import show, type_name
+from grader.sandbox.arrays import Array, DataFrame, Series
 from grader.sandbox.values import Raised, Yielded
 
 _COLLECTIONS = (list, tuple, set, frozenset)
@@ -30,6 +31,11 @@ def same(expected: Any, got: Any, tolerance: float) -> bool:
         return type(got) in (int, float, kind) and _close(expected, got, tolerance)
     if type(got) is not kind:
         return False
+    if kind is Array:
+        is_as_large = got.shape == expected.shape
+        return is_as_large and first_other_cell(expected.items, got.items, tolerance) is None
+    if kind in (DataFrame, Series):
+        return first_other_place(expected, got, tolerance) is None
     if kind not in (*_COLLECTIONS, dict):
         return bool(expected == got) or (kind is Decimal and expected.is_nan() and got.is_nan())
     if len(expected) != len(got):
@@ -37,6 +43,33 @@ def same(expected: Any, got: Any, tolerance: float) -> bool:
     if kind in (list, tuple):
         return all(same(a, b, tolerance) for a, b in zip(expected, got, strict=True))
     return _same_unordered(expected, got, tolerance)
+
+
+def first_other_cell(expected: Sequence[Any], got: Sequence[Any], tolerance: float) -> int | None:
+    """In an array or a table, whether numbers are whole is an accident of how it was made."""
+    for index, (one, other) in enumerate(zip(expected, got, strict=False)):
+        if type(one) is int and type(other) is float:
+            one, other = other, one
+        if not same(one, other, tolerance) and not (_is_missing(one) and _is_missing(other)):
+            return index
+    return None if len(expected) == len(got) else min(len(expected), len(got))
+
+
+def _is_missing(cell: Any) -> bool:
+    return cell is None or (type(cell) is float and math.isnan(cell))
+
+
+def first_other_place(
+    expected: DataFrame, got: DataFrame, tolerance: float
+) -> tuple[int, int] | None:
+    """A row and a column. An index's or a series's name depends on the method, and is ignored."""
+    column = first_other_cell(expected.columns, got.columns, 0)
+    if column is not None and not isinstance(expected, Series):
+        return 0, column
+    pairs = [(expected.index, got.index), *zip(expected.cells, got.cells, strict=True)]
+    rows = (first_other_cell(one, other, tolerance) for one, other in pairs)
+    places = ((row, max(0, n - 1)) for n, row in enumerate(rows) if row is not None)
+    return min(places, default=None)
 
 
 def _close(expected: complex, got: complex, tolerance: float) -> bool:

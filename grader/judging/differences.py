@@ -4,7 +4,10 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from grader.exercises.display import in_full, in_order
-from grader.judging.comparing import same
+from grader.judging.array_feedback import is_laid_out, laid_out
+from grader.judging.comparing import first_other_cell, first_other_place, same
+from grader.sandbox.array_code import ARRAY_OPENING
+from grader.sandbox.arrays import Array, DataFrame
 from grader.sandbox.values import Opaque
 
 _SEEN_AT_A_GLANCE = 40
@@ -21,6 +24,13 @@ class Contrast(NamedTuple):
 
 def contrast(expected: Any, got: Any, tolerance: float) -> Contrast:
     """The values must differ."""
+    if is_laid_out(expected) or is_laid_out(got):
+        place = _first_other_place(expected, got, tolerance)
+        left, right = (
+            laid_out(each, place) if is_laid_out(each) else _around(in_full(each), 0)[0]
+            for each in (expected, got)
+        )
+        return Contrast(left, right, None)
     texts = in_full(expected), in_full(got)
     offsets = _offsets(expected, got, tolerance)
     (left, in_left), (right, in_right) = map(_around, texts, offsets)
@@ -28,6 +38,15 @@ def contrast(expected: Any, got: Any, tolerance: float) -> Contrast:
     if max(map(len, texts)) <= _SEEN_AT_A_GLANCE or not any(offsets):
         return Contrast(left, right, None)
     return Contrast(left, right, (in_left, in_right))
+
+
+def _first_other_place(expected: Any, got: Any, tolerance: float) -> tuple[int, int]:
+    if type(expected) is not type(got):
+        return 0, 0
+    if isinstance(expected, DataFrame):
+        return first_other_place(expected, got, tolerance) or (0, 0)
+    flat = first_other_cell(expected.items, got.items, tolerance) or 0
+    return divmod(flat, expected.shape[1]) if expected.shape == got.shape else (0, 0)
 
 
 def _around(text: str, offset: int) -> tuple[str, int]:
@@ -54,6 +73,17 @@ def _offsets(expected: Any, got: Any, tolerance: float) -> tuple[int, int]:
     """Not simply where the texts part: a close float is no difference, nor is a dict's order."""
     kind = type(expected)
     if kind is not type(got) or kind is Opaque:
+        return 0, 0
+    if (
+        kind is Array
+        and len(expected.shape) == len(got.shape) == 1
+        and expected.items
+        and got.items
+    ):
+        index, opening = first_other_cell(expected.items, got.items, tolerance), len(ARRAY_OPENING)
+        left, right = (opening + _start_of(each.nested(), index or 0) for each in (expected, got))
+        return left, right
+    if isinstance(expected, Array | DataFrame):
         return 0, 0
     if kind in (list, tuple):
         pairs = enumerate(zip(expected, got, strict=False))

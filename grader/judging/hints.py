@@ -11,6 +11,7 @@ from grader.exercises.building import without_detail
 from grader.exercises.display import show, type_name
 from grader.exercises.rules import Kind
 from grader.exercises.suite import Case
+from grader.judging.array_feedback import array_hint
 from grader.judging.comparing import only_kinds_differ, same
 from grader.judging.counterexample import Failure, failure_at
 from grader.judging.faults import Fault
@@ -252,6 +253,10 @@ def _general(subject: Subject, failure: Failure, marks: Marks) -> Message | None
     types = {"got": type_name(got), "expected": type_name(expected)}
     if isinstance(got, Opaque) and got.why != "other":
         return Message(f"answer_too_{got.why}", types)
+    if "checker" not in subject.task.suite.hooks and (
+        hint := array_hint(expected, got, subject.task.rules.tolerance)
+    ):
+        return hint
     if kinds := only_kinds_differ(expected, got):
         id_ = "wrong_type" if kinds == tuple(types.values()) else "wrong_type_inside"
         return Message(id_, dict(zip(types, kinds, strict=True)))

@@ -40,6 +40,7 @@ class Judge:
     ) -> None:
         self.sandbox = sandbox
         self._manifest = manifest = exercise.manifest
+        sandbox = sandbox.with_packages(manifest.packages)
         self._strict = strict
         self._host = Host(sandbox, exercise)
         self._tests = TestsJudge(sandbox, exercise, suite) if manifest.tests else None

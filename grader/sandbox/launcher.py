@@ -2,33 +2,38 @@
 
 import contextlib
 import ctypes
+import json
 import os
 import socket
 import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Self
 
 from grader.sandbox import protocol
 from grader.sandbox.child import Child, SandboxError
+from grader.sandbox.packages import HOW_TO_INSTALL, folder_of, folders_for
 from grader.sandbox.protocol import Tier
 
 # The folders are on the path only until all is imported, so a child cannot read them.
 _BOOT = """
 import sys
-extension, *folders = sys.argv[2:]
+extension, packages, *folders = sys.argv[2:]
 sys.path += folders
 from grader.sandbox.inside.template import main
 __import__(extension or "sys")
 del sys.path[-len(folders):]
+if packages:
+    from grader.sandbox.inside.packages import load
+    load(packages)
 main()
 """
 # Not -I, which would ignore the hash seed that makes a verdict repeatable.
 _FLAGS = ("-S", "-s", "-P", "-B")
 _ENVIRONMENT = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "PYTHONCOERCECLOCALE": "0", "TZ": "UTC0"}
+_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}  # a child can start no other
 _ANSWER_SECONDS = 60
 _CLOSE_ON_EXEC = 1
 _libc = ctypes.CDLL(None, use_errno=True)
@@ -36,9 +41,9 @@ _USE_COMPOSE = "Run the service with Docker Compose, or add --no-sandbox to try 
 
 
 def _folder_of(package: str) -> str:
-    if not ((spec := find_spec(package)) and spec.origin):
+    if not (folder := folder_of(package)):
         raise SandboxError(f"{package} is not installed")
-    return str(Path(spec.origin).parents[1])
+    return folder
 
 
 class Sandbox:
@@ -48,23 +53,42 @@ class Sandbox:
     """
 
     def __init__(
-        self, tier: Tier = Tier.LANDLOCK, extension: str = "", packages: Sequence[str] = ()
+        self,
+        tier: Tier = Tier.LANDLOCK,
+        extension: str = "",
+        needs: Sequence[str] = (),
+        packages: tuple[str, ...] = (),
     ) -> None:
-        """The template imports the module `extension`, which needs these installed `packages`."""
+        """The template imports the module `extension`, which `needs` those installed modules.
+
+        Its children can use `packages`.
+        """
         self.tier = tier
-        self._extension, self._packages = extension, packages
-        self._extended: dict[str, Sandbox] = {}
+        self._extension, self._needs, self._packages = extension, needs, packages
+        self._extended: dict[str | tuple[str, ...], Sandbox] = {}
         self.landlock_version = 0
         self.starts = 0
         self.template: subprocess.Popen[bytes] | None = None
         self._control: socket.socket | None = None
         self._started = False
 
-    def extended(self, extension: str, *packages: str) -> "Sandbox":
+    def extended(self, extension: str, *needs: str) -> "Sandbox":
         """One like this, which ends with it. Only those who need an extension pay for it."""
         if extension not in self._extended:
-            self._extended[extension] = Sandbox(self.tier, extension, packages)
+            self._extended[extension] = Sandbox(self.tier, extension, needs, self._packages)
         return self._extended[extension]
+
+    def with_packages(self, packages: tuple[str, ...]) -> "Sandbox":
+        """As `extended`, for the packages that an exercise asks for."""
+        if packages == self._packages:
+            return self
+        if missing := [package for package in packages if not folder_of(package)]:
+            raise SandboxError(
+                f"this exercise needs {missing[0]}, which is not installed here: {HOW_TO_INSTALL}"
+            )
+        if packages not in self._extended:
+            self._extended[packages] = Sandbox(self.tier, packages=packages)
+        return self._extended[packages]
 
     def warm_up(self) -> None:
         """Lets the template load its modules while the caller does. `tier` may still change."""
@@ -74,12 +98,13 @@ class Sandbox:
         self._started = False
         self._control, theirs = socket.socketpair()
         self._control.settimeout(_ANSWER_SECONDS)
-        folders = [str(Path(__file__).parents[2]), *map(_folder_of, self._packages)]
+        folders = [str(Path(__file__).parents[2]), *map(_folder_of, self._needs)]
+        packages = json.dumps(folders_for(self._packages)) if self._packages else ""
         with theirs:
-            arguments = (str(theirs.fileno()), self._extension, *folders)
+            arguments = (str(theirs.fileno()), self._extension, packages, *folders)
             self.template = subprocess.Popen(
                 [os.path.realpath(sys.executable), *_FLAGS, "-c", _BOOT, *arguments],
-                env=_ENVIRONMENT,
+                env=_ENVIRONMENT | _ONE_THREAD if packages else _ENVIRONMENT,
                 cwd="/",
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
@@ -102,9 +127,15 @@ class Sandbox:
         except OSError as error:
             reason = self._end_template() or error
             raise SandboxError(f"the sandbox did not start: {reason}. {_USE_COMPOSE}") from None
-        self._started = True
         if self.tier is Tier.LANDLOCK and not self.landlock_version:
             self.tier = Tier.SECCOMP
+        if self._packages and self.tier is Tier.SECCOMP:
+            self._end_template()
+            raise SandboxError(
+                f"{self._packages[0]} reads its own files as it works, which takes Landlock, and "
+                "this sandbox has only seccomp"
+            )
+        self._started = True
 
     def spawn(self, memory: int) -> Child:
         """A confined child that may use `memory` bytes more than it was born with."""

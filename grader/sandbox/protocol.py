@@ -64,5 +64,5 @@ PROGRAM_FILE = "program.py"  # in the command that feedback shows, and so in `sy
 
 
 def is_untrusted_file(filename: str) -> bool:
-    """Untrusted code is compiled under relative names; the library's and ours are not."""
-    return not filename.startswith(("/", "<"))
+    """Untrusted code is compiled under relative names. Of all other code, only Cython's is."""
+    return not filename.startswith(("/", "<")) and not filename.endswith((".pyx", ".pxi", ".pxd"))

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from json.encoder import encode_basestring_ascii as quote
 from typing import Any, NamedTuple
 
-from grader.sandbox import library_values
+from grader.sandbox import arrays, library_values
 
 MAX_DEPTH = 100
 MAX_CHARS = 16 * 2**20
@@ -145,6 +145,12 @@ def _encode(value: Any, room: int, depth: int) -> str:
         return _array('["g"', (value.has_more, *value.items), room, depth)
     if kind in library_values.TYPES and (written := library_values.write(value)):
         return json.dumps(written, separators=(",", ":"))
+    if kind in arrays.TAGS:
+        return _array(f'["{arrays.TAGS[kind]}"', vars(value).values(), room, depth)
+    if arrays.CONVERTER:
+        _fit(value.size if arrays.is_real(value) else 0, room)
+        if (plain := arrays.CONVERTER.to_plain(value)) is not NotImplemented:
+            return _encode(plain, room, depth)
     return _opaque(kind.__name__, "other")
 
 
@@ -211,6 +217,8 @@ def _decode(node: Any, depth: int) -> Any:
             return Ref(name[:80])
         case ["g", bool(has_more), *items]:
             return Yielded(tuple(_decode(item, depth - 1) for item in items), has_more)
+        case ["array" | "frame" | "series" as tag, *fields]:
+            return arrays.read(tag, [_decode(field, depth - 1) for field in fields])
     return library_values.read(node)
 
 

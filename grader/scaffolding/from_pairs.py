@@ -44,7 +44,7 @@ def from_pairs(
     first = next(iter(inputs))
     solution = Solution(source, parsed(source, filename), {first: inputs[first]}, None)
     files = {
-        "exercise.toml": manifest_file(title, [part]),
+        "exercise.toml": manifest_file(title, [part], source),
         "reference.py": source,
         "cases.py": cases_file([part]),
         "statement.en.md": statement(title, solution, [part]),
@@ -60,7 +60,7 @@ def from_pairs(
 def _differing(
     sandbox: Sandbox, source: str, part: Part, inputs: dict[str, str], outputs: dict[str, str]
 ) -> list[str]:
-    files = {"exercise.toml": manifest_file("", [part]), "cases.py": cases_file([part])}
+    files = {"exercise.toml": manifest_file("", [part], source), "cases.py": cases_file([part])}
     exercise = Exercise(files | {"reference.py": source})
     printed = {
         Script.from_data(decode(case.arguments)).stdin: read_trace(decode(case.expected))[0].printed

@@ -20,7 +20,7 @@ from grader.sandbox.launcher import Sandbox
 from grader.scaffolding.doctest_files import with_doctests
 from grader.scaffolding.handouts import starter, statement
 from grader.scaffolding.members import Classes
-from grader.scaffolding.parts import Part, heading, quoted
+from grader.scaffolding.parts import Part, heading, opening_lines, quoted
 from grader.scaffolding.scaffold import Scaffold, parsed
 from grader.scaffolding.solution import Solution
 
@@ -44,8 +44,10 @@ def from_tests(
     defined = _definitions(solution)
     given, data = with_doctests(PurePath(filename).stem, given, data)
 
+    opening = opening_lines(title, source, *given.values())
+
     def head(public: Collection[str]) -> str:
-        return _head(title, PurePath(filename).stem, given, public, data.keys() - public)
+        return _head(opening, PurePath(filename).stem, given, public, data.keys() - public)
 
     def trial(public: Collection[str], parts: list[Part]) -> ReferenceRun:
         toml = _manifest(head(public), parts, _TRIAL_LIMITS)
@@ -80,7 +82,7 @@ def from_tests(
 
 
 def _head(
-    title: str,
+    opening: list[str],
     module: str,
     given: Mapping[str, str],
     public: Collection[str],
@@ -96,7 +98,7 @@ def _head(
     ]
     if not tests:
         raise InputError(f"no test was found in {', '.join([*given, *public, *private])}")
-    lines = [f"title = {quoted(title)}", *([f"data = {quoted(sorted(public))}"] if public else [])]
+    lines = [*opening, *([f"data = {quoted(sorted(public))}"] if public else [])]
     lines += ["", "[tests]", f"module = {quoted(module)}", f"files = {quoted(tests)}"]
     return "\n".join([*lines, *([f"data = {quoted(sorted(private))}"] if private else [])])
 

@@ -124,7 +124,8 @@ class _FunctionWriter:
         rest, name = self._function.args.vararg, argument.parameter.name
         if rest and rest.arg == name:
             return f"*{argument.variable}"
-        return f"{name}={argument.variable}" if argument.parameter.is_keyword else argument.variable
+        value = f"np.array({argument.variable})" if argument.is_array else argument.variable
+        return f"{name}={value}" if argument.parameter.is_keyword else value
 
     def _yields(self, arguments: list[Argument], extras: list[str], writes: bool) -> list[str]:
         """With and without those that are optional."""
@@ -160,7 +161,9 @@ class _FunctionWriter:
                 conditions.append(f"({each.variable} is None or {' and '.join(each.conditions)})")
             else:
                 conditions += each.conditions
-        return validity(self._name, ", ".join(names), conditions)
+        arrays = (each.variable for each in arguments if each.is_array)
+        as_lists = [f"{name} = np.array({name}).tolist()" for name in arrays]
+        return validity(self._name, ", ".join(names), conditions, as_lists)
 
     def _settings(self, arguments: list[Argument], opened: Opened) -> dict[str, object]:
         function, results = self._function, results_of(self._function)

@@ -21,7 +21,7 @@ from grader.scaffolding.likeness import (
 from grader.scaffolding.parts import GAP, RESERVED
 from grader.scaffolding.preconditions import Evidence, is_number, leaves
 from grader.scaffolding.records import records_like
-from grader.scaffolding.solution import Solution, literal, names_in
+from grader.scaffolding.solution import ArrayLiteral, Solution, literal, names_in
 from grader.scaffolding.texts import few_texts, text_like
 
 # Annotations that say less than an example does.
@@ -54,6 +54,7 @@ class Argument:
     conditions: list[str] = field(default_factory=list)
     required: list[str] = field(default_factory=list)  # a drawn case that fails these is left out
     guesses: list[str] = field(default_factory=list)
+    is_array: bool = False  # it is drawn as a list, and given as numpy's array
 
     @property
     def variable(self) -> str:
@@ -134,9 +135,12 @@ class Drawing:
         shown = [each for each in [*values, *defaults] if each is not None]
         kind = ast.unparse(annotation).strip("'") if annotation else ""
         kind = re.sub(r"\b(datetime|decimal|fractions)\.", "", kind)
-        if shown and (not kind or re.fullmatch(_VAGUE, kind)):
+        is_array = any(isinstance(each, ArrayLiteral) for each in values)
+        if is_array:
+            values = shown = [list(each) for each in values if isinstance(each, list)]
+        if shown and (is_array or not kind or re.fullmatch(_VAGUE, kind)):
             kind = type_like(shown)
-        argument = Argument(parameter, kind, GAP)
+        argument = Argument(parameter, kind, GAP, is_array=is_array)
         generators = self._generators(argument, defaults)
         shortest = generators.floor.length
         if records := records_like(values, self.evidence.clues, argument.variable, shortest):

@@ -9,6 +9,7 @@ from grader.errors import ExerciseError
 from grader.exercises.building import build_suite
 from grader.exercises.exercise import exercise_from
 from grader.sandbox.launcher import Sandbox
+from grader.sandbox.packages import PACKAGES
 from grader.scaffolding.wrapping import WIDTH, wrapped
 
 GAP = "..."
@@ -50,7 +51,7 @@ def has_repeats(items):
     return len(set(items)) < len(items)
 """,
 }
-RESERVED |= {"lines", "result", *_HELPERS}
+RESERVED |= {"lines", "np", "result", *_HELPERS}
 # What `check` asks of a reference: a fifth of the usual limits.
 _TRIAL_LIMITS = "\n[limits]\ncall_seconds = 0.2\nfunction_seconds = 2\n"
 
@@ -112,6 +113,7 @@ def cases_file(parts: Iterable[Part]) -> str:
     body = "".join(part.cases + part.valid for part in parts)
     called = set(re.findall(r"(?<![\w.])(\w+)\(", body))
     lines = ["import re"] if "re.fullmatch(" in body or "is_rising" in called else []
+    lines += ["import numpy as np"] if "np.array(" in body else []
     for module, names in _IMPORTS.items():
         if needed := [name for name in names if name in called]:
             lines += [""] if lines and module.startswith("grader") else []
@@ -120,8 +122,18 @@ def cases_file(parts: Iterable[Part]) -> str:
     return "\n".join(lines) + "\n" + helpers + body
 
 
-def manifest_file(title: str, parts: list[Part]) -> str:
-    lines = [f"title = {quoted(title)}"]
+def opening_lines(title: str, *sources: str) -> list[str]:
+    """Of exercise.toml. It asks for the packages that these sources import."""
+    imported = (rf"(?m)^\s*(from {name}\b|import .*\b{name}\b)" for name in PACKAGES)
+    code = "\n".join(sources)
+    packages = [
+        name for name, line in zip(PACKAGES, imported, strict=True) if re.search(line, code)
+    ]
+    return [f"title = {quoted(title)}", *([f"packages = {quoted(packages)}"] if packages else [])]
+
+
+def manifest_file(title: str, parts: list[Part], source: str = "") -> str:
+    lines = opening_lines(title, source)
     if data := sorted({name for part in parts for name in part.data}):
         lines.append(f"data = {quoted(data)}")
     for part in parts:
@@ -141,7 +153,7 @@ class Trials:
         """Empty if the solution answers every case."""
         alone = replace(part, settings=part.settings | {"uses": []})
         files = {
-            "exercise.toml": manifest_file("", [alone]) + _TRIAL_LIMITS,
+            "exercise.toml": manifest_file("", [alone], self.source) + _TRIAL_LIMITS,
             # Examples may need the other parts, and a wrong one says nothing about the cases.
             "reference.py": self.source if with_examples else self.source.replace(">>> ", "::: "),
             "cases.py": cases_file([part]),

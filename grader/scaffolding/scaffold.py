@@ -57,7 +57,7 @@ def scaffold(
     parts = [_with_helpers(solution, part, parts) for part in parts]
     cases = cases_file(parts)
     files = {
-        "exercise.toml": manifest_file(title, parts),
+        "exercise.toml": manifest_file(title, parts, source),
         "reference.py": source,
         "cases.py": cases,
         "statement.en.md": statement(title, solution, parts),

@@ -18,6 +18,10 @@ _HOLDERS = (ast.Module, ast.ClassDef, ast.FunctionDef)
 Example = dict[str, Any]  # the arguments of one call, by parameter
 
 
+class ArrayLiteral(list[Any]):
+    """An example's `np.array([…])`. Others are drawn as lists are."""
+
+
 @dataclass(frozen=True)
 class Solution:
     source: str
@@ -106,6 +110,8 @@ def literal(node: ast.expr) -> Any:
         if isinstance(node, ast.Call) and (kind := _LIBRARY_TYPES.get(last_name(node.func))):
             keywords = {str(each.arg): literal(each.value) for each in node.keywords}
             return kind(*map(literal, node.args), **keywords)
+        if isinstance(node, ast.Call) and last_name(node.func) == "array" and node.args:
+            return ArrayLiteral(literal(node.args[0]))
         return ast.literal_eval(node)
     except (TypeError, ArithmeticError) as error:
         raise ValueError("no literal") from error

@@ -23,6 +23,7 @@ def save_version(session: Session, exercise: Exercise, suite: Suite) -> None:
         max_score=exercise.manifest.max_score,
         files=exercise.files,
         suite=zlib.compress(suite.to_json()),
+        packages=" ".join(exercise.manifest.packages),
     )
 
 

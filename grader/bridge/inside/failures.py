@@ -27,6 +27,7 @@ _SIGNS = {
     "AlmostEqual": "≈",
     **{f"{kind}Equal": "==" for kind in ("List", "Tuple", "Dict", "Set", "Sequence", "MultiLine")},
 }
+_ARRAY_TESTING = ("numpy.testing", "pandas._testing")
 _CONSTANTS = {"True": True, "False": False, "IsNone": None}
 
 
@@ -47,8 +48,12 @@ def explained(error: BaseException, compared: Comparison | None, side: TestsSide
         return found | {"words": words if is_verdict else f"{type(error).__name__}: {words}"}
     in_unittest = [frame for frame in frames if frame.f_globals is vars(unittest.case)]
     asserting = next((f for f in in_unittest if f.f_code.co_name.startswith("assert")), None)
-    if asserting:
-        compared, advice = _of_unittest(asserting), asserting.f_locals.get("msg")
+    if of_arrays := next(filter(_asserts_on_arrays, frames), None):
+        left, right = (of_arrays.f_locals.get(name) for name in of_arrays.f_code.co_varnames[:2])
+        # Its first words say how they differ, and the rest lists the two sides.
+        compared, advice = ("≈", left, right), words.strip().partition("\n\n")[0]
+    elif asserting:
+        compared, advice = _of_unittest(asserting), asserting.f_locals.get("msg", "")
         if not compared:
             return found | {"words": words}
         # By now `assertTrue` has put its own words before the author's.
@@ -61,6 +66,11 @@ def explained(error: BaseException, compared: Comparison | None, side: TestsSide
     own_frames = [frame for frame in frames if is_untrusted_file(frame.f_code.co_filename)]
     literals = own_frames[-1].f_code.co_consts if own_frames else ()
     return found | _sides(compared, side, literals) | {"words": advice.strip()}
+
+
+def _asserts_on_arrays(frame: Any) -> bool:
+    is_of_package = frame.f_globals.get("__name__", "").startswith(_ARRAY_TESTING)
+    return is_of_package and bool(re.fullmatch(r"assert_.*(equal|close)", frame.f_code.co_name))
 
 
 def _of_unittest(frame: Any) -> Comparison | None:

@@ -17,6 +17,7 @@ class Patches:
         self._original = {module: dict(names) for module, names in self._now()}
         self._as_told = {module: dict(names) for module, names in self._original.items()}
         self._state = random.getstate()
+        self._numpys_state = _state_of_numpy()
 
     def _now(self) -> Iterator[tuple[str, dict[str, Any]]]:
         yield from ((module, vars(sys.modules[module])) for module in _WATCHED)
@@ -33,6 +34,10 @@ class Patches:
             found.append(("state", state))
             _draw()  # so that setting the same seed again shows as a change
             self._state = _state_of_chance()
+        if (numpys := _state_of_numpy()) != self._numpys_state:
+            found.append(("numpy", numpys))
+            sys.modules["numpy.random"].random()
+            self._numpys_state = _state_of_numpy()
         return tuple(found)
 
     def _differences(
@@ -46,6 +51,13 @@ class Patches:
                 yield "unpatch", module, name
             else:
                 yield "patch", module, name, None if value is _ABSENT else value
+
+
+def _state_of_numpy() -> tuple[Any, ...] | None:
+    if not (chance := sys.modules.get("numpy.random")):
+        return None
+    kind, keys, *rest = chance.get_state()
+    return kind, tuple(keys.tolist()), *rest
 
 
 _state_of_chance, _draw = random.getstate, random.random  # a test may patch these too

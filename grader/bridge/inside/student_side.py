@@ -88,6 +88,8 @@ class StudentSide(Peer):
             match item:
                 case ("state", state):
                     random.setstate(state)
+                case ("numpy", state):
+                    sys.modules["numpy.random"].set_state(state)
                 case ("patch", module, name, value):
                     names = vars(importlib.import_module(module))
                     self._unpatched.setdefault((module, name), names.get(name, _ABSENT))

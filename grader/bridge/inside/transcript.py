@@ -9,6 +9,8 @@ from types import TracebackType
 from typing import Any
 
 from grader.bridge.inside.mirrors import is_mirror
+from grader.sandbox import arrays
+from grader.sandbox.array_code import Code, parts_of
 from grader.sandbox.scripts import OPERATORS, object_name
 
 _LINES_KEPT, _EARLIER_LINES_KEPT = 40, 500
@@ -31,6 +33,9 @@ class _Writer(reprlib.Repr):
             pairs = itertools.islice(value.items(), self.maxdict)
             texts = [f"{self.repr1(k, level - 1)}: {self.repr1(v, level - 1)}" for k, v in pairs]
             return f"{{{', '.join(texts)}{', ...' if len(value) > self.maxdict else ''}}}"
+        if arrays.CONVERTER and arrays.is_real(value):
+            parts = parts_of(arrays.CONVERTER.to_plain(value))
+            return "".join(p if type(p) is Code else self.repr1(p, level - 1) for p in parts)
         if isinstance(value, TracebackType):
             return "None"
         if isinstance(value, PurePath):

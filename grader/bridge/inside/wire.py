@@ -13,9 +13,10 @@ from typing import Any
 from grader.bridge.inside import classes
 from grader.bridge.inside.classes import CHANGING_BASES, FIXED_BASES, ClassDescription
 from grader.bridge.inside.mirrors import OtherSide, is_mirror, mirror_class, new_mirror
+from grader.bridge.inside.shared_arrays import SharedArrays
 from grader.bridge.inside.sharing import Shared, refill
-from grader.sandbox import library_values
-from grader.sandbox.values import MAX_DEPTH, MalformedError
+from grader.sandbox import arrays, library_values
+from grader.sandbox.values import MAX_DEPTH, MalformedError, decode, encode
 
 MAX_HANDLES = 200_000
 MAX_CLASSES = 2000
@@ -36,7 +37,7 @@ class Wire:
         self._other = other
         self._new_keys = itertools.count(first_key, 2)
         self._parity = first_key % 2
-        self._shared = Shared()
+        self._shared, self._arrays = Shared(), SharedArrays()
         self._ours: dict[int, Any] = {}
         self._mirrors: dict[int, Any] = {}
         self._keys: dict[int, int] = {}  # of both of those, by `id`
@@ -61,6 +62,8 @@ class Wire:
         for key in self._untold:  # which grows meanwhile
             contents.append(self._content(key))
         message = [written, self._new_classes, contents, list(self._shared.unused())]
+        if self._arrays.by_key:
+            message.append(list(self._arrays.news()))
         return json.dumps(message, separators=(",", ":"), check_circular=False).encode()
 
     def _content(self, key: int) -> list[Any]:
@@ -95,7 +98,19 @@ class Wire:
             return ["frozenset", *self._nodes(value, as_key=True)]
         if kind in (range, slice):
             return [kind.__name__, *self._nodes((value.start, value.stop, value.step))]
+        if arrays.CONVERTER and not is_mirror(value) and (node := self._of_package(value)):
+            return node
         return _written_whole(value) or self._object(value, as_key)
+
+    def _of_package(self, value: Any) -> list[Any] | None:
+        assert arrays.CONVERTER
+        if not arrays.is_real(value):
+            scalar = arrays.CONVERTER.describe_scalar(value)
+            return scalar and ["scalar", scalar[0], encode(scalar[1])]
+        if known := self._arrays.key_of(value):
+            return ["array", known]
+        key = next(self._new_keys)
+        return ["array", key] if self._arrays.add(key, value) else None
 
     def _share(self, container: Any, key: int | None = None) -> int:
         if (known := self._shared.key_of(container)) is None:
@@ -150,7 +165,12 @@ class Wire:
         finally:
             self._other.is_reading = False
 
-    def _read(self, body: Any, new_classes: Any, contents: Any, unused: Any) -> Any:
+    def _read(
+        self, body: Any, new_classes: Any, contents: Any, unused: Any, told_arrays: Any = ()
+    ) -> Any:
+        for key, text in told_arrays:
+            if text is not None:
+                self._arrays.take(key if key in self._arrays.by_key else self._their_key(key), text)
         for key, bases, *told in new_classes:
             self._mirror_class(key, bases, ClassDescription(*told))
         self._fresh = {key: _CONTAINERS[kind] for key, kind, _ in contents}
@@ -164,6 +184,8 @@ class Wire:
                 self._shared.note_told(key)
         for key in unused:
             self._shared.forget(self._plain_key(key))
+        for key in (key for key, text in told_arrays if text is None):
+            self._arrays.forget(key)
         return value
 
     def _plain_key(self, key: int) -> int:
@@ -217,6 +239,10 @@ class Wire:
                 return node
             case ["shared", int(key)]:
                 return self._container(key)
+            case ["array", int(key)]:
+                return self._arrays.by_key[key]
+            case ["scalar", str(kind), str(text)] if arrays.CONVERTER:
+                return arrays.CONVERTER.make_scalar(kind, decode(text))
             case ["tuple", *items]:
                 return tuple(self._values(items, depth))
             case ["frozenset", *items]:

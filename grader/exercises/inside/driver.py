@@ -35,10 +35,11 @@ from grader.exercises.inside.script_shrinking import (
 )
 from grader.exercises.inside.shrinking import simpler_arguments
 from grader.exercises.inside.units import EXAMPLE_PLACE, UNITS, AuthorError, Unit, place_of
+from grader.sandbox import arrays
 from grader.sandbox.inside.disk import DISK
 from grader.sandbox.inside.effects import observe
 from grader.sandbox.inside.forbidding import resolve
-from grader.sandbox.inside.stand_ins import call_key
+from grader.sandbox.inside.stand_ins import call_key, packed_call
 from grader.sandbox.protocol import LOOPS
 from grader.sandbox.scripts import Script, as_hook_answer, as_hook_arguments
 from grader.sandbox.values import decode, encode
@@ -233,7 +234,7 @@ def helper_calls(function: str, cases: list[str], helpers: list[str]) -> dict[st
     originals = {name: getattr(reference, name) for name in helpers}
     output = io.StringIO()
     # Few calls have effects, and observing is slow, so those calls are made again afterwards.
-    with_effects: set[tuple[str, bytes]] = set()
+    with_effects: set[tuple[str, int, bytes]] = set()
 
     def recording(name: str) -> Callable[..., Any]:
         helper, table = originals[name], tables[name]
@@ -243,12 +244,12 @@ def helper_calls(function: str, cases: list[str], helpers: list[str]) -> dict[st
                 return helper(*arguments, **keywords)
             if (before := _packed(arguments)) is None:
                 return helper(*arguments)
-            position = output.tell()
+            key, position = call_key(arguments), output.tell()
             answer = helper(*arguments)
             if output.tell() != position or _packed(arguments) != before:
-                with_effects.add((name, before))
+                with_effects.add((name, key, before))
             else:
-                table[call_key(arguments)] = encode(answer)
+                table[key] = encode(answer)
             return answer
 
         return call
@@ -261,15 +262,14 @@ def helper_calls(function: str, cases: list[str], helpers: list[str]) -> dict[st
                 getattr(reference, function)(*decode(arguments))
     finally:
         vars(reference).update(originals)
-    for name, packed in with_effects:
-        key = call_key(marshal.loads(packed))
+    for name, key, packed in with_effects:
         tables[name][key] = observe_helper(name, packed)
     return tables
 
 
 def _packed(arguments: tuple[Any, ...]) -> bytes | None:
     try:
-        return marshal.dumps(arguments, 2)
+        return packed_call(arguments)
     except ValueError:
         return None
 
@@ -284,7 +284,8 @@ def observe_helper(helper: str, packed: bytes) -> str:
 
 def simpler(function: str, encoded: str, most: int, known: dict[str, list[Any]]) -> list[str]:
     """Up to `most` valid cases that are simpler than this one, simplest first."""
-    unit, case = UNITS[function], decode(encoded)
+    with arrays.as_records():
+        unit, case = UNITS[function], decode(encoded)
     limit = case_complexity(case)
     found: dict[str, tuple[int, int, int]] = {}
     for candidate in islice(_candidates(unit, case, known), _MAX_CANDIDATES):
@@ -303,7 +304,7 @@ def simpler(function: str, encoded: str, most: int, known: dict[str, list[Any]])
 
 def _candidates(unit: Unit, case: Any, known: dict[str, list[Any]]) -> Iterator[Any]:
     if own := unit.hook("shrinker"):
-        arguments, keywords = as_hook_arguments(case)
+        arguments, keywords = as_hook_arguments(decode(encode(case)))
         return (as_case(unit, copied(each)) for each in own(*arguments, **keywords))
     if isinstance(case, tuple):
         return simpler_arguments(case)

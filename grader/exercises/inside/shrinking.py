@@ -7,6 +7,9 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, TypeVar
 
+from grader.exercises.inside.array_shrinking import cells_of, simpler_records
+from grader.sandbox import arrays
+
 _T = TypeVar("_T")
 _CONTAINERS = (list, tuple, set, frozenset, dict)
 
@@ -20,6 +23,10 @@ def complexity(value: Any) -> tuple[int, int, int]:
         if isinstance(part, _CONTAINERS):
             containers += 1
             pending += part.items() if isinstance(part, dict) else part
+        elif arrays.CONVERTER and arrays.is_real(part):
+            pending.append(arrays.CONVERTER.to_plain(part))
+        elif type(part) in arrays.TAGS:
+            pending.append(cells_of(part))
         elif isinstance(part, str | bytes):
             items += 1 + len(part)
             magnitude += len(part) - part.count("a" if isinstance(part, str) else b"a")  # type: ignore[arg-type]
@@ -83,6 +90,8 @@ def _simpler(value: Any) -> Iterator[Any]:
         for index in range(len(value)):
             yield value.replace(value[index : index + 1], plain)  # type: ignore[arg-type]
             yield value[:index] + plain + value[index + 1 :]
+    elif type(value) in arrays.TAGS:
+        yield from simpler_records(value, shorter, _simpler)
     elif isinstance(value, _CONTAINERS):
         items = list(value.items() if isinstance(value, dict) else value)
         yield from map(type(value), shorter(items))

@@ -20,6 +20,8 @@ _READ_FILE, _READ_DIR = 1 << 2, 1 << 3
 # How many file rights each Landlock version knows. All are denied, except those that we grant.
 _FILE_RIGHTS = {1: 13, 2: 14, 3: 15, 4: 15, 5: 16}
 
+PACKAGE_FOLDERS: list[Path] = []  # which may be read too
+
 _libc = ctypes.CDLL(None, use_errno=True)
 
 
@@ -97,6 +99,7 @@ class Confinement:
 
 def _readable() -> Iterator[tuple[Path, int]]:
     """Python's own library, entry by entry, because site-packages often lies inside it."""
+    yield from ((folder, _READ_FILE | _READ_DIR) for folder in PACKAGE_FOLDERS)
     for folder in filter(Path.is_dir, map(Path, sys.path)):
         yield folder, _READ_DIR
         for entry in folder.iterdir():

@@ -11,6 +11,7 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from grader.sandbox import arrays
 from grader.sandbox.protocol import EFFECTS
 from grader.sandbox.values import Raised, decode, encode
 
@@ -39,6 +40,9 @@ def replay(observed: str, arguments: tuple[Any, ...]) -> Any:
     containers = list(_containers(arguments))
     for number, content in changes.items():
         container, items = containers[number], [_read(item, containers) for item in content]
+        if arrays.CONVERTER and arrays.is_real(container):
+            arrays.CONVERTER.overwrite(container, decode(items[0]))
+            continue
         container.clear()
         if isinstance(container, dict):
             for key, value in items:  # a Counter's `update` would count the pairs
@@ -52,7 +56,7 @@ def replay(observed: str, arguments: tuple[Any, ...]) -> Any:
 
 
 def _containers(value: Any) -> Iterator[Any]:
-    if isinstance(value, list | dict | set):
+    if isinstance(value, list | dict | set) or arrays.is_real(value):
         yield value
     if isinstance(value, list | tuple | dict):
         for item in dict.values(value) if isinstance(value, dict) else value:
@@ -60,6 +64,8 @@ def _containers(value: Any) -> Iterator[Any]:
 
 
 def _content(container: Any, numbers: dict[int, int]) -> list[Any]:
+    if arrays.is_real(container):
+        return [encode(container)]
     items = container.items() if isinstance(container, dict) else container
     return [_write(item, numbers) for item in items]
 

@@ -6,6 +6,7 @@ import importlib
 import os
 import sys
 
+from grader.sandbox.inside import plotting
 from grader.sandbox.protocol import Tier
 
 # These need a system library, which only the template can still open.
@@ -28,3 +29,4 @@ def prepare(tier: Tier) -> None:
         with contextlib.suppress(ImportError):
             importlib.import_module(name)
     vars(sys.modules["builtins"])["help"] = _sitebuiltins._Helper()  # `python -S` has none
+    plotting.install()

@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import islice
 from json.encoder import encode_basestring_ascii as quote
-from random import seed
+from marshal import dumps, loads
 from typing import Any
 
 from grader.sandbox.inside import streams, watching
+from grader.sandbox.inside.chance import seed
 from grader.sandbox.inside.console import Console, Screen
 from grader.sandbox.inside.disk import DISK
 from grader.sandbox.inside.reporting import Journal, encode_error
@@ -20,6 +21,20 @@ from grader.sandbox.scripts import GRADED, MAIN, OPERATORS, Playing, Step
 from grader.sandbox.values import Opaque, Ref, Yielded, decode, encode
 
 _CONTAINERS = (list, tuple, set, frozenset, dict)
+
+
+def drawing(function: Any, draws: int, write: Any = None, read: Any = loads) -> Any:
+    """Its answer is the list of several calls' answers, each on arguments of its own."""
+    if draws == 1:
+        return function
+
+    def call(*arguments: Any) -> list[Any] | None:
+        case = write(arguments) if write else dumps(arguments, 2)
+        seed(case)  # so that a case fails alone as it does among the others
+        answers = [function(*(read(case) if n else arguments)) for n in range(draws)]
+        return None if all(answer is None for answer in answers) else answers
+
+    return call
 
 
 class Player:
@@ -33,17 +48,18 @@ class Player:
         self._kept: dict[str, Any] = {}
         self._console: Console | None = None
 
-    def answer(self, case: Any) -> str:
+    def answer(self, case: Any, draws: int = 1) -> str:
         """`case` is a script's data, or any case's text if `marshal` could not carry it."""
-        text = case if type(case) is str else ""
-        if text:
-            case = decode(text)
+        if type(case) is str:
+            case = decode(case)
         if type(case) is dict:
             return self._play(case)
+        before = encode(case)
         try:
-            return encode(self._stage.graded(self._path)(*case), self._limit)
+            function = drawing(self._stage.graded(self._path), draws, encode, decode)
+            return encode(function(*case), self._limit)
         finally:
-            if encode(case) != text:
+            if encode(case) != before:
                 self._journal.event(CHANGED)
 
     def _play(self, script: dict[str, Any]) -> str:

@@ -7,13 +7,13 @@ import signal
 import sys
 from collections.abc import Sequence
 from marshal import dumps, loads
-from random import seed
 from types import ModuleType
 from typing import Any, NoReturn
 
 from grader.sandbox.inside import loading, streams, watching
+from grader.sandbox.inside.chance import seed
 from grader.sandbox.inside.disk import DISK
-from grader.sandbox.inside.playing import Player
+from grader.sandbox.inside.playing import Player, drawing
 from grader.sandbox.inside.reporting import Channel, Journal, encode_error
 from grader.sandbox.inside.stage import Stage, StudentStage
 from grader.sandbox.inside.stand_ins import StandIns, Wanted
@@ -41,19 +41,6 @@ def g(x): return x
 
 def _leave(code: object = None) -> NoReturn:
     raise SystemExit(code)
-
-
-def _drawing(function: Any, draws: int) -> Any:
-    """Its answer is the list of several calls' answers, each on arguments of its own."""
-    if draws == 1:
-        return function
-
-    def call(*arguments: Any) -> list[Any] | None:
-        seed(case := dumps(arguments, 2))  # so that a case fails alone as it does among the others
-        answers = [function(*(loads(case) if n else arguments)) for n in range(draws)]
-        return None if all(answer is None for answer in answers) else answers
-
-    return call
 
 
 def prepare() -> None:
@@ -173,11 +160,11 @@ class Runner:
             try:
                 if is_call:
                     if function is None:
-                        function = _drawing(stage.graded(path), draws)
+                        function = drawing(stage.graded(path), draws)
                     answer = encode(function(*arguments), limit)
                 else:
                     player = player or Player(stage, path, rules, limit, journal, len(cases) == 1)
-                    answer = player.answer(arguments)
+                    answer = player.answer(arguments, draws)
             except BaseException as error:
                 if watching.is_out_of_memory(error):
                     self._answer_out_of_memory(error)

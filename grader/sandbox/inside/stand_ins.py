@@ -11,6 +11,7 @@ from inspect import Parameter, Signature, signature
 from marshal import dumps, loads
 from typing import Any, Self
 
+from grader.sandbox import arrays
 from grader.sandbox.inside.effects import replay
 from grader.sandbox.inside.reporting import Channel
 from grader.sandbox.protocol import ASK, EFFECTS
@@ -25,8 +26,13 @@ Wanted = tuple[str, Names, Names, bytes, Names]  # the fields of a `StandIn`
 
 
 def call_key(arguments: tuple[Any, ...]) -> int:
-    """A call's key in a table. All children of one template hash alike."""
-    return hash(dumps(arguments, 2))
+    """A call's key in a table. All children hash alike."""
+    return hash(packed_call(arguments))
+
+
+def packed_call(arguments: Any) -> bytes:
+    """Raises `ValueError` for what `marshal` cannot carry. It would take an array for its bytes."""
+    return dumps(encode(arguments, MAX_QUESTION_CHARS) if arrays.CONVERTER else arguments, 2)
 
 
 class StandIns:

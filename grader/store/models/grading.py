@@ -19,6 +19,7 @@ class ExerciseVersion(Base):
     max_score: Mapped[float]
     files: Mapped[dict[str, Any]] = mapped_column(deferred=True)
     suite: Mapped[bytes] = mapped_column(deferred=True)  # JSON, compressed with zlib
+    packages: Mapped[str] = mapped_column(server_default="")  # with spaces between them
 
 
 class Check(Leased):
@@ -31,6 +32,7 @@ class Check(Leased):
     findings: Mapped[list[Any]] = mapped_column(JSON)
     archive: Mapped[bytes] = mapped_column(deferred=True)
     accepted_at: Mapped[datetime | None]  # when an instructor chose to use it despite its problems
+    packages: Mapped[str] = mapped_column(server_default="")  # as in `ExerciseVersion`
 
 
 class DeletedLink(Numbered):

@@ -14,6 +14,7 @@ from grader.courses.submitting import one_by_one
 from grader.exchange.downloads import assignment_grades, code_files
 from grader.exchange.sheets import write_csv
 from grader.grades.results import Result, results_of
+from grader.jobs.abilities import awaited_packages
 from grader.judging.verdict import FunctionVerdict
 from grader.lti import outbox
 from grader.people import enrolments
@@ -64,6 +65,7 @@ def class_overview(visit: Staff) -> Response:
     with visit.reading() as session:
         results, functions = _class(session, visit)
         refused = outbox.census(session, assignment_id=visit.assignment.id)["refused"]
+        awaited = awaited_packages(session, visit.assignment.id)
     full_marks = results[0].max_score if results else 0
     return page(
         visit,
@@ -72,6 +74,7 @@ def class_overview(visit: Staff) -> Response:
         full_marks=full_marks,
         after=STUCK_AFTER,
         refused=refused,
+        awaited_packages=awaited,
     )
 
 

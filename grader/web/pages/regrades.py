@@ -4,6 +4,7 @@ from fastapi import APIRouter, Response
 
 from grader.courses import adjusting, uploads
 from grader.courses.queueing import failed_in
+from grader.jobs.abilities import awaited_packages
 from grader.regrading import lifecycle
 from grader.regrading.preview import preview
 from grader.store.models import RegradeState
@@ -65,12 +66,13 @@ def retry(visit: Staff) -> str:
 def regrade(visit: Staff) -> Response:
     with visit.reading() as session:
         seen = preview(session, lifecycle.find(session, visit.path_id("regrade"), visit.assignment))
-        unscored = 0
+        unscored, awaited = 0, awaited_packages(session, visit.assignment.id)
         if seen.regrade.state is RegradeState.UNDONE:
             unscored = len(failed_in(session, visit.assignment, visit.assignment.round_id))
     statuses = sorted({status for pair in seen.statuses for status in pair})
     changes = paging.page_of(visit, seen.changes + seen.shielded)
-    return page(visit, "regrade", seen=seen, changes=changes, statuses=statuses, unscored=unscored)
+    values = {"statuses": statuses, "unscored": unscored, "awaited_packages": awaited}
+    return page(visit, "regrade", False, seen=seen, changes=changes, **values)
 
 
 @router.post("/regrades/{regrade}")
