@@ -6,7 +6,7 @@ from sqlalchemy.orm import Session
 
 from grader.errors import InputError
 from grader.exchange.editing import new_suffix, with_cells
-from grader.exchange.grade_columns import choose_column, find_table, full_marks
+from grader.exchange.grade_columns import choose_column, find_tables, full_marks
 from grader.exchange.grade_tables import GradeColumn, GradeTable
 from grader.exchange.gradebooks import Export, Gradebook, Scores
 from grader.exchange.moodle_rows import MoodleRows
@@ -30,7 +30,6 @@ _ANOTHER_ASSIGNMENT = (
 
 @dataclass(frozen=True)
 class _OwnSheet:
-    data: bytes
     table: GradeTable
     column: GradeColumn
     identities: dict[int, ExternalIdentity]  # by row, with the ids that hold for this assignment
@@ -46,7 +45,8 @@ def fill(
     encoding: str = "",
 ) -> Export:
     """What the sheet shows of who is who lasts only if `session` is committed."""
-    return _filled(session, assignment, _read(session, assignment, data, form, heading, encoding))
+    sheets = _read(session, assignment, data, form, heading, encoding)
+    return _filled(session, assignment, data, sheets)
 
 
 def fill_and_mend_roster(
@@ -60,11 +60,11 @@ def fill_and_mend_roster(
 ) -> Export:
     """Also merges students whom one row's ids join, and parts those whom a name joined wrongly."""
     with database.reading() as session:
-        sheet = _read(session, assignment, data, form, heading, encoding)
-    identities = list(sheet.identities.values())
+        sheets = _read(session, assignment, data, form, heading, encoding)
+    identities = _identities(sheets)
     mended = reconciling.reconcile_in_slices(database, assignment.course, identities, actor_id)
     with database.reading() as session:
-        made = _filled(session, assignment, sheet)
+        made = _filled(session, assignment, data, sheets)
     return made._replace(remarks=made.remarks + mended)
 
 
@@ -75,66 +75,115 @@ def _read(
     form: Gradebook | None,
     heading: str,
     encoding: str,
+) -> list[_OwnSheet]:
+    """Each tab that has the assignment's column, as where there is one for each section."""
+    sheets, refusals = [], []
+    for table in find_tables(data, heading, encoding):
+        try:
+            choose_column(table, assignment, heading)
+        except InputError as refusal:
+            refusals.append(refusal)
+        else:
+            sheets.append(_read_tab(session, assignment, table, form, heading))
+    if not sheets:
+        raise refusals[0]
+    _require_one_tab_each(sheets)
+    if sheets[1:] and new_suffix(data, sheets[0].table.sheet):
+        raise InputError("only an xlsx or ods can be filled in in several sheets: save it as one")
+    return sheets
+
+
+def _identities(sheets: list[_OwnSheet]) -> list[ExternalIdentity]:
+    return [seen for sheet in sheets for seen in sheet.identities.values()]
+
+
+def _require_one_tab_each(sheets: list[_OwnSheet]) -> None:
+    """One of the two may well be a backup."""
+    tabs: dict[object, str] = {}
+    for sheet in sheets:
+        name = sheet.table.sheet.name
+        for seen in sheet.identities.values():
+            for key in filter(None, [*seen.keys.items(), seen.email]):
+                if tabs.setdefault(key, name) != name:
+                    both = one_line(f"“{tabs[key]}” and “{name}”", 100)
+                    raise InputError(
+                        f"the sheets {both} have the same students: hide the one that must stay "
+                        "as it is"
+                    )
+
+
+def _read_tab(
+    session: Session,
+    assignment: Assignment,
+    table: GradeTable,
+    form: Gradebook | None,
+    heading: str,
 ) -> _OwnSheet:
-    table = find_table(data, heading, encoding)
     if table.form and form and form not in (table.form, Gradebook.CSV, Gradebook.XLSX):
         raise InputError(f"this is a sheet from {table.form.title()}, not from {form.title()}")
     column = choose_column(table, assignment, heading)
     full_marks(table, column)  # which may refuse, and must do so before the roster is touched
     if not table.participants:
-        return _OwnSheet(data, table, column, table.identities)
+        return _OwnSheet(table, column, table.identities)
     moodle = MoodleRows(Register(session, assignment.course_id), assignment.id, table)
     if not moodle.is_of_another_assignment():
         numbered = {row: moodle.with_number(row, seen) for row, seen in table.identities.items()}
-        return _OwnSheet(data, table, column, numbered)
+        return _OwnSheet(table, column, numbered)
     if not heading:
         raise InputError(
             f"this worksheet {_ANOTHER_ASSIGNMENT}. To fill it in all the same, name its column"
         )
-    return _OwnSheet(
-        data, table, column, table.identities, f"This worksheet {_ANOTHER_ASSIGNMENT}."
-    )
+    return _OwnSheet(table, column, table.identities, f"This worksheet {_ANOTHER_ASSIGNMENT}.")
 
 
-def _filled(session: Session, assignment: Assignment, sheet: _OwnSheet) -> Export:
+def _filled(
+    session: Session, assignment: Assignment, data: bytes, sheets: list[_OwnSheet]
+) -> Export:
     # Before the scores are loaded, since it may move work from one line of the roster to another.
-    reconciling.reconcile(session, assignment.course, list(sheet.identities.values()), None)
-    table, scores = sheet.table, Scores(session, assignment)
-    register = Register(session, assignment.course_id)
-    if sheet.warning:
-        scores.remarks.append(sheet.warning)
-    owners, doubts = _owners(register, sheet, scores)
-    if table.participants:
-        owners = _with_groups(MoodleRows(register, assignment.id, table), table, owners, scores)
-    if scores.of and not owners:
+    reconciling.reconcile(session, assignment.course, _identities(sheets), None)
+    scores, register = Scores(session, assignment), Register(session, assignment.course_id)
+    scores.remarks += [sheet.warning for sheet in sheets if sheet.warning]
+    owners, doubts = _owners(register, sheets, scores)
+    for index, table in enumerate(sheet.table for sheet in sheets):
+        if table.participants:
+            moodle = MoodleRows(register, assignment.id, table)
+            owners[index] = _with_groups(moodle, table, owners[index], scores)
+    placed = {line for own in owners for line in own.values()}
+    if scores.of and not placed:
         scored = one_line(", ".join(sorted(line.student for line in scores.of)), 100)
         raise InputError(
             f"no row of this sheet is surely of a student with a score ({scored}): "
             "is it this course's?" + "".join(f" {doubt}" for doubt in doubts[:3])
         )
     scores.remarks += doubts[:_MAX_DOUBTS]
-    values = _values(table, sheet.column, owners, scores)
-    cells = {(row, sheet.column.place): value for row, value in values.items()}
-    content = with_cells(sheet.data, table.sheet, cells, table.decimal_mark)
-    if suffix := new_suffix(sheet.data, table.sheet):
+    content, first = data, sheets[0].table.sheet
+    for sheet, own in reversed(list(zip(sheets, owners, strict=True))):
+        table = sheet.table
+        values = _values(table, sheet.column, own, scores, names_tab=bool(sheets[1:]))
+        cells = {(row, sheet.column.place): value for row, value in values.items()}
+        content = with_cells(content, table.sheet, cells, table.decimal_mark)
+    if suffix := new_suffix(data, first):
         scores.remarks.append(f"This is a new {suffix} file, with the values of that one sheet.")
-    missing = sorted(scores.of.keys() - set(owners.values()), key=lambda line: line.student)
-    if missing and (doubt := encoding_remark(table.sheet.encoding, sheet.data.isascii())):
+    missing = sorted(scores.of.keys() - placed, key=lambda line: line.student)
+    if missing and (doubt := encoding_remark(first.encoding, data.isascii())):
         scores.remarks.append(doubt)
     return scores.export(content, missing, "no row is surely theirs")._replace(new_suffix=suffix)
 
 
-def _owners(register: Register, sheet: _OwnSheet, scores: Scores) -> tuple[_Owners, list[str]]:
-    """Also says which rows are in doubt."""
-    owners, doubts = {}, []
-    matches = register.match_all(sheet.identities.values())
-    for row, match in zip(sheet.identities, matches, strict=True):
+def _owners(
+    register: Register, sheets: list[_OwnSheet], scores: Scores
+) -> tuple[list[_Owners], list[str]]:
+    """For each sheet. Also says which rows are in doubt. A namesake may be in another sheet."""
+    owners, doubts = [_Owners() for _ in sheets], []
+    rows = [(index, row) for index, sheet in enumerate(sheets) for row in sheet.identities]
+    for (index, row), match in zip(rows, register.match_all(_identities(sheets)), strict=True):
         # A row's two lines may have been impossible to merge. Then neither score is surely its own.
         scored = [line for line in match.lines if line in scores.of]
         if len(scored) == 1:
-            owners[row] = scored[0]
+            owners[index][row] = scored[0]
         elif match.by is MatchedBy.DOUBT:
-            doubts.append(one_line(f"Row {row + 1} is left as it was: {match.reason}."))
+            tab = f" of “{sheets[index].table.sheet.name}”" if sheets[1:] else ""
+            doubts.append(one_line(f"Row {row + 1}{tab} is left as it was: {match.reason}."))
     return owners, doubts
 
 
@@ -155,7 +204,7 @@ def _with_groups(moodle: MoodleRows, table: GradeTable, own: _Owners, scores: Sc
 
 
 def _values(
-    table: GradeTable, column: GradeColumn, owners: _Owners, scores: Scores
+    table: GradeTable, column: GradeColumn, owners: _Owners, scores: Scores, names_tab: bool
 ) -> dict[int, float]:
     """By row, out of the sheet's full marks. What its reader must know goes to the remarks."""
     stated, old = full_marks(table, column), table.cells(column.place)
@@ -172,6 +221,8 @@ def _values(
         if row not in excused
     }
     filled = f"Filled in {count(len(values), 'score')} under “{one_line(column.heading, 100)}”"
+    if names_tab:
+        filled += f" in “{one_line(table.sheet.name, 100)}”"
     scores.remarks.insert(0, f"{filled}{scale}.")
     if replaced := sum(table.number(old[row]) not in (None, values[row]) for row in values):
         scores.remarks.append(f"Replaced what the sheet had: {count(replaced, 'grade')}.")

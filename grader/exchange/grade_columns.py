@@ -24,17 +24,24 @@ _CANVAS_OWN_ROWS = 3
 
 
 def find_table(data: bytes, heading: str = "", encoding: str = "") -> GradeTable:
-    """With `heading`, a sheet of no known platform will do if it has that column."""
+    return find_tables(data, heading, encoding)[0]
+
+
+def find_tables(data: bytes, heading: str = "", encoding: str = "") -> list[GradeTable]:
+    """At most one in each tab. With `heading`, any sheet will do that has that column."""
     starts = [
         GradeTable(sheet, start)
         for sheet in readings(data, encoding)
         for start, row in enumerate(sheet.rows[:TITLE_ROWS])
         if len(row) > 1
     ]
+    found: dict[str, GradeTable] = {}
     # Headings fill their row, and the right separator parts the most cells.
     for start in sorted(starts, key=lambda each: -sum(map(bool, each.headings))):
-        if table := _recognised(start, heading):
-            return table
+        if start.sheet.name not in found and (table := _recognised(start, heading)):
+            found[start.sheet.name] = table
+    if found:
+        return list(found.values())
     raise InputError(
         "no column for grades was found, or no students: the sheet needs their rows, under "
         "headings for id, username or email, and you may name its column"

@@ -15,18 +15,14 @@ from grader.exchange.platform_archives import (
 )
 from grader.exchange.titles import (
     is_program_name,
+    is_section_name,
     is_title,
     several_exercises,
     without_ending,
-    words_in,
 )
 from grader.exchange.unpacking import File
 from grader.exercises.exercise import Exercise
 
-_SECTION_WORDS = (
-    "group section class submissions monday tuesday wednesday thursday friday "
-    "groep reeks inzendingen maandag dinsdag woensdag donderdag vrijdag"
-)
 _FULL_NAME = re.compile(r"[^\W\d_a-z][^\d_]* [^\W\d_a-z][^\d_]*(-\d+)?")
 _MAX_OWN_FILES = 20
 _NAMELESS = "nothing says whose it is"
@@ -93,20 +89,16 @@ def _sections(
             folder = folder[:-1]  # as in Group B/bob/main.py
         names = {without_ending(file.parts[len(folder)]) for file in own}
         are_people = len(names) > 2 and all(map(_FULL_NAME.fullmatch, names))
-        is_section = len(folder) > len(wrapper) and (are_people or _is_section_name(top))
+        is_section = len(folder) > len(wrapper) and (are_people or is_section_name(top))
         if is_section and not any(is_program_name(name, exercise) for name in names):
             members[folder] = names
-        elif _is_section_name(top):  # as Group 2/main.py shows, these groups hand in together
+        elif is_section_name(top):  # as Group 2/main.py shows, these groups hand in together
             return []
     # A name that two folders have, such as v1, is no student's. Nor is a team's only file.
     counts = Counter(name.lower() for names in members.values() for name in names)
     if max(counts.values(), default=0) > 1 or len(counts) == len(members):
         return []
     return list(members)
-
-
-def _is_section_name(name: str) -> bool:
-    return bool(set(words_in(name)[:1]) & set(_SECTION_WORDS.split()))
 
 
 def _wrapper(code: Sequence[File], exercise: Exercise, fit: Fit) -> tuple[str, ...]:
@@ -155,7 +147,7 @@ def _is_one_students_folder(
 
 
 def _is_full_name(name: str, exercise: Exercise) -> bool:
-    is_something_else = is_program_name(name, exercise) or _is_section_name(name)
+    is_something_else = is_program_name(name, exercise) or is_section_name(name)
     return bool(_FULL_NAME.fullmatch(name)) and not is_something_else
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from typing import NamedTuple
 
 from grader.errors import InputError
@@ -25,6 +26,7 @@ from grader.exchange.sheets import (
     readings,
     too_many_rows,
 )
+from grader.exchange.titles import is_section_name
 from grader.people.identifiers import CANVAS, USERNAME, email_key, student_key, tidy
 from grader.people.roster_changes import Entry
 from grader.store.models import Role
@@ -100,8 +102,11 @@ def preview_roster(data: bytes, choices: RosterChoices = _UNSAID) -> RosterReadi
 
 def _read(data: bytes, choices: RosterChoices, reading: RosterReading) -> None:
     sheets = readings(data, choices.encoding)
+    sheets = _with_sections_joined(sheets)
     recognised = _find_headings(sheets)
     sheet, start = recognised or _first_row_of_table(sheets)
+    if recognised:
+        sheet, start = _with_one_row_of_headings(sheet, start)
     headings, below = sheet.rows[start], sheet.rows[start + 1 :]
     reading.encoding, reading.headings_recognised = sheet.encoding, bool(recognised)
     reading.headings = [one_line(tidy(cell), 100) for cell in headings]
@@ -123,12 +128,30 @@ def _read(data: bytes, choices: RosterChoices, reading: RosterReading) -> None:
     first = start if reading.first_row_is_person else start + 1
     captions: list[int] = []
     entries = list(_entries(sheet, start, first, columns, captions))
+    if _is_head_count(entries):
+        captions.append(int(entries.pop().place.removeprefix("row ")))
     if not entries:
         raise InputError("there is nobody below the headings")
     if len(entries) > MAX_ROWS:
         raise too_many_rows()
     reading.entries = _distinct(entries)
     reading.report = _report(reading, captions, data.isascii())
+    if " + " in sheet.name:
+        reading.report += one_line(f" Read as one list, with rows counted on: {sheet.name}.", 300)
+
+
+def _with_sections_joined(sheets: list[Sheet]) -> list[Sheet]:
+    """Tabs such as "Group A" and "Group B". Any other may list those who have left."""
+    tables = [found for sheet in sheets if sheet.name and (found := _find_headings([sheet]))]
+    are_sections = all(
+        is_section_name(sheet.name) or re.match(r"(?i)lab\b|tutorial\b", sheet.name)
+        for sheet, _ in tables
+    )
+    if not (tables[1:] and are_sections) or len({(*s.rows[start],) for s, start in tables}) > 1:
+        return sheets
+    (first, _), *others = tables
+    rows = [row for sheet, start in others for row in sheet.rows[start + 1 :]]
+    return [first._replace(rows=first.rows + rows, name=" + ".join(s.name for s, _ in tables))]
 
 
 def _find_headings(sheets: Sequence[Sheet]) -> tuple[Sheet, int] | None:
@@ -147,6 +170,24 @@ def _find_headings(sheets: Sequence[Sheet]) -> tuple[Sheet, int] | None:
         raise InputError(f"the sheets {names} both hold a roster: save each as a file of its own")
     _, sheet, index = max(found, key=lambda each: each[0])
     return sheet, index
+
+
+def _with_one_row_of_headings(sheet: Sheet, start: int) -> tuple[Sheet, int]:
+    """As where "Name" spans "First name" and "Last name" in the row below it."""
+    upper, lower = [*sheet.rows[start : start + 2], []][:2]
+    filled = [cell for cell in lower if cell.strip()]
+    if len(filled) < 2 or not all(candidates([cell]) for cell in filled):
+        return sheet, start
+    rows = list(sheet.rows)
+    rows[start + 1] = [below or above for above, below in zip_longest(upper, lower, fillvalue="")]
+    return sheet._replace(rows=rows), start + 1
+
+
+def _is_head_count(entries: Sequence[Entry]) -> bool:
+    """Whether the last row only counts the others, in the column of their longer ids."""
+    if len(entries) < 3 or entries[-1].email or entries[-1].student != str(len(entries) - 1):
+        return False
+    return all(len(each.student) > len(entries[-1].student) + 1 for each in entries[:-1])
 
 
 def _first_row_of_table(sheets: Sequence[Sheet]) -> tuple[Sheet, int]:
@@ -235,11 +276,14 @@ def _is_caption(row: list[str], cells: dict[str, str]) -> bool:
     """Such as "Total: 2 students" or "Group B". A name alone may be someone who lacks an id."""
     filled = [cell for cell in row if cell.strip()]
     first, others = tidy(filled[0]), filled[1:]
+    if all(cell.strip(" .")[:1] in ("@", "") for cell in filled):  # a formula, dragged too far
+        return True
     if any("@" in cell or "\n" in cell for cell in filled):
         return False
     is_total = any(cell.strip(" :").lower() in _TOTAL_WORDS for cell in filled)
     is_rule = not any(map(str.isalnum, "".join(filled)))  # such as a line of dashes
-    if first.endswith(":") or is_total or is_rule:
+    is_section = not others and is_section_name(first) and " " in first
+    if first.endswith(":") or is_total or is_rule or is_section:
         return True
     if others or " " not in first or not re.search(r"[^\W\d]{3}", first):
         return False

@@ -13,7 +13,14 @@ from typing import NamedTuple
 from grader.archives import Room, is_zip, open_zip
 from grader.errors import InputError
 from grader.exchange.open_document import is_ods, ods_tabs
-from grader.exchange.workbooks import MAX_COLUMNS, XLS_SIGNATURE, xls_tabs, xlsx_tabs
+from grader.exchange.workbooks import (
+    MAX_COLUMNS,
+    XLS_SIGNATURE,
+    Tabs,
+    web_page_tabs,
+    xls_tabs,
+    xlsx_tabs,
+)
 from grader.text import clean, decoded, encoding_title
 
 MAX_ROWS = 20_000  # of people
@@ -54,7 +61,7 @@ def readings(data: bytes, encoding: str = "", max_rows: int = MAX_ROWS) -> list[
     if not data.strip():
         raise InputError("this file is empty")
     if is_zip(data) or data.startswith(XLS_SIGNATURE):
-        return [_in_columns(sheet, max_rows) for sheet in _workbook(data, max_rows)]
+        return [_in_columns(sheet, max_rows) for sheet in _workbook(_tabs(data), max_rows)]
     title = encoding and encoding_title(encoding)
     if not (found := decoded(data, encoding)):
         if encoding:
@@ -63,6 +70,8 @@ def readings(data: bytes, encoding: str = "", max_rows: int = MAX_ROWS) -> list[
             "this is neither xlsx nor CSV in a usual encoding: choose its encoding, or save it "
             "as xlsx or as CSV in UTF-8"
         )
+    if re.match(r"\s*<[!?a-zA-Z]", found[0]):
+        return _workbook(web_page_tabs(found[0]), max_rows)
     text, encoding = with_rows_unquoted(found[0]), found[1].removesuffix("_sig")
     top = "".join(islice(io.StringIO(text, newline=None), 2 * TITLE_ROWS))
     separators = [each for each in _SEPARATORS if each == "," or each in top]
@@ -126,12 +135,14 @@ def reading_a_workbook() -> Iterator[None]:
         raise InputError("this workbook is damaged: save it again") from None
 
 
-def _workbook(data: bytes, max_rows: int) -> list[Sheet]:
-    if is_zip(data):
-        archive = open_zip(data, WORKBOOK_ROOM)
-        tabs = ods_tabs(archive) if is_ods(archive) else xlsx_tabs(archive)
-    else:
-        tabs = xls_tabs(data)
+def _tabs(data: bytes) -> Tabs:
+    if not is_zip(data):
+        return xls_tabs(data)
+    archive = open_zip(data, WORKBOOK_ROOM)
+    return ods_tabs(archive) if is_ods(archive) else xlsx_tabs(archive)
+
+
+def _workbook(tabs: Tabs, max_rows: int) -> list[Sheet]:
     with reading_a_workbook():
         sheets = [
             Sheet(_bounded(map(_without_empty_tail, rows), max_rows), name)

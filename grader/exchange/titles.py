@@ -15,6 +15,21 @@ _PROGRAM_WORDS = (
     "week task oplossing oefening opdracht opgave functies hulp model sample reference "
     "starter template check grade grader all"
 )
+_SECTION_WORDS = (
+    "group section class submissions monday tuesday wednesday thursday friday "
+    "groep reeks inzendingen maandag dinsdag woensdag donderdag vrijdag"
+)
+# What students and staff add to a file's name.
+_STATE_WORDS = "done late final graded checked copy new old fixed v klaar laat nagekeken kopie"
+
+
+def is_section_name(name: str) -> bool:
+    return bool(set(words_in(name)[:1]) & set(_SECTION_WORDS.split()))
+
+
+def names_nobody(word: str) -> bool:
+    """For one of `words_in`."""
+    return word in f"{_PROGRAM_WORDS} {_STATE_WORDS}".split()
 
 
 def is_title(name: str, exercise: Exercise) -> bool:

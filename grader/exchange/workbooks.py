@@ -1,9 +1,10 @@
-"""Excel's workbooks: xlsx in both of its dialects, and the older xls."""
+"""Excel's workbooks: xlsx in both of its dialects, the older xls, and what passes for xls."""
 
 import io
 import re
 import zipfile
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 from grader.archives import expand, stops_at_its_size, write_zip
@@ -89,3 +90,18 @@ def xls_tabs(data: bytes) -> Tabs:
     for sheet in book.sheets():
         if not sheet.visibility:
             yield sheet.name, (list(map(text, row)) for row in sheet.get_rows())
+
+
+def web_page_tabs(text: str) -> Tabs:
+    """Registrars' systems export a web page with a table, and call it xls for Excel to open."""
+    from lxml import html
+
+    def cells(row: Any) -> Iterator[str]:
+        for cell in islice(row.iterchildren("td", "th"), MAX_COLUMNS + 1):
+            span = cell.get("colspan", "")
+            yield " ".join(cell.text_content().split())
+            yield from [""] * (int(span[:2]) - 1 if span.isdecimal() else 0)
+
+    page = html.document_fromstring(text.encode(), html.HTMLParser(encoding="utf-8"))
+    if rows := list(page.iter("tr")):
+        yield "table", (list(cells(row)) for row in rows)

@@ -20,6 +20,7 @@ from grader.people.identifiers import (
     ExternalIdentity,
     looks_like_student_number,
     student_key,
+    without_zeros,
 )
 from grader.people.identities import add_identity
 from grader.people.matching import MatchedBy, Matcher
@@ -159,7 +160,9 @@ class RosterChanges:
             add_identity(self._session, line.person_id, STUDENT_ID, entry.number)
         register.learn(line, entry.identity)
         if entry.student and student_key(entry.student) != line.student.lower():
-            if entry.number or not has_number:  # a lesser id does not replace a student number
+            lost_zeros = without_zeros(line.student) == entry.student and by is not MatchedBy.CHOICE
+            # A lesser id does not replace a student number.
+            if (entry.number or not has_number) and not lost_zeros:
                 line.student = entry.student
         elif entry.email and line.student == line.email:  # their address stands in for an id
             line.student = entry.email

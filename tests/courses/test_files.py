@@ -259,3 +259,12 @@ def link():
 def test_a_bad_zip_is_refused(data, cause):
     with pytest.raises(InputError, match=cause):
         read_zip(data, Room(files=10, mib=1))
+
+
+def test_a_tab_for_each_section_is_one_roster():
+    book = openpyxl.load_workbook(io.BytesIO(workbook(*([["id"], [id_]] for id_ in ("s1", "s2")))))
+    book.worksheets[0].title, book.worksheets[1].title = "Group A", "Lab 2"
+    book.save(saved := io.BytesIO())
+    roster = read_roster(saved.getvalue())
+    assert [entry.student for entry in roster.entries] == ["s1", "s2"]
+    assert "Group A + Lab 2" in roster.report

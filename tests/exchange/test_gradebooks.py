@@ -339,3 +339,22 @@ Participant 702,Jo Doe,other@example.org,
     assert [row.split(",")[3] for row in rows[1:]] == ["", "10"]
     assert "Filled in 1 score" in lite[who].form(f"{WORK}/gradebook/fill", {"sheet": ("a", sheet)})
     assert ("s1" in lite.scores()) is not lasts
+
+
+def tabs(**rows):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, row in rows.items():
+        sheet = book.create_sheet(name)
+        sheet.append(["Username", "Test [Total Pts: 10 Score]"])
+        sheet.append([row])
+    book.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+def test_each_sections_tab_is_filled_in_and_a_backup_is_never_guessed_at(graded):
+    made = filled(graded, tabs(A="kim", B="zdoe"))
+    assert [sheet.rows[1] for sheet in readings(made.content)] == [["kim"], ["zdoe", "7.5"]]
+    assert made.remarks[1].endswith("in “B”.") and not made.left_out
+    with pytest.raises(InputError, match="“Old” and “New” have the same students"):
+        filled(graded, tabs(Old="zdoe", New="zdoe"))

@@ -7,7 +7,7 @@ from grader.exchange.class_archives import read_archive
 from grader.exchange.refiling import by_roster
 from grader.exchange.rosters import read_roster
 from tests.support.samples import DOUBLE, zipped
-from tests.support.site import ADDRESS, EXERCISE
+from tests.support.site import ADDRESS, COURSE, EXERCISE
 
 INDEX = "filename,id,full_name\n{0}/a.py,{1},{0}"
 
@@ -71,8 +71,53 @@ def test_a_word_after_brightspaces_date_changes_nothing():
     assert (bundle.label, bundle.attempts[0].moment.hour) == ("Jo Doe", 14)
 
 
-@pytest.mark.parametrize("below", ["Average,,6.5", ",,\nAsk Tom about Bob,,"])
+@pytest.mark.parametrize(
+    "below", ["Average,,6.5", ",,\nAsk Tom about Bob,,", "Monday lab,,", ",,@example.org"]
+)
 def test_what_is_added_below_a_roster_is_left_out_and_named(below):
     roster = read_roster(f"Name,Student ID,Email\nJo Doe,s1,\n{below}".encode())
     assert [entry.student for entry in roster.entries] == ["s1"]
     assert "Rows left out" in roster.report
+
+
+ROSTER = "Student number,Name,Email\n0041207,Cy Lee,cy@example.org\n0041388,Di Roe,\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "owner"),
+    [
+        ("hw3_0041207.py", "0041207"),
+        ("Lee, Cy (0041207)/main.py", "0041207"),
+        ("Cy Lee DONE/main.py", "Cy Lee"),
+        ("week3-ann/main.py", "ann"),
+        ("Cy Lee Smith.py", None),
+        ("0041207_Smith.py", None),
+        ("0041207_0041388.py", None),
+        ("0041207_Di_Roe.py", None),
+        ("ann_bob.py", None),
+    ],
+)
+def test_a_name_that_holds_one_student_and_nobody_else_is_theirs(lite, name, owner):
+    lite["prof"].form(f"{COURSE}/people/roster", {"roster": ("r.csv", ROSTER)})
+    assert read(lite, {name: "", "bob.py": ""}).refiled == ({name: owner} if owner else {})
+
+
+def test_a_roster_that_has_lost_its_zeros_leaves_ours(lite):
+    for roster in (ROSTER, "Student number,Name,Email\n41207,Cy Lee,cy@example.org"):
+        lite["prof"].form(f"{COURSE}/people/roster", {"roster": ("r.csv", roster)})
+    assert "0041207" in lite["prof"].read(f"{COURSE}/people")
+
+
+@pytest.mark.parametrize(
+    "roster",
+    [
+        f"{ROSTER}2,,",
+        "Student number,Name,\n,First name,Last name\n0041207,Cy,Lee\n0041388,Di,Roe",
+        "<table><tr><th>Student number<th>Name<tr><td>0041207<td>Cy <b>Lee</b><tr><td>0041388"
+        "<td>Di&nbsp;Roe</table>",
+    ],
+    ids=["head count", "two rows of headings", "web page"],
+)
+def test_a_roster_as_a_registrar_lays_it_out(roster):
+    entries = read_roster(roster.encode()).entries
+    assert [(e.student, e.name) for e in entries] == [("0041207", "Cy Lee"), ("0041388", "Di Roe")]

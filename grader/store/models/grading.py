@@ -3,10 +3,12 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint
+from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from grader.store.models.base import Base, Leased, Numbered, part_of
+
+_EMPTY = text("''")
 
 
 class ExerciseVersion(Base):
@@ -19,7 +21,7 @@ class ExerciseVersion(Base):
     max_score: Mapped[float]
     files: Mapped[dict[str, Any]] = mapped_column(deferred=True)
     suite: Mapped[bytes] = mapped_column(deferred=True)  # JSON, compressed with zlib
-    packages: Mapped[str] = mapped_column(server_default="")  # with spaces between them
+    packages: Mapped[str] = mapped_column(server_default=_EMPTY)  # with spaces between them
 
 
 class Check(Leased):
@@ -32,7 +34,7 @@ class Check(Leased):
     findings: Mapped[list[Any]] = mapped_column(JSON)
     archive: Mapped[bytes] = mapped_column(deferred=True)
     accepted_at: Mapped[datetime | None]  # when an instructor chose to use it despite its problems
-    packages: Mapped[str] = mapped_column(server_default="")  # as in `ExerciseVersion`
+    packages: Mapped[str] = mapped_column(server_default=_EMPTY)  # as in `ExerciseVersion`
 
 
 class DeletedLink(Numbered):
