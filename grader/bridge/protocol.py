@@ -10,3 +10,13 @@ TESTS_SIDE = "grader.bridge.inside.running"
 STUDENT_SIDE = "grader.bridge.inside.student_side"
 WHOLE_FILE = "program"  # among the names that a test uses, if it runs the file from the top
 MAX_MESSAGE_BYTES = 32 * 2**20
+
+
+def qualified(module: str, name: str) -> str:
+    """A top-level name on the student's side. Their only or first file has no `module` here."""
+    return f"{module}:{name}" if module else name
+
+
+def parted(name: str) -> tuple[str, str]:
+    module, _, bare = name.rpartition(":")
+    return module, bare

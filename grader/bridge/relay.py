@@ -1,7 +1,7 @@
 """The parent's part: it passes each step on, and holds both children to their limits."""
 
 import json
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, Literal, NamedTuple, Protocol, TypeVar
@@ -68,6 +68,7 @@ class Plan(NamedTuple):
     is_program: bool
     aliases: Mapping[str, tuple[str, ...]]
     memory: int
+    other_modules: Sequence[str] = ()  # on the student's side: their own, and those supplied
 
 
 class Allowance(NamedTuple):
@@ -126,7 +127,8 @@ class _Relay:
     def run(self, plan: Plan, wanted: Collection[str] | None) -> list[str]:
         self._to_student(("converse", 0, protocol.STUDENT_SIDE, dict(plan.aliases)))
         fields = (plan.module, plan.tests, dict(plan.files), dict(plan.data), dict(plan.private))
-        answer: object = ("converse", 0, protocol.TESTS_SIDE, *fields, plan.names, plan.is_program)
+        facts = (plan.names, plan.is_program, list(plan.other_modules))
+        answer: object = ("converse", 0, protocol.TESTS_SIDE, *fields, *facts)
         found: list[str] = []
         while True:
             line = self._tests.exchange(answer, self._tests_meter, protocol.MAX_MESSAGE_BYTES)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from grader import projects
 from grader.checking import samples
 from grader.checking.constants import constant_solutions
 from grader.checking.findings import (
@@ -24,6 +25,7 @@ from grader.exercises.building import build_suite
 from grader.exercises.display import show
 from grader.exercises.exercise import Exercise, load_exercise
 from grader.exercises.host import Host
+from grader.exercises.layouts import homes_of, solution_as_sent
 from grader.exercises.manifest import FILE, line_of_key
 from grader.exercises.packing import load_samples
 from grader.exercises.rules import Kind
@@ -71,6 +73,7 @@ def prove(
     try:
         with Sandbox(tier) as sandbox, Judge(sandbox, exercise, suite, strict=True) as judge:
             proof = _Proof(exercise, suite, judge)
+            yield from proof.packages()
             yield from proof.tests()
             yield from proof.cases()
             basis = [*proof.repeatable(), *proof.outcomes(), *proof.reference()]
@@ -108,7 +111,14 @@ class _Proof:
         self._judge = judge
 
     def _place(self, function: str) -> str:
-        return f"reference.py, line {line_of(self._files['reference.py'], function)}"
+        home = homes_of(self._exercise).get(self._exercise.manifest.target(function), "")
+        file = self._exercise.solution_files.get(home, "reference.py")
+        return f"{file}, line {line_of(self._files[file], function)}"
+
+    def packages(self) -> Iterator[Finding]:
+        if self._exercise.manifest.packages and (versions := self._suite.built_with):
+            listed = ", ".join(f"{name} {version}" for name, version in versions.items())
+            yield passed(f"The expected answers come from {listed}")
 
     def tests(self) -> Iterator[Finding]:
         for name, suite in self._suite.functions.items():
@@ -171,7 +181,7 @@ class _Proof:
                     )
 
     def reference(self) -> Iterator[Finding]:
-        verdict = self._judge.judge(self._files["reference.py"].encode())
+        verdict = self._judge.judge(solution_as_sent(self._exercise))
         if verdict.status is not Status.CORRECT:
             name = next(f.name for f in verdict.functions if f.status != "correct")
             text = "submitted by itself, as a student's file is, the reference is not correct"
@@ -222,6 +232,8 @@ class _Proof:
         problems = {}
         for name, task in self._judge.tasks.items():
             for what, source in constant_solutions(task):
+                if home := homes_of(self._exercise).get(task.manifest.target(name)):
+                    source, _ = projects.join({home: source})
                 verdict = self._judge.judge(source.encode())
                 if score := next(each.score for each in verdict.functions if each.name == name):
                     advise = "Add cases to which that answer is wrong."

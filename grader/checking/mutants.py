@@ -57,6 +57,7 @@ class Mutant:
     before: str
     after: str
     source: str
+    file: str = "reference.py"
 
 
 def mutants(source: str, functions: Iterable[str], is_program: bool = False) -> list[Mutant]:

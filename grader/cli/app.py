@@ -194,7 +194,14 @@ def check(
 @app.command()
 def new(
     name: Annotated[Path, Argument(metavar="NAME", help="The folder to create.")],
-    solution: Annotated[Path, Option("--from", metavar="FILE", help="Your own solution.")],
+    solution: Annotated[
+        list[Path],
+        Option(
+            "--from",
+            metavar="FILE",
+            help="Your own solution, repeated for each file of a project. Or a Dodona folder.",
+        ),
+    ],
     no_sandbox: NoSandbox = False,
     inputs: Annotated[
         list[Path] | None,
@@ -212,7 +219,7 @@ def new(
     """Start an exercise from a reference solution."""
     from grader.cli import writing
 
-    writing.new(name, solution, no_sandbox, inputs or (), tests or ())
+    writing.new(name, solution[0], no_sandbox, inputs or (), tests or (), solution[1:])
 
 
 @app.command()

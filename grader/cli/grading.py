@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 from grader.cli import machine
@@ -35,7 +36,12 @@ def grade(
     zip_encoding: str = "",
 ) -> int:
     exercise = load_exercise(locate(name))
-    files = Files(paths, zip_encoding=zip_encoding)
+    listed, as_archive = exercise.manifest.submission, None
+    if listed:  # a folder that is not one project is a class's
+        from grader.exchange.class_archives import read_folder
+
+        as_archive = partial(read_folder, exercise=exercise, encoding=zip_encoding)
+    files = Files(paths, as_archive, zip_encoding, listed)
     files.open_archives(exercise)
     if not files.paths:
         return COULD_NOT
@@ -87,7 +93,7 @@ def _for_gradescope(
     if files.troubled:  # no results.json is better than a score that may be too low
         return COULD_NOT
     path, best = max(judged, key=lambda pair: (pair[1].score, pair[1].status is Status.CORRECT))
-    results = gradescope_json(one_line(Path(path).name), best, language)
+    results = gradescope_json(one_line(files.name_of(path)), best, language)
     output.write_text(json.dumps(results, indent=2) + "\n", "ascii")
     show_json(results)
     tell(

@@ -27,6 +27,7 @@ from grader.people.enrolments import find_member
 from grader.people.identifiers import ExternalIdentity, student_key
 from grader.people.matching import MatchedBy
 from grader.people.register import Register
+from grader.projects import asked_as
 from grader.settings import read_settings
 from grader.store.database import Database
 from grader.store.models import Assignment
@@ -75,7 +76,11 @@ def submit(
                 encoding=zip_encoding,
                 refile=by_roster(database, found),
             )
-        files = Files(paths, as_archive, zip_encoding)
+        listed = exercise.manifest.submission if exercise else ()
+        files = Files(paths, as_archive, zip_encoding, () if student is None else listed)
+        for path in [each for each in files.paths if student is None and asked_as(each, listed)]:
+            files.refuse(path, "this is part of a project, and nothing says whose: use --student")
+            files.paths.remove(path)
         owners = _owners(files, student)
         if owners and student is None:
             owners = _on_the_roster(database, found, files, owners)
@@ -175,7 +180,7 @@ def _store(
                 continue
             try:
                 receipt = submitting.submit(
-                    database, address, student, Path(path).name, content, priority
+                    database, address, student, files.name_of(path), content, priority
                 )
             except InputError as error:
                 files.refuse(path, error)

@@ -1,17 +1,20 @@
 """Takes in a submission. Once that is committed, the file and the duty to judge it are stored."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
+from grader import projects
+from grader.archives import ARCHIVE_ENDINGS
 from grader.courses.assignments import Address, find_assignment
 from grader.courses.queueing import Priority, open_jobs
 from grader.courses.unchanged import is_same_text, is_starter
 from grader.errors import InputError
+from grader.exercises.exercise import Exercise
 from grader.feedback.catalogue import word
 from grader.grades.score_changed import note_score_change
 from grader.grades.scoring import Standing
@@ -21,6 +24,7 @@ from grader.judging.source import MAX_FILE_BYTES
 from grader.language import Language
 from grader.people.enrolments import find_or_enrol
 from grader.people.identifiers import LTI
+from grader.projects import NamedFile
 from grader.store.database import Database, among, insert_if_new, now
 from grader.store.locks import locked
 from grader.store.models import (
@@ -34,6 +38,7 @@ from grader.store.models import (
     Source,
     Submission,
 )
+from grader.store.versions import exercise_of
 from grader.text import one_line
 
 PER_MINUTE = 15
@@ -65,9 +70,11 @@ def submit(
     priority: Priority = Priority.LIVE,
 ) -> Receipt:
     """For staff who bring in a student's file. No term holds it back, and it is never late."""
-    digest = _digest(content)
     with database.writing() as session:
         assignment = find_assignment(session, address, lock=True)
+        exercise = exercise_of(session, assignment.round_id)
+        filename, content = _as_one([(filename, content)], assignment, exercise)
+        digest = _digest(content)
         person_id = find_or_enrol(session, assignment.course_id, student).person_id
         if same := _as_latest(session, assignment, person_id, digest, content):
             return _receipt(session, assignment, same, priority, repeated=True)
@@ -84,13 +91,18 @@ def hand_in(
     content: bytes,
     moment: datetime,
     key: str | None = None,
+    others: Sequence[NamedFile] = (),
 ) -> Receipt:
     """For someone's own submission, as it happens. Staff may try an assignment at any time.
 
-    Take the `moment` before any lock, so that waiting for one makes nobody late.
+    Take the `moment` before any lock, so that waiting for one makes nobody late. `others` are
+    the rest of a project's files.
     """
-    if not content.strip():
+    files = [(filename, content), *others]
+    if not any(own.strip() for _, own in files):
         raise RefusedError("empty")
+    exercise = exercise_of(session, assignment.round_id)
+    filename, content = _as_one(files, assignment, exercise)
     digest, assignment = _digest(content), locked(session, assignment)
     if key and (known := _by_key(session, assignment, key)):
         if known.person_id != member.person_id or not _holds(session, known, digest, content):
@@ -103,7 +115,7 @@ def hand_in(
         if member.role is Role.STUDENT:
             if reason := obstacle(session, assignment, member.person_id, standing, moment):
                 raise RefusedError(reason)
-            if is_starter(session, assignment, content):
+            if exercise and is_starter(exercise, content):
                 raise RefusedError("starter")
         recent = standing.attempts[-PER_MINUTE:]
         if len(recent) == PER_MINUTE and moment - recent[0].received_at < timedelta(minutes=1):
@@ -141,6 +153,19 @@ def _has_yet_to_launch(session: Session, assignment: Assignment, person_id: int)
     )
     dates = exists().where(OwnDates.assignment_id == assignment.id, OwnDates.person_id == person_id)
     return bool(session.scalar(select(account & ~dates)))
+
+
+def _as_one(
+    files: Sequence[NamedFile], assignment: Assignment, exercise: Exercise | None
+) -> NamedFile:
+    listed = exercise.manifest.submission if exercise else ()
+    if exercise and files[1:] and not listed:
+        raise RefusedError("one_file")
+    if len(dict(files)) < len(files):
+        raise RefusedError("same_name")
+    if files[1:] and any(name.lower().endswith(ARCHIVE_ENDINGS) for name, _ in files):
+        raise RefusedError("zip_and_files")
+    return projects.as_one(files, listed, assignment.slug)
 
 
 def _digest(content: bytes) -> str:

@@ -25,6 +25,7 @@ from grader.exchange.platform_archives import (
     by_dodona_index,
     by_platform_names,
 )
+from grader.exchange.project_archives import as_projects
 from grader.exchange.refiling import Owners, Refiler, refiled
 from grader.exchange.titles import is_program_name, is_title
 from grader.exchange.unpacking import EMPTY, File, unpack_archive, unpack_folder
@@ -173,6 +174,8 @@ def _only_seems_canvas(whose: Attribution, exercise: Exercise) -> bool:
 def _needs_sorting(whose: Attribution, exercise: Exercise) -> bool:
     """True for ann/main.py with ann/util.py, and not for monday/ann.py with monday/bob.py."""
     code = [(file, tag) for file, tag in whose.tagged if file.is_code]
+    if exercise.manifest.submission:  # a student's files belong together
+        return bool(code)
     has_zips = any(part.lower().endswith(".zip") for file, _ in code for part in file.parts)
     if has_zips or any(reason == ELSEWHERE for _, reason in whose.skipped):
         return True
@@ -202,7 +205,8 @@ def _bundled(
             f"path names, and count as on time: {one_line(', '.join(moved), _MAX_LIST_CHARS)}."
         )
     owners: defaultdict[tuple[str, str], Tagged] = defaultdict(list)
-    for file, tag in whose.tagged:
+    listed = exercise.manifest.submission
+    for file, tag in as_projects(whose.tagged, listed) if listed else whose.tagged:
         if file.problem:
             found.skipped.append((file.path, file.problem))
         else:
@@ -217,13 +221,15 @@ def _bundled(
     groups, shared = [], _shared_spellings(tag for _, tag in whose.tagged)
     for own in owners.values():
         _, tag = own[0]
-        if tag.label in emptied and not any(fit(file) for file, _ in own):
+        if not listed and tag.label in emptied and not any(fit(file) for file, _ in own):
             found.skipped += [(file.path, ELSEWHERE) for file, _ in own]
             continue
         label = one_line(clean(tag.label), 150)
         own = sorted(own, key=_age)
         # Any file can be a program, so only grading them all shows which one it is.
-        attempts = _attempts(own if has_program else _best_fitting(own, fit, found), found)
+        attempts = _attempts(
+            own if has_program or listed else _best_fitting(own, fit, found), found
+        )
         owner = identity_of(tag, assignment_id)
         if tag.name != without_namesake_number(tag.name) or shared & spellings(tag.name):
             owner = replace(owner, has_namesake=True)

@@ -8,11 +8,10 @@ from sqlalchemy.orm import Session
 
 from grader.courses.assignments import assignments_of
 from grader.exchange.sheets import write_csv
-from grader.exercises.manifest import MAX_SOURCE_KIB
 from grader.feedback.catalogue import points
 from grader.grades.results import Result, results_of
 from grader.grades.standings import max_score, standings
-from grader.judging.source import UnreadableError, read_source
+from grader.judging.project_source import source_for
 from grader.people.enrolments import students
 from grader.store.database import among
 from grader.store.models import Assignment, Course, Source, Submission
@@ -65,10 +64,13 @@ def course_grades(session: Session, course: Course) -> Table:
     return table
 
 
-def code_files(session: Session, results: Sequence[Result]) -> Iterator[tuple[str, bytes]]:
+def code_files(
+    session: Session, results: Sequence[Result], listed: Sequence[str] = ()
+) -> Iterator[tuple[str, bytes]]:
     """A UTF-8 .py file for each student, and the info.csv that Dolos reads names from.
 
-    What is no code, such as a PDF, is there as it was sent, so that nobody is missing.
+    What is no code, such as a PDF, is there as it was sent, so that nobody is missing. A project's
+    files, of which `listed` are asked for, become one, each below a heading.
     """
     owners = {result.counted.submission_id: result for result in results if result.counted}
     query = select(Submission.id, Submission.filename, Submission.received_at, Source.content)
@@ -76,7 +78,7 @@ def code_files(session: Session, results: Sequence[Result]) -> Iterator[tuple[st
     info: Table = [["filename", "id", "full_name", "created_at", "status"]]
     taken = set()
     for id_, filename, moment, sent in session.execute(query.execution_options(yield_per=1)):
-        suffix, content = _as_code(filename, sent)
+        suffix, content = _as_code(filename, sent, listed)
         result = owners[id_]
         stem = re.sub(r"[^\w.@-]|^[.@-]", "_", result.student)[:60]
         while stem.lower() in taken or (stem + suffix).lower() == "info.csv":
@@ -88,10 +90,9 @@ def code_files(session: Session, results: Sequence[Result]) -> Iterator[tuple[st
     yield "info.csv", write_csv(info).removeprefix("\ufeff".encode())
 
 
-def _as_code(filename: str, content: bytes) -> tuple[str, bytes]:
+def _as_code(filename: str, content: bytes, listed: Sequence[str]) -> tuple[str, bytes]:
     """The suffix and the content to put in the zip."""
-    try:
-        return ".py", read_source(content, MAX_SOURCE_KIB).text.encode(errors="replace")
-    except UnreadableError:
-        suffix = re.search(r"\.[a-z0-9]{1,10}$", filename.lower())
-        return (suffix[0] if suffix else ".bin"), content
+    if source := source_for(content, listed):
+        return ".py", source.text.encode(errors="replace")
+    suffix = re.search(r"\.[a-z0-9]{1,10}$", filename.lower())
+    return (suffix[0] if suffix else ".bin"), content

@@ -50,7 +50,8 @@ def is_program_name(stem: str, exercise: Exercise) -> bool:
     manifest = exercise.manifest
     functions = [alias for name in manifest.functions for alias in manifest.aliases(name)]
     apart = [re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name) for name in functions]  # bank_account.py
-    known = set(words_in(" ".join([_PROGRAM_WORDS, exercise.title(), *functions, *apart])))
+    files = [name.removesuffix(".py") for name in (*manifest.submission, *manifest.modules)]
+    known = set(words_in(" ".join([_PROGRAM_WORDS, exercise.title(), *functions, *apart, *files])))
     words = words_in(stem)
     return bool(words) and set(words) <= known
 

@@ -15,11 +15,11 @@ from grader.errors import InputError
 from grader.exchange.repacking import as_zip
 from grader.judging.source import MAX_FILE_BYTES
 from grader.people.identifiers import tidy
+from grader.projects import CODE
 from grader.text import count, known_encoding, one_line
 from grader.zip_names import is_in_a_code_page
 
 MAX_ARCHIVE_BYTES = 256 * 2**20
-CODE = (".py", ".ipynb")
 EMPTY = "it is empty"
 MAX_FILES = 50_000
 _ROOM = Room(files=MAX_FILES, mib=2048)

@@ -52,6 +52,29 @@ class Exercise:
     def manifest(self) -> manifest.Manifest:
         return manifest.parse_manifest(self.files[manifest.FILE])
 
+    @property
+    def solution_files(self) -> dict[str, str]:
+        """From each file that students write to the exercise's file that solves it."""
+        first, *others = self.manifest.submission or ("reference.py",)
+        return {first: "reference.py"} | {name: name for name in others}
+
+    @property
+    def solution(self) -> dict[str, str]:
+        return {name: self.files[own] for name, own in self.solution_files.items()}
+
+    @property
+    def supplied(self) -> dict[str, str]:
+        return {name: self.files[name] for name in self.manifest.modules}
+
+    @property
+    def handed_out(self) -> dict[str, bytes]:
+        """What students need beside their own code, to run it."""
+        return {name: text.encode() for name, text in self.supplied.items()} | self.data
+
+    @property
+    def handed_out_names(self) -> list[str]:
+        return [*self.manifest.modules, *self.data_names]
+
     def title(self, language: str = "en") -> str:
         title = self.manifest.title
         if isinstance(title, str):
@@ -150,6 +173,11 @@ def exercise_from(
             raise ExerciseError(f"{name} is missing from the exercise's folder")
     sizes = [len(content) for content in parts.values()]
     settings = manifest.parse_manifest(files[manifest.FILE])
+    for name in (*settings.submission[1:], *settings.modules):
+        if name not in files:
+            raise ExerciseError(f"{manifest.FILE}: it names {name}, which is not in the folder")
+    if settings.submission and (first := settings.submission[0]) in files:
+        raise ExerciseError(f"{first}: the solution for this file is reference.py, so take it out")
     private = settings.tests.data if settings.tests else ()
     if both := set(private) & set(settings.data):
         raise ExerciseError(f"{manifest.FILE}: {min(both)} is both for students and for the tests")

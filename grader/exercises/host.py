@@ -14,6 +14,7 @@ from pydantic import TypeAdapter, ValidationError
 from grader.errors import ExerciseError
 from grader.exercises import ties
 from grader.exercises.exercise import Exercise
+from grader.exercises.layouts import homes_of
 from grader.exercises.picture import Picture
 from grader.exercises.rules import Kind, MethodRules
 from grader.exercises.suite import Batch, Case
@@ -121,11 +122,24 @@ class Host:
         forbidden = [word for name in manifest.functions for word in manifest.forbidden(name)]
         exercise = self._exercise
         try:
-            self._ask(type(None), "start", exercise.texts, units, forbidden, exercise.data)
+            fields = (exercise.texts, units, forbidden, exercise.data, *self._modules())
+            self._ask(type(None), "start", *fields)
         except ExerciseError:
             self.close()
             raise
         return self._child
+
+    def _modules(self) -> tuple[list[str], list[str], dict[str, str]]:
+        """Those that are listed, those that are supplied, and the graded names of other files."""
+        manifest = self._exercise.manifest
+        targets = set(map(manifest.target, manifest.functions))
+        homes = {
+            name: path.removesuffix(".py")
+            for name, path in homes_of(self._exercise).items()
+            if name in targets and path != manifest.submission[0]
+        }
+        listed = [path.removesuffix(".py") for path in manifest.submission]
+        return listed, [path.removesuffix(".py") for path in manifest.modules], homes
 
     def _unit(self, name: str) -> tuple[object, ...]:
         """The fields of a `Unit`."""
@@ -138,7 +152,8 @@ class Host:
         """The same exercise, with a reference that breaks its ties the other way."""
         if not self._other:
             files = dict(self._exercise.files)
-            files["reference.py"] = ties.with_other_choices(files["reference.py"])
+            for name in self._exercise.solution_files.values():
+                files[name] = ties.with_other_choices(files[name])
             self._other = Host(self._sandbox, Exercise(files))
         return self._other
 

@@ -26,6 +26,7 @@ from grader.sandbox.scripts import Playing
 
 FILE = "exercise.toml"
 MAX_SOURCE_KIB = 1024
+OWN_FILES = r"(reference|starter|cases|mistakes|checker|picture)(_.*)?\.py"
 
 
 def _shared_file(path: str) -> str:
@@ -48,6 +49,15 @@ def _packages(names: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(each for each in PACKAGES if any(each in PACKAGES[name] for name in names))
 
 
+def _module_file(path: str) -> str:
+    if not re.fullmatch(r"[^\W\d]\w*\.py", path):
+        raise ValueError('name a file that Python can import, as in "board.py", with no folder')
+    if re.fullmatch(OWN_FILES, path):
+        raise ValueError(f"{path} is the name of another part of an exercise: choose another")
+    return path
+
+
+ModuleFile = Annotated[str, AfterValidator(_module_file)]
 DataFile = Annotated[str, AfterValidator(_data_file)]
 
 
@@ -84,9 +94,16 @@ class Manifest(Table):
         {}
     )  # mutant: why it is harmless
     packages: Annotated[tuple[str, ...], AfterValidator(_packages)] = ()
+    submission: tuple[ModuleFile, ...] = Field((), max_length=20)  # reference.py is the first
+    modules: tuple[ModuleFile, ...] = Field((), max_length=100)  # for students to import
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
+        files = [name.lower() for name in (*self.submission, *self.modules)]
+        if twice := {name for name in files if files.count(name) > 1}:
+            raise ValueError(f"`submission` and `modules` name {min(twice)} twice")
+        if self.tests and self.submission and f"{self.tests.module}.py" != self.submission[0]:
+            raise ValueError(f"the `module` of [tests] must be that of {self.submission[0]}")
         functions = set(self.functions)
         self._gather()
         for name, rules in self.functions.items():

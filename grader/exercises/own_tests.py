@@ -8,6 +8,7 @@ from grader.errors import ExerciseError
 from grader.exercises.display import show
 from grader.exercises.exercise import Exercise
 from grader.exercises.host import STOP_WORDS
+from grader.exercises.layouts import load_solution
 from grader.exercises.manifest import FILE, Manifest
 from grader.exercises.rules import Kind
 from grader.exercises.suite import Batch, BuiltTest, FunctionSuite, Suite
@@ -45,8 +46,11 @@ def plan_of(exercise: Exercise, names: tuple[str, ...] | None = None) -> Plan:
     manifest = exercise.manifest
     assert manifest.tests
     # The reference stays out, so that no test compares a student's file with it unawares.
+    others = (*manifest.submission[1:], *manifest.modules)
     files = {
-        n: text for n, text in exercise.texts.items() if re.fullmatch(r"(?!reference\.).*\.py", n)
+        name: text
+        for name, text in exercise.texts.items()
+        if re.fullmatch(r"(?!reference\.).*\.py", name) and name not in others
     }
     if missing := [name for name in manifest.tests.files if name not in files]:
         raise ExerciseError(f"{FILE}: `tests` names {missing[0]}, which is not in the folder")
@@ -60,20 +64,25 @@ def plan_of(exercise: Exercise, names: tuple[str, ...] | None = None) -> Plan:
         manifest.program is not None,
         {name: manifest.aliases(name) for name in manifest.functions if "." not in name},
         manifest.limits.memory_mib << 20,
+        [name.removesuffix(".py") for name in others],
     )
 
 
-def on_reference(sandbox: Sandbox, exercise: Exercise) -> ReferenceRun:
-    """Raises unless each test passes or is skipped."""
+def run_on_reference(sandbox: Sandbox, exercise: Exercise) -> ReferenceRun:
     manifest, plan = exercise.manifest, plan_of(exercise)
     sandbox = sandbox.with_packages(manifest.packages)
     budget = Budget(manifest.limits.call_seconds, manifest.limits.function_seconds)
     with student_sandbox(sandbox).spawn(plan.memory) as child:
-        source, only_compile = exercise.files["reference.py"], manifest.is_only_program
-        if child.load(source, budget, data=plan.data, only_compile=only_compile).stop:
+        if load_solution(child, exercise, budget).stop:
             raise ExerciseError("reference.py cannot be loaded within the [limits]")
         run = ReferenceRun(budget)
         run.tests = run_tests(sandbox, child, plan, None, run)
+    return run
+
+
+def on_reference(sandbox: Sandbox, exercise: Exercise) -> ReferenceRun:
+    """Raises unless each test passes or is skipped."""
+    run, plan = run_on_reference(sandbox, exercise), plan_of(exercise)
     failures = [
         f"{name or 'pytest'}: {_reason(report)}"
         for name, report in run.reports.items()

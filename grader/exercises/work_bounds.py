@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from grader.errors import ExerciseError
 from grader.exercises.exercise import Exercise
+from grader.exercises.layouts import load_solution
 from grader.exercises.suite import Batch, FunctionSuite
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.meter import Budget
@@ -23,13 +24,7 @@ def with_work_bounds(
 
     def bounded(batch: Batch) -> Batch:
         with sandbox.spawn(limits.memory_mib << 20) as child:
-            run = child.load(
-                exercise.files["reference.py"],
-                budget,
-                forbidden=(UNCOUNTED_WORK,),
-                data=exercise.data,
-                only_compile=manifest.is_only_program,
-            )
+            run = load_solution(child, exercise, budget, (UNCOUNTED_WORK,))
             if not run.stop:
                 playing = manifest.playing(name)
                 run = child.call(manifest.target(name), batch.packed, budget, playing=playing)

@@ -69,6 +69,6 @@ def _message(message: Message, language: Language) -> Json:
 
 
 def _line(line: Line) -> Json:
-    extras = {"column": line.column, "cell": line.cell}
-    data = {"line": line.cell_line or line.number, "code": line.code}
+    extras = {"column": line.column, "cell": line.cell, "file": line.file}
+    data = {"line": line.file_line or line.cell_line or line.number, "code": line.code}
     return data | {name: value for name, value in extras.items() if value}

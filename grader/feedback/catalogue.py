@@ -130,6 +130,8 @@ def around_difference(example: Counterexample, key: str) -> tuple[str, str, str]
 
 
 def place(line: Line, language: Language) -> str:
+    if line.file:
+        return word("label.file_line", language, file=line.file, number=line.file_line)
     if line.cell:
         return word("label.cell", language, cell=line.cell, number=line.cell_line)
     return word("label.line", language, number=line.number)

@@ -12,6 +12,7 @@ from grader.judging.verdict import Message
 from grader.text import printable
 
 _LIBRARY_NOTES = ("not_in_this_python", "no_system_library", "no_time_zones")
+UNDEFINED_NAME = r"NameError: name '(\w+)' is not defined"
 _JUPYTER_NAMES = ("display", "get_ipython")
 
 
@@ -22,15 +23,15 @@ def explain_missing_function(program: StudentFile, aliases: Sequence[str]) -> Me
     return None
 
 
-def explain_error(program: StudentFile, error: str) -> Message | None:
-    """`error` is what a call raised, as `Type: message`."""
-    undefined = re.match(r"NameError: name '(\w+)' is not defined", error)
+def explain_error(program: StudentFile, error: str, line: int = 0) -> Message | None:
+    """`error` is what a call raised, as `Type: message`, and `line` is where."""
+    undefined = re.match(UNDEFINED_NAME, error)
     if not undefined:
         return explain_library_error(error)
     name, outline = undefined[1], program.outline
     if name in outline.values or name in outline.functions:  # it was there when the call began
         return None
-    places = bindings(program, name)
+    places = bindings(program, name, line)
     if cause := _failed_statement(program, name, places):
         return cause
     if name in outline.defs and outline.defs[name].detail:  # the hint on indentation says more

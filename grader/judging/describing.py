@@ -103,7 +103,8 @@ def stop_message(stop: Stop, budget: Budget, line: Line | None) -> Message:
 
 def trace_of(program: StudentFile, error: Raised) -> tuple[Line, ...]:
     lines = (program.source.line(frame.line, frame.function) for frame in error.frames)
-    return tuple(line for line in lines if line)
+    # A comprehension is a frame of its own, mostly on the line of the one around it.
+    return tuple({line.number: line for line in lines if line}.values())
 
 
 def counterexample_of(
@@ -117,7 +118,6 @@ def counterexample_of(
             if raised and failure.fault is Fault.ANSWER
             else ()
         )
-        trace = tuple({line.number: line for line in trace}.values())
         return replace(script_counterexample(subject, failure), trace=trace, picture=picture)
     call = show_call(subject.written, decode(failure.case.arguments))
     if rules.draws == 1:

@@ -358,7 +358,7 @@ def _reuse(program: StudentFile, name: str, defined_at: int) -> Line | None:
     """The first line below a definition that gives its name to something else."""
     later = (
         binding.line
-        for binding in bindings(program, name)
+        for binding in bindings(program, name, defined_at)
         if binding.line > defined_at and not binding.in_main_block
     )
     return program.source.line(next(later, 0))

@@ -23,21 +23,23 @@ class Binding(NamedTuple):
     function: str  # if a function sets it, by `global`
 
 
-def bindings(program: StudentFile, name: str) -> list[Binding]:
-    found = _ask(program, "bindings", "bindings", name)
+def bindings(program: StudentFile, name: str, near: int = 0) -> list[Binding]:
+    """In a project, only those in the file that holds the line `near`."""
+    found = _ask(program, "bindings", "bindings", name, near)
     return [Binding(*each) for each in found] if isinstance(found, list) else []
 
 
 def member_slips(program: StudentFile, owner: str, member: str) -> dict[str, int]:
     """What could explain that a class's member cannot be used, each with its line."""
-    found = _ask(program, "members", "slips", f"{owner}.{member}")
+    near = program.outline.classes[owner].line if owner in program.outline.classes else 0
+    found = _ask(program, "members", "slips", f"{owner}.{member}", near)
     return found if isinstance(found, dict) else {}
 
 
 def none_hint(program: StudentFile, function: str) -> Message:
     """For a function that returned None where that is never the answer."""
-    source = program.source
-    match _ask(program, "returns", "why_none", program.outline.functions[function].line):
+    source, start = program.source, program.outline.functions[function].line
+    match _ask(program, "returns", "why_none", start, start):
         case ("loop", int(line), _):
             return Message("return_in_loop", line=source.line(line))
         case ("in place", int(line), str(method)):
@@ -51,10 +53,10 @@ def _inspector(module: str) -> list[tuple[str, str]]:
     return [(f"grader.judging.inside.{module}", source)]
 
 
-def _ask(program: StudentFile, module: str, function: str, subject: str | int) -> Any:
+def _ask(program: StudentFile, module: str, function: str, subject: str | int, near: int) -> Any:
     """The file is read in a child of its own, where none of it runs."""
     skipped = [cause.line.cell for cause in program.skipped if cause.line]
-    question = pack((program.source.without_cells(skipped).text, subject))
+    question = pack((program.source.only_file_at(near).without_cells(skipped).text, subject))
     with program.empty_child() as child:
         if child.install(_inspector(module), _BUDGET).stop:
             return None

@@ -7,6 +7,7 @@ from typing import Self
 from grader.bridge.relay import student_sandbox
 from grader.exercises.exercise import Exercise
 from grader.exercises.host import Host
+from grader.exercises.layouts import layout_of
 from grader.exercises.rules import Kind
 from grader.exercises.suite import Suite
 from grader.judging.absence import explain_error, explain_missing_function
@@ -15,7 +16,9 @@ from grader.judging.function import FunctionJudge, is_defined, unjudged
 from grader.judging.function_run import Subject
 from grader.judging.methods import with_needs_named
 from grader.judging.program import StudentFile
-from grader.judging.source import UnreadableError, read_source
+from grader.judging.project_hints import explain_across_files, missing_files
+from grader.judging.project_source import read_submission
+from grader.judging.source import UnreadableError
 from grader.judging.task import Task
 from grader.judging.verdict import (
     PYTHON_VERSION,
@@ -39,6 +42,7 @@ class Judge:
         self, sandbox: Sandbox, exercise: Exercise, suite: Suite, strict: bool = False
     ) -> None:
         self.sandbox = sandbox
+        self._exercise = exercise
         self._manifest = manifest = exercise.manifest
         sandbox = sandbox.with_packages(manifest.packages)
         self._strict = strict
@@ -85,7 +89,7 @@ class Judge:
 
     def _load(self, data: bytes, urgent: bool = True) -> StudentFile:
         limits, first = self._manifest.limits, next(iter(self.tasks.values()))
-        source = read_source(data, limits.source_kib)
+        source = read_submission(data, limits.source_kib, self._manifest.submission)
         return StudentFile(
             self._students_sandbox,
             source,
@@ -94,6 +98,7 @@ class Judge:
             urgent,
             self._data,
             self._manifest.is_only_program,
+            layout_of(self._exercise, source.files),
         )
 
     def _judge(self, data: bytes, urgent: bool) -> Verdict:
@@ -133,6 +138,7 @@ class Judge:
         notes = tuple(
             n for n in program.notes if not (manifest.program and n.id.startswith("top_level"))
         )
+        notes = (*missing_files(program), *notes)
         return Verdict(status, score, manifest.max_score, functions, notes, PYTHON_VERSION)
 
     def _unreadable(self, *notes: Message) -> Verdict:
@@ -157,13 +163,19 @@ class Judge:
 
     def _loading_hint(self, function: FunctionVerdict, program: StudentFile) -> Message | None:
         """A cause that lies in how the file was loaded says more than a general hint."""
-        if function.status is FunctionStatus.MISSING:
-            return explain_missing_function(program, self._manifest.aliases(function.name))
+        aliases = self._manifest.aliases(function.name)
         if function.hint and (function.hint.authored or function.hint.id == "state_kept"):
             return None
+        if cause := explain_across_files(program, function, aliases):
+            return cause
+        if function.status is FunctionStatus.MISSING:
+            return explain_missing_function(program, aliases)
         was_loaded = function.kind is not Kind.PROGRAM
         if function.status is FunctionStatus.ERROR and function.counterexample and was_loaded:
-            return explain_error(program, function.counterexample.got)
+            trace = function.counterexample.trace
+            return explain_error(
+                program, function.counterexample.got, trace[-1].number if trace else 0
+            )
         return None
 
     def _likely_name(self, function: str, program: StudentFile) -> str:

@@ -16,6 +16,7 @@ from grader.sandbox.child import Child, Oracle, StandIn
 from grader.sandbox.journal import Cause, Events, Run
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.meter import Budget
+from grader.sandbox.protocol import Layout
 from grader.sandbox.values import Raised
 from grader.text import printable
 
@@ -80,10 +81,11 @@ class StudentFile:
         urgent: bool,
         data: Mapping[str, bytes] | None = None,
         only_compile: bool = False,
+        layout: Layout | None = None,
     ) -> None:
         """Loads the file once. Raises `UnreadableError` if it does not compile."""
         self._data, self._only_compile = data, only_compile
-        self.source = source
+        self.source, self.layout = source, layout
         self.outline = Outline()
         self.failures: list[Message] = []  # one for each top-level statement that failed
         self.notes: list[Message] = []
@@ -156,6 +158,7 @@ class StudentFile:
                 jupyter=self.source.jupyter,
                 data=self._data,
                 only_compile=self._only_compile,
+                layout=self.layout,
             )
             if not run.stop:
                 if first and not _compiled(run):

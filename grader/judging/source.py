@@ -4,12 +4,13 @@ import codecs
 import re
 from bisect import bisect_left
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from grader.judging.commands import without_commands
 from grader.judging.notebook import NotebookTooLargeError, is_export, is_notebook, join_cells
 from grader.judging.verdict import Line, Message
+from grader.projects import Heading
 from grader.text import printable, read_text
 
 # Far above the limit on source, because a notebook also holds its outputs and images.
@@ -38,6 +39,7 @@ class SourceCode:
     text: str
     cells: tuple[int, ...] = ()  # in a notebook, the line of each cell's heading
     jupyter: bool = False  # a notebook, or a notebook saved as a `.py` file
+    files: tuple[Heading, ...] = ()  # of a project
 
     @cached_property
     def lines(self) -> list[str]:
@@ -56,7 +58,23 @@ class SourceCode:
 
         column = len(shown(code[: column - 1])) + 1 if column > 0 else 0
         within = number - self.cells[cell - 1] if cell else 0
-        return Line(number, shown(code.rstrip()), printable(function, 80), column, cell, within)
+        line = Line(number, shown(code.rstrip()), printable(function, 80), column, cell, within)
+        if file := self.file_at(number):
+            return replace(line, file=printable(file.path, 200), file_line=number - file.line)
+        return line
+
+    def file_at(self, number: int) -> Heading | None:
+        return next((file for file in reversed(self.files) if file.line <= number), None)
+
+    def text_of(self, file: Heading) -> str:
+        ends = (each.line - 1 for each in self.files if each.line > file.line)
+        return "\n".join(self.lines[file.line : next(ends, len(self.lines))])
+
+    def only_file_at(self, number: int) -> "SourceCode":
+        """With a project's other files left blank, so that every line keeps its number."""
+        if not (file := self.file_at(number)):
+            return self
+        return replace(self, text="\n" * file.line + self.text_of(file))
 
     def cell_defines(self, cell: int, name: str = "") -> bool:
         """Whether the cell seems to define `name`, or without one, any function."""

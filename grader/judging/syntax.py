@@ -52,8 +52,8 @@ def explain_syntax_error(
         versions = {"needed": ".".join(map(str, needed)), "version": PYTHON_VERSION}
         return Message("newer_syntax", versions, place)
     if kind in ("RecursionError", "MemoryError"):
-        return Message("too_complex", line=place if source.cells else None)
-    if source.cells:  # Python counts through all the cells
+        return Message("too_complex", line=place if source.cells or source.files else None)
+    if source.cells or source.files:  # Python counts through all of them
         words = re.sub(r" on line \d+| \(detected at line \d+\)", "", words)
     return Message("syntax_error", {"error": printable(words, 200)}, place)
 

@@ -52,6 +52,8 @@ class Line:
     column: int = 0
     cell: int = 0  # in a notebook: which code cell, and which line of that
     cell_line: int = 0
+    file: str = ""  # in a project: which file, and which line of that
+    file_line: int = 0
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,7 @@ MAX_CHARS = 10_000
 class OnAttempt(NamedTuple):
     submission_id: int
     line: int | None = None
+    file: str | None = None
 
 
 class OnGroup(NamedTuple):
@@ -64,7 +65,7 @@ def write_comment(
     """A button pressed twice makes one comment."""
     comment = Comment(assignment_id=assignment.id, author_id=author_id, text=text)
     if isinstance(target, OnAttempt):
-        comment.submission_id, comment.line = target.submission_id, target.line
+        comment.submission_id, comment.line, comment.file = target
     else:
         comment.round_id, comment.function = target.round_id, target.function
         comment.behaviour = target.behaviour
@@ -74,6 +75,7 @@ def write_comment(
         Comment.text == text,
         Comment.submission_id == comment.submission_id,
         Comment.line == comment.line,
+        Comment.file == comment.file,
         Comment.round_id == comment.round_id,
         Comment.function == comment.function,
         Comment.behaviour == comment.behaviour,

@@ -126,6 +126,7 @@ class Child:
         jupyter: bool = False,
         data: Mapping[str, bytes] | None = None,
         only_compile: bool = False,
+        layout: protocol.Layout | None = None,
     ) -> Run:
         """Compile `source` (step 0), run each statement not in `skip`, and outline the result.
 
@@ -137,9 +138,8 @@ class Child:
         tables = [tuple(stand_in) for stand_in in stand_ins]
         files = None if data is None else dict(data)
         request = ("load", output_limit, source, list(skip), only_definitions, tables, forbidden)
-        return self._run(
-            (*request, list(cells), jupyter, files, only_compile), budget, MAX_STATEMENTS
-        )
+        options = (list(cells), jupyter, files, only_compile, tuple(layout or ()))
+        return self._run((*request, *options), budget, MAX_STATEMENTS)
 
     def call(
         self,

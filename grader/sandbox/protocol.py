@@ -2,6 +2,7 @@
 
 import struct
 from enum import StrEnum
+from typing import NamedTuple
 
 
 class Tier(StrEnum):
@@ -61,6 +62,15 @@ class Said(StrEnum):
 
 SUBMISSION_FILE = "submission.py"
 PROGRAM_FILE = "program.py"  # in the command that feedback shows, and so in `sys.argv`
+
+
+class Layout(NamedTuple):
+    """Of code that is more than one file. All but the last is empty unless it is a project."""
+
+    headings: tuple[tuple[str, int], ...]  # each file's path, and the line above its own
+    listed: dict[str, str]  # the modules that are asked for, with their paths as they were sent
+    homes: dict[str, str]  # the listed module in which each graded name belongs
+    supplied: dict[str, str]  # the exercise's modules for students: their sources, by path
 
 
 def is_untrusted_file(filename: str) -> bool:

@@ -12,20 +12,20 @@ from pathlib import PurePath
 
 from grader.bridge.relay import TestReport
 from grader.errors import ExerciseError, InputError
-from grader.exercises.exercise import exercise_from
-from grader.exercises.manifest import Limits, parse_manifest
-from grader.exercises.own_tests import ReferenceRun, concerned, on_reference
+from grader.exercises.exercise import Exercise, exercise_from
+from grader.exercises.manifest import OWN_FILES, Limits, parse_manifest
+from grader.exercises.own_tests import ReferenceRun, concerned, on_reference, run_on_reference
 from grader.exercises.rules import PROGRAM
 from grader.sandbox.launcher import Sandbox
+from grader.scaffolding.beside import ALONE, Beside
 from grader.scaffolding.doctest_files import with_doctests
-from grader.scaffolding.handouts import starter, statement
+from grader.scaffolding.handouts import starter_of_all, statement
 from grader.scaffolding.members import Classes
 from grader.scaffolding.parts import Part, heading, opening_lines, quoted
-from grader.scaffolding.scaffold import Scaffold, parsed
+from grader.scaffolding.scaffold import Scaffold, parsed, read_whole
 from grader.scaffolding.solution import Solution
 
 _HOLDS_A_TEST = r"(?m)^\s*(async )?def test"
-_OWN_FILES = r"(reference|starter|cases|mistakes|checker|picture)(_.*)?\.py"
 _TRIAL_LIMITS = {"call_seconds": 20, "function_seconds": 60}
 _HEADROOM = 10
 _MOST = {"call_seconds": 60, "function_seconds": 600}
@@ -38,27 +38,30 @@ def from_tests(
     source: str,
     given: Mapping[str, str],
     data: Mapping[str, bytes],
+    beside: Beside = ALONE,
+    shares_data: bool = False,
 ) -> Scaffold:
-    """`given` are tests and their helpers, and `data` the files that they read, by name."""
-    solution = Solution(source, parsed(source, filename), {}, None)
-    defined = _definitions(solution)
-    given, data = with_doctests(PurePath(filename).stem, given, data)
+    """`given` are tests and their helpers, and `data` the files that they read, by name.
 
-    opening = opening_lines(title, source, *given.values())
+    Unless it `shares_data`, students get only the files that the solution needs.
+    """
+    solution = Solution(*read_whole(source, filename, beside), {}, None)
+    defined = _definitions(solution)
+    if not shares_data:
+        given, data = with_doctests(PurePath(filename).stem, given, data)
+    opening = opening_lines(title, source, *given.values(), beside=beside)
 
     def head(public: Collection[str]) -> str:
         return _head(opening, PurePath(filename).stem, given, public, data.keys() - public)
 
     def trial(public: Collection[str], parts: list[Part]) -> ReferenceRun:
         toml = _manifest(head(public), parts, _TRIAL_LIMITS)
-        files = {"exercise.toml": toml, "reference.py": source, **given}
-        contents = {name: text.encode() for name, text in files.items()}
-        return on_reference(sandbox, exercise_from(contents, None, data.get))
+        return on_reference(sandbox, _exercise(toml, source, {**given, **beside.files}, data))
 
     public = set(data)
     candidates, run = _as_run(partial(trial, public), defined)
     # A file that the solution does not need may well hold the expected answers.
-    for name in data:
+    for name in () if shares_data else data:
         with contextlib.suppress(ExerciseError):
             trial(public - {name}, candidates)
             public.remove(name)
@@ -72,13 +75,39 @@ def from_tests(
     files = {
         "exercise.toml": _manifest(head(public), parts, _limits(tests)),
         "reference.py": source,
+        **beside.files,
         **given,
         "statement.en.md": statement(title, solution, parts),
-        "starter.py": starter(solution, parts),
+        "starter.py": starter_of_all(source, parts, beside),
     }
     left_out = [f"{part.name}: no test is about it" for part in defined if part.name not in tests]
     guesses = [f"{name}: the solution reads it, so students can too" for name in sorted(public)]
+    guesses = beside.guesses + ([] if shares_data else guesses)
     return Scaffold(files, [part.name for part in parts], [], guesses, left_out, dict(data))
+
+
+def failing_tests(
+    sandbox: Sandbox,
+    filename: str,
+    source: str,
+    given: Mapping[str, str],
+    data: Mapping[str, bytes],
+) -> list[str]:
+    """The names of those that the solution does not pass."""
+    defined = _definitions(Solution(source, parsed(source, filename), {}, None))
+    if not defined:
+        raise InputError("the tests call functions or classes, and the solution defines none")
+    head = _head(opening_lines("", source), PurePath(filename).stem, given, data, ())
+    exercise = _exercise(_manifest(head, defined, _TRIAL_LIMITS), source, given, data)
+    reports = run_on_reference(sandbox, exercise).reports
+    return [name.partition("::")[2] for name, each in reports.items() if each.outcome != "passed"]
+
+
+def _exercise(
+    manifest: str, source: str, others: Mapping[str, str], data: Mapping[str, bytes]
+) -> Exercise:
+    files = {"exercise.toml": manifest, "reference.py": source, **others}
+    return exercise_from({name: text.encode() for name, text in files.items()}, None, data.get)
 
 
 def _head(
@@ -91,7 +120,7 @@ def _head(
     if not module.isidentifier():
         raise InputError(f"tests import the solution by its file's name, and {module} is no name")
     for name in given:
-        if name == f"{module}.py" or re.fullmatch(_OWN_FILES, name):
+        if name == f"{module}.py" or re.fullmatch(OWN_FILES, name):
             raise InputError(f"{name} is the name of another part of an exercise: rename that file")
     tests = [
         n for n, text in given.items() if re.search(_HOLDS_A_TEST, text) and n != "conftest.py"

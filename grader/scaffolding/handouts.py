@@ -4,7 +4,9 @@ import ast
 import copy
 import textwrap
 
+from grader import projects
 from grader.exercises.rules import PROGRAM
+from grader.scaffolding.beside import Beside
 from grader.scaffolding.members import Classes, marks
 from grader.scaffolding.parts import Part
 from grader.scaffolding.solution import Solution
@@ -42,6 +44,24 @@ def statement(title: str, solution: Solution, parts: list[Part]) -> str:
 
 def _raising(names: list[str]) -> str:
     return f"It can raise {', '.join(f'`{name}`' for name in names)}." if names else ""
+
+
+def starter_of_all(source: str, parts: list[Part], beside: Beside) -> str:
+    """For a project it holds each file below a heading, with its imports of the others."""
+    modules = {name.removesuffix(".py") for name in (beside.first, *beside.files)}
+    files = {}
+    for name, text in {beside.first: source, **beside.others}.items():
+        tree = ast.parse(text)
+        own = [part for part in parts if name == beside.first or part.table != PROGRAM]
+        imports = "\n".join(ast.unparse(each) for each in tree.body if _imported(each) & modules)
+        files[name] = f"{imports}\n\n\n{starter(Solution(text, tree), own)}".lstrip("\n")
+    return projects.join(files)[0] if beside.others else files[beside.first]
+
+
+def _imported(statement: ast.stmt) -> set[str | None]:
+    if isinstance(statement, ast.Import):
+        return {each.name for each in statement.names}
+    return {statement.module} if isinstance(statement, ast.ImportFrom) else set()
 
 
 def starter(solution: Solution, parts: list[Part]) -> str:

@@ -10,6 +10,7 @@ from grader.exercises.building import build_suite
 from grader.exercises.exercise import exercise_from
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.packages import PACKAGES
+from grader.scaffolding.beside import ALONE, Beside
 from grader.scaffolding.wrapping import WIDTH, wrapped
 
 GAP = "..."
@@ -122,18 +123,19 @@ def cases_file(parts: Iterable[Part]) -> str:
     return "\n".join(lines) + "\n" + helpers + body
 
 
-def opening_lines(title: str, *sources: str) -> list[str]:
+def opening_lines(title: str, *sources: str, beside: Beside = ALONE) -> list[str]:
     """Of exercise.toml. It asks for the packages that these sources import."""
     imported = (rf"(?m)^\s*(from {name}\b|import .*\b{name}\b)" for name in PACKAGES)
-    code = "\n".join(sources)
+    code = "\n".join([*sources, *beside.files.values()])
     packages = [
         name for name, line in zip(PACKAGES, imported, strict=True) if re.search(line, code)
     ]
-    return [f"title = {quoted(title)}", *([f"packages = {quoted(packages)}"] if packages else [])]
+    settings = {"title": title, **({"packages": packages} if packages else {}), **beside.settings}
+    return [f"{key} = {quoted(value)}" for key, value in settings.items()]
 
 
-def manifest_file(title: str, parts: list[Part], source: str = "") -> str:
-    lines = opening_lines(title, source)
+def manifest_file(title: str, parts: list[Part], source: str = "", beside: Beside = ALONE) -> str:
+    lines = opening_lines(title, source, beside=beside)
     if data := sorted({name for part in parts for name in part.data}):
         lines.append(f"data = {quoted(data)}")
     for part in parts:
@@ -148,16 +150,17 @@ class Trials:
 
     sandbox: Sandbox
     source: str
+    beside: Beside = ALONE
 
     def error(self, part: Part, with_examples: bool = False) -> str:
         """Empty if the solution answers every case."""
         alone = replace(part, settings=part.settings | {"uses": []})
-        files = {
-            "exercise.toml": manifest_file("", [alone], self.source) + _TRIAL_LIMITS,
+        files = {"reference.py": self.source, **self.beside.files}
+        if not with_examples:
             # Examples may need the other parts, and a wrong one says nothing about the cases.
-            "reference.py": self.source if with_examples else self.source.replace(">>> ", "::: "),
-            "cases.py": cases_file([part]),
-        }
+            files = {name: text.replace(">>> ", "::: ") for name, text in files.items()}
+        manifest = manifest_file("", [alone], self.source, self.beside) + _TRIAL_LIMITS
+        files |= {"exercise.toml": manifest, "cases.py": cases_file([part])}
         try:
             contents = {name: text.encode() for name, text in files.items()}
             build_suite(self.sandbox, exercise_from(contents, None, part.data.get))
@@ -177,7 +180,7 @@ class Trials:
                 failed[part.cases] = part, error
         for part, error in failed.values():
             if crash := re.match(
-                r"(?:reference\.py, (line \d+): )?(\w+Error|StopIteration)", error
+                r"(?:(?!cases)\w+\.py, (line \d+): )?(\w+Error|StopIteration)", error
             ):
                 where = ", ".join(filter(None, [crash[2], crash[1]]))
                 guess = (

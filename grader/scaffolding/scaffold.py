@@ -12,9 +12,10 @@ from grader.checking.solution import reachable
 from grader.errors import InputError
 from grader.exercises.rules import PROGRAM
 from grader.sandbox.launcher import Sandbox
+from grader.scaffolding.beside import ALONE, Beside
 from grader.scaffolding.classes import class_part
 from grader.scaffolding.functions import function_part
-from grader.scaffolding.handouts import starter, statement
+from grader.scaffolding.handouts import starter_of_all, statement
 from grader.scaffolding.input_reading import reads_input
 from grader.scaffolding.parts import GAP, NotGradedError, Part, Trials, cases_file, manifest_file
 from grader.scaffolding.programs import actions, is_program, program_part
@@ -42,10 +43,11 @@ def scaffold(
     source: str,
     samples: Mapping[str, str] | None = None,
     path: Path | None = None,
+    beside: Beside = ALONE,
 ) -> Scaffold:
     """`samples` are inputs, by the name of their file. Data files are looked for beside `path`."""
-    solution = Solution(source, parsed(source, filename), samples or {}, path)
-    trials = Trials(sandbox, source)
+    solution = Solution(*read_whole(source, filename, beside), samples or {}, path)
+    trials = Trials(sandbox, source, beside)
     parts, left_out = _parts(solution, trials)
     if not parts:
         reasons = "".join(f"\n  {each}" for each in left_out)
@@ -57,14 +59,16 @@ def scaffold(
     parts = [_with_helpers(solution, part, parts) for part in parts]
     cases = cases_file(parts)
     files = {
-        "exercise.toml": manifest_file(title, parts, source),
+        "exercise.toml": manifest_file(title, parts, source, beside),
         "reference.py": source,
+        **beside.files,
         "cases.py": cases,
         "statement.en.md": statement(title, solution, parts),
-        "starter.py": starter(solution, parts),
+        "starter.py": starter_of_all(source, parts, beside),
     }
     guesses = [f"{part.name}: {guess}" for part in parts for guess in part.guesses]
-    if "random" in names_in(ast.walk(solution.tree)) or "from random" in source:
+    guesses += beside.guesses
+    if "random" in names_in(ast.walk(solution.tree)) or "from random" in solution.source:
         guesses.append("your solution uses `random`, so right answers may differ: write a @checker")
     return Scaffold(
         files,
@@ -74,6 +78,12 @@ def scaffold(
         list(dict.fromkeys(left_out + [each for part in parts for each in part.left_out])),
         {name: content for part in parts for name, content in part.data.items()},
     )
+
+
+def read_whole(source: str, filename: str, beside: Beside) -> tuple[str, ast.Module]:
+    for name, text in {filename: source, **beside.files}.items():
+        parsed(text, name)
+    return (whole := beside.whole(source)), parsed(whole, filename)
 
 
 def parsed(source: str, filename: str) -> ast.Module:

@@ -38,6 +38,12 @@ def exercise_of(session: Session, round_id: int | None) -> Exercise | None:
     return exercises_of(session, [round_id]).get(round_id)
 
 
+def listed_files(session: Session, round_id: int | None) -> tuple[str, ...]:
+    """Those that the exercise asks for, if it takes a project."""
+    exercise = exercise_of(session, round_id)
+    return exercise.manifest.submission if exercise else ()
+
+
 def load_version(session: Session, version: str) -> tuple[Exercise, Suite]:
     query = select(ExerciseVersion.files, ExerciseVersion.suite).filter_by(hash=version)
     files, suite = session.execute(query).one()

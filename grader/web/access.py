@@ -6,6 +6,7 @@ does not exist for them (404); what lies above their role there is forbidden (40
 
 import hashlib
 import secrets
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Annotated
 from urllib.parse import quote
@@ -19,6 +20,7 @@ from grader.courses.assignments import assignment_in, find_course
 from grader.language import Language
 from grader.people import credentials, enrolments
 from grader.people.credentials import SignedIn
+from grader.projects import MAX_FILES, NamedFile
 from grader.store.models import Assignment, Course, Enrolment, Role
 from grader.web.forms import Form, parse_id
 from grader.web.service import service_of
@@ -181,14 +183,16 @@ def _enter_course(session: Session, visit: Visit, needed: Role) -> None:
 
 
 async def _read_form(request: Request) -> Form:
-    fields, files = {}, {}
-    async with request.form(max_files=2, max_fields=100, max_part_size=_MAX_FIELD_BYTES) as form:
-        for name, value in form.items():
+    fields, files = {}, defaultdict[str, list[NamedFile]](list)
+    reading = request.form(max_files=MAX_FILES, max_fields=100, max_part_size=_MAX_FIELD_BYTES)
+    async with reading as form:
+        for name, value in form.multi_items():
             if not isinstance(value, UploadFile):
                 fields[name] = value
             elif value.filename:
-                files[name] = (value.filename, await value.read())
-    return Form(fields, files)
+                files[name].append((value.filename, await value.read()))
+    first = {name: own[0] for name, own in files.items()}
+    return Form(fields, first, {name: own[1:] for name, own in files.items()})
 
 
 Anyone = Annotated[Visit, Depends(Guard(public=True))]

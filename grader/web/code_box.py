@@ -37,10 +37,12 @@ class BoxCode(NamedTuple):
         return any(text.rstrip("\n") == typed.rstrip("\n") for text in texts)
 
 
-def latest_code(session: Session, attempts: Sequence[Attempt]) -> BoxCode | None:
+def latest_code(
+    session: Session, attempts: Sequence[Attempt], listed: Sequence[str] = ()
+) -> BoxCode | None:
     """From the last of these attempts that is code, and not a PDF, say."""
     for attempt in reversed(attempts[-_FILES_TRIED:]):
-        if source := listings.source_of(content_of(session, attempt.submission_id)):
+        if source := listings.source_of(content_of(session, attempt.submission_id), listed):
             skipped = _skipped_cells(session, attempt) if source.cells else frozenset()
             return BoxCode(attempt, source, skipped)
     return None

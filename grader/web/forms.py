@@ -2,12 +2,13 @@
 
 import contextlib
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
 from grader.errors import InputError
+from grader.projects import NamedFile
 from grader.text import clean
 
 MAX_ID = 2**31 - 1
@@ -26,9 +27,15 @@ def parse_id(text: str) -> int | None:
 
 
 class Form:
-    def __init__(self, fields: Mapping[str, str], files: Mapping[str, tuple[str, bytes]]) -> None:
+    def __init__(
+        self,
+        fields: Mapping[str, str],
+        files: Mapping[str, NamedFile],
+        further_files: Mapping[str, Sequence[NamedFile]] | None = None,
+    ) -> None:
         self.fields = fields
-        self.files = files  # name and content, of those that were chosen
+        self.files = files  # those that were chosen
+        self.further_files = further_files or {}  # where several were chosen in one field
 
     def raw(self, name: str) -> str:
         return self.fields.get(name, "").replace("\r\n", "\n")

@@ -11,10 +11,10 @@ from markupsafe import Markup, escape
 from pygments.lexers.python import PythonLexer
 from pygments.token import Comment, Keyword, Name, Number, Operator, String
 
-from grader.exercises.manifest import MAX_SOURCE_KIB
 from grader.exercises.rules import Kind
 from grader.feedback.catalogue import word
-from grader.judging.source import SourceCode, UnreadableError, read_source
+from grader.judging.project_source import source_for
+from grader.judging.source import SourceCode
 from grader.judging.verdict import Verdict
 from grader.language import Language
 from grader.text import printable
@@ -36,12 +36,9 @@ _CLASSES = (
 _lexer = PythonLexer(stripnl=False)
 
 
-def source_of(content: bytes) -> SourceCode | None:
-    """What the judge ran, or None for a file that is no code."""
-    try:
-        return read_source(content, MAX_SOURCE_KIB)
-    except UnreadableError:
-        return None
+def source_of(content: bytes, listed: Sequence[str] = ()) -> SourceCode | None:
+    """`listed` are the files that the exercise asks for, if it takes a project."""
+    return source_for(content, listed)
 
 
 def titled_lines(source: SourceCode, language: Language) -> list[str]:
@@ -101,6 +98,37 @@ def excerpt(code: str, function: str, kind: Kind = Kind.FUNCTION) -> list[tuple[
     return list(enumerate(highlight("\n".join(lines[start:end])), start + 1))
 
 
+class ListedLine(NamedTuple):
+    position: int  # in the whole source, as a verdict counts
+    number: int  # in its file. It is 0 for the heading of a project's file.
+    file: str
+    html: Markup
+
+
+def listing(source: SourceCode, numbered: Iterable[tuple[int, Markup]]) -> list[ListedLine]:
+    """With a heading wherever the lines of another of a project's files begin."""
+    rows: list[ListedLine] = []
+    for position, html in numbered:
+        path, heading = source.file_at(position) or ("", 0)
+        if path and (not rows or rows[-1].file != path):
+            rows.append(ListedLine(heading, 0, path, escape(printable(path, 200))))
+        if position > heading:
+            rows.append(ListedLine(position, position - heading, path, html))
+    return rows
+
+
+def whole_listing(source: SourceCode | None, language: Language) -> list[ListedLine]:
+    if not source:
+        return []
+    return listing(source, enumerate(highlight("\n".join(titled_lines(source, language))), 1))
+
+
+def position_of(rows: Sequence[ListedLine], file: str | None, number: int | None) -> int | None:
+    """Without a file it is the first, as for a comment from before the exercise took several."""
+    wanted = (file or rows[0].file if rows else "", 0 if file and not number else number)
+    return next((row.position for row in rows if (row.file, row.number) == wanted), None)
+
+
 def marked_lines(verdict: Verdict | None, function: str | None = None) -> set[int]:
     """The lines at fault. A wrong answer alone points at none."""
     if not verdict:
@@ -112,7 +140,7 @@ def marked_lines(verdict: Verdict | None, function: str | None = None) -> set[in
 
 
 class DiffLine(NamedTuple):
-    kind: str  # same, removed, added, or gap
+    kind: str  # same, removed, added, gap, or file-name
     old: int | None
     new: int | None
     html: Markup
@@ -125,6 +153,26 @@ def compare(old: str, new: str) -> Iterable[DiffLine] | None:
         return None
     groups = difflib.SequenceMatcher(None, before, after).get_grouped_opcodes(3)
     return list(_diff_lines(groups, highlight(old), highlight(new)))
+
+
+def compare_sources(old: SourceCode | None, new: SourceCode | None) -> list[DiffLine] | None:
+    """File by file. None if one is too long to compare."""
+    before, after, found = _texts(old), _texts(new), []
+    for path in after | before:
+        if (own := compare(before.get(path, ""), after.get(path, ""))) is None:
+            return None
+        if path and own:
+            found.append(DiffLine("file-name", None, None, escape(printable(path, 200))))
+        found += own
+    return found
+
+
+def _texts(source: SourceCode | None) -> dict[str, str]:
+    if not source:
+        return {}
+    if not source.files:
+        return {"": "\n".join(titled_lines(source, Language.EN))}
+    return {file.path: source.text_of(file) for file in source.files}
 
 
 def _diff_lines(groups: Iterable[Any], old: list[Markup], new: list[Markup]) -> Iterator[DiffLine]:

@@ -29,7 +29,8 @@ _CODES = {
     500: "server_error",
     503: "unavailable",
 }
-_REFUSALS = {"too_fast": 429, "too_large": 413, "empty": 422, "starter": 422}
+_MISFITS = ("empty", "starter", "one_file", "same_name", "zip_and_files")
+_REFUSALS = {"too_fast": 429, "too_large": 413} | dict.fromkeys(_MISFITS, 422)
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _HEADERS = {
     401: {"WWW-Authenticate": "Bearer"},

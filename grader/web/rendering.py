@@ -94,7 +94,6 @@ _templates.filters |= {
     "moment": _moment,
     "said": _said,
     "around_difference": catalogue.around_difference,
-    "numbered": lambda lines: enumerate(lines, 1),
     "symbol": lambda status: look(status)[0],
     "place": _in_language(catalogue.place),
     "rows": _in_language(catalogue.example_rows),

@@ -4,7 +4,7 @@ import ast
 import builtins
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec
 from types import CodeType, ModuleType
 from typing import Any, NoReturn
@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 from _pytest.assertion.rewrite import rewrite_asserts
 
 from grader.bridge.inside.tests_side import TestsSide
+from grader.bridge.protocol import parted, qualified
 
 _MARKS = "gradescope_utils.autograder_utils.decorators"
 _PACKAGES = ("gradescope_utils", "gradescope_utils.autograder_utils")
@@ -27,8 +28,9 @@ class Importer:
         files: dict[str, str],
         names: list[str] | None,
         is_program: bool,
+        others: Sequence[str] = (),
     ) -> None:
-        self.side, self.is_collecting = side, True
+        self.side, self.is_collecting, self._others = side, True, others
         self._module, self._files, self._names = module, files, names
         self._runs_on_import = is_program  # otherwise it has been loaded, forgivingly
 
@@ -36,16 +38,26 @@ class Importer:
     def names(self) -> list[str]:
         """Only the reference's, or `import *` would let a student rebind any name in a test."""
         if self._names is None:
-            return [name for name in self.side.ask("names", None) if not name.startswith("_")]
+            return [
+                qualified(module, name)
+                for module in ("", *self._others)
+                for name in self.side.ask("names", None, module)
+                if not name.startswith("_")
+            ]
         return self._names
 
+    def names_in(self, module: str) -> list[str]:
+        return [name for owner, name in map(parted, self.names) if owner == module]
+
     def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
-        if name in (self._module, _MARKS, *_PACKAGES) or f"{name}.py" in self._files:
+        if name in (self._module, *self._others, _MARKS, *_PACKAGES) or f"{name}.py" in self._files:
             return ModuleSpec(name, self, is_package=name in _PACKAGES)  # type: ignore[arg-type]
         return None
 
     def create_module(self, spec: ModuleSpec) -> ModuleType | None:
-        return _student_module(self, spec.name) if spec.name == self._module else None
+        if spec.name in self._others:
+            return _student_module(self, spec.name, spec.name)
+        return _student_module(self, spec.name, "") if spec.name == self._module else None
 
     def exec_module(self, module: ModuleType) -> None:
         name = module.__name__
@@ -56,7 +68,7 @@ class Importer:
         elif name == _MARKS:
             vars(module).update({mark: _mark(mark) for mark in ("weight", "visibility", "number")})
             vars(module)["tags"] = lambda *_: lambda test: test
-        elif name not in _PACKAGES:
+        elif name not in (*_PACKAGES, *self._others):
             file = f"{name}.py"
             vars(module).update(__file__=file, __builtins__=vars(sys.modules["builtins"]))
             exec(_compiled(self._files[file], file), vars(module))
@@ -90,28 +102,29 @@ def _mark(name: str) -> Callable[..., Any]:
     return with_value
 
 
-def _student_module(importer: Importer, module: str) -> ModuleType:
+def _student_module(importer: Importer, module: str, prefix: str) -> ModuleType:
+    """`prefix` is the module as `qualified` takes it."""
     side = importer.side
 
     class StudentModule(ModuleType):
         @property
         def __dict__(self) -> dict[str, Any]:  # type: ignore[override]
             """For a patch to put back, and for doctest, whose built-ins a student must not hide."""
-            theirs = side.names_in(None)
-            hiding = (theirs.keys() & vars(builtins).keys()) - {*importer.names}
+            theirs = side.top_level_names(prefix)
+            hiding = (theirs.keys() & vars(builtins).keys()) - {*importer.names_in(prefix)}
             own = vars(ModuleType)["__dict__"].__get__(self)
             return {name: value for name, value in theirs.items() if name not in hiding} | dict(own)
 
         def __getattr__(self, name: str) -> Any:
             if name == "__all__":
-                return importer.names
+                return importer.names_in(prefix)
             if name.startswith("__"):
                 raise AttributeError(f"the tests cannot see {module}.{name}")
             try:
-                return side.ask("get", None, name)
+                return side.ask("get", None, qualified(prefix, name))
             except AttributeError:
                 # One missing function should not cost the tests of the others.
-                if importer.is_collecting and name in importer.names:
+                if importer.is_collecting and name in importer.names_in(prefix):
                     return _missing(side, name)
                 raise AttributeError(f"module {module!r} has no attribute {name!r}") from None
 
@@ -119,10 +132,10 @@ def _student_module(importer: Importer, module: str) -> ModuleType:
             if name.startswith("__"):
                 super().__setattr__(name, value)
             else:
-                side.ask("set", None, name, value)
+                side.ask("set", None, qualified(prefix, name), value)
 
         def __delattr__(self, name: str) -> None:
-            side.ask("delete", None, name)
+            side.ask("delete", None, qualified(prefix, name))
 
     return StudentModule(module)
 

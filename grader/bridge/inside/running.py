@@ -20,6 +20,7 @@ from grader.bridge.inside.failures import Comparison, explained
 from grader.bridge.inside.importing import Importer
 from grader.bridge.inside.tests_side import TestsSide
 from grader.sandbox.inside.disk import DISK, FOLDER
+from grader.sandbox.inside.importing import forget
 from grader.sandbox.inside.reporting import Channel
 
 _NOT_NEEDED = """
@@ -86,15 +87,16 @@ class _Run:
         private: dict[str, bytes],
         names: list[str] | None,
         is_program: bool,
+        others: list[str],
     ) -> None:
         DISK.provide(data | private)
         DISK.private = frozenset(private)
         self._channel, self._tests, self._has_conftest = channel, tests, _CONFTEST in files
         self._side = TestsSide(self._step, self._give_up)
-        self._importer = Importer(self._side, module, files, names, is_program)
+        self._importer = Importer(self._side, module, files, names, is_program, others)
         self._report: dict[str, Any] = {}
         self._compared: Comparison | None = None
-        sys.modules.pop(module, None)  # it may be called as one of Python's own is
+        forget([module, *others])  # one may be called as one of Python's own is
         sys.meta_path.insert(0, self._importer)
         util._reprcompare = self._note_comparison
         _PLUGIN.on_error = self._note_error

@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 
 from grader.bridge.inside.peer import Peer
 from grader.bridge.inside.wire import Wire
-from grader.bridge.protocol import MAX_MESSAGE_BYTES
+from grader.bridge.protocol import MAX_MESSAGE_BYTES, parted
 from grader.sandbox.inside import streams
 from grader.sandbox.inside.reporting import Channel, Output
 from grader.sandbox.inside.stage import Stage
@@ -30,7 +30,7 @@ def converse(channel: Channel, stage: Stage, aliases: dict[str, tuple[str, ...]]
         return answer
 
     for name, others in aliases.items():
-        names = stage.names()
+        names = vars(stage.home_of(name)) if others[1:] else {}
         if found := next((each for each in others if each in names), None):
             names.setdefault(name, names[found])
     side = StudentSide(exchange, stage)
@@ -47,22 +47,26 @@ class StudentSide(Peer):
         self._unpatched: dict[tuple[str, str], Any] = {}
 
     def do(self, action: str, target: Any, *arguments: Any) -> Any:
-        """A target of None is the student's module."""
+        """A target of None is one of the student's modules, which the first argument tells."""
         match action, arguments:
-            case "names", ():
-                names = self._stage.names().items()
+            case "names", (str(module),):
+                names = vars(self._stage.module_named(module)).items()
                 return tuple(name for name, value in names if not isinstance(value, ModuleType))
+            case "namespace", (str(module),):
+                return self.do(action, self._stage.module_named(module))
             case "namespace", ():
                 if getattr(target, "__module__", "") == "builtins":  # which nobody can patch
                     return ()
-                items = (self._stage.names() if target is None else vars(target)).items()
-                return tuple(item for item in items if not item[0].startswith("__"))
+                return tuple(item for item in vars(target).items() if not item[0].startswith("__"))
             case "run", (str(name),):
                 return self._run(name)
+            case "get" | "set" | "delete", (str(name), *value) if target is None:
+                module, name = parted(name)
+                return super().do(action, self._stage.module_named(module), name, *value)
         return super().do(action, self._stage.module if target is None else target, *arguments)
 
     def _run(self, name: str) -> None:
-        namespace = {} if name == "__main__" else self._stage.names()
+        namespace = {} if name == "__main__" else vars(self._stage.module)
         namespace.update(__name__=name, __builtins__=vars(sys.modules["builtins"]))
         sys.modules.setdefault(name, self._stage.module)
         self._stage.run_main("", namespace)

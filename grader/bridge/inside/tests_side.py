@@ -16,7 +16,7 @@ from grader.bridge.inside.patches import Patches
 from grader.bridge.inside.peer import Peer
 from grader.bridge.inside.transcript import Transcript
 from grader.bridge.inside.wire import Wire
-from grader.bridge.protocol import WHOLE_FILE
+from grader.bridge.protocol import WHOLE_FILE, parted
 
 # `configure_mock` follows any dotted name that it is given.
 _OF_A_MOCK = {*dir(NonCallableMock), "method_calls"}
@@ -73,7 +73,7 @@ class TestsSide(Peer):
     def ask(self, action: str, target: Any, *arguments: Any) -> Any:
         asking = _asking_module()
         if action == "set" and asking in _PATCHERS:
-            self.patched[arguments[0]] = None
+            self.patched[parted(arguments[0])[1]] = None
         # A callback's own steps are not the test's either.
         if self._depth or (asking.startswith(_ONLOOKERS) and action != "call"):
             return super().ask(action, target, *arguments)
@@ -92,10 +92,12 @@ class TestsSide(Peer):
             self._depth -= 1
 
     def names_in(self, holder: Any) -> dict[str, Any]:
-        found = {} if self.is_reading else dict(super().ask("namespace", holder))
-        if holder is None:
-            for name, value in found.items():
-                self.transcript.note_name(name, value)
+        return {} if self.is_reading else dict(super().ask("namespace", holder))
+
+    def top_level_names(self, module: str) -> dict[str, Any]:
+        found = {} if self.is_reading else dict(super().ask("namespace", None, module))
+        for name, value in found.items():
+            self.transcript.note_name(name, value)
         return found
 
     def run_file(self, name: str, module: str) -> None:

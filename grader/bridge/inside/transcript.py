@@ -9,6 +9,7 @@ from types import TracebackType
 from typing import Any
 
 from grader.bridge.inside.mirrors import is_mirror
+from grader.bridge.protocol import parted
 from grader.sandbox import arrays
 from grader.sandbox.array_code import Code, parts_of
 from grader.sandbox.scripts import OPERATORS, object_name
@@ -145,9 +146,10 @@ class Transcript:
                 named = (f"{name}={self._write(value)}" for name, value in keywords)
                 return f"{owner}({', '.join([*map(self._write, given), *named])})"
             case "get", (name,):
-                return f"{owner}.{name}".removeprefix(".")
+                return f"{owner}.{parted(name)[1]}".removeprefix(".")
             case "set", (name, value):
-                return f"{owner}.{name} = {self._write(value)}".removeprefix(".")
+                module, name = parted(name)
+                return f"{owner or module}.{name} = {self._write(value)}".removeprefix(".")
             case "copy", (how,):
                 return f"copy.{how}({owner})"
             case "special", ("__iter__" | "__hash__" | "__reversed__" as name, ()):

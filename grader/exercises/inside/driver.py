@@ -25,7 +25,14 @@ from grader.exercises.inside.admitting import (
     shown,
 )
 from grader.exercises.inside.examples import run_examples
-from grader.exercises.inside.modules import FILES, ExerciseStage, FileFinder, code_of
+from grader.exercises.inside.modules import (
+    FILES,
+    SOLUTION,
+    ExerciseStage,
+    FileFinder,
+    code_of,
+    rebind,
+)
 from grader.exercises.inside.script_shrinking import (
     case_complexity,
     with_fewer_objects,
@@ -39,6 +46,7 @@ from grader.sandbox import arrays
 from grader.sandbox.inside.disk import DISK
 from grader.sandbox.inside.effects import observe
 from grader.sandbox.inside.forbidding import resolve
+from grader.sandbox.inside.importing import forget
 from grader.sandbox.inside.stand_ins import call_key, packed_call
 from grader.sandbox.protocol import LOOPS
 from grader.sandbox.scripts import Script, as_hook_answer, as_hook_arguments
@@ -60,10 +68,22 @@ _trials: dict[str, list[tuple[Any, Trial]]] = {}
 
 
 def start(
-    files: dict[str, str], units: list[Any], forbidden: list[str], data: dict[str, bytes]
+    files: dict[str, str],
+    units: list[Any],
+    forbidden: list[str],
+    data: dict[str, bytes],
+    listed: Sequence[str] = (),
+    supplied: Sequence[str] = (),
+    homes: dict[str, str] | None = None,
 ) -> None:
+    """The last three are of an exercise with several files, and name those as modules."""
     global reference
-    FILES.update(files)
+    FILES.update(files, **{f"{first}.py": files["reference.py"] for first in listed[:1]})
+    SOLUTION.others, SOLUTION.homes = tuple(listed[1:]), homes or {}
+    ExerciseStage.own_modules = (*listed, *supplied)
+    forget(ExerciseStage.own_modules)  # one may be called as one of Python's own is
+    for module in ExerciseStage.own_modules:
+        code_of(f"{module}.py")
     UNITS.update({fields[0]: Unit(*fields) for fields in units})
     DISK.provide(data)  # the top of a file may note its folder, and read a case's file there later
     sys.meta_path.insert(0, FileFinder())
@@ -254,14 +274,16 @@ def helper_calls(function: str, cases: list[str], helpers: list[str]) -> dict[st
 
         return call
 
-    vars(reference).update({name: recording(name) for name in helpers})
+    for name in helpers:
+        rebind(name, recording(name))
     try:
         for arguments in cases:
             # An exception is one that the suite expects.
             with contextlib.suppress(Exception), contextlib.redirect_stdout(output):
                 getattr(reference, function)(*decode(arguments))
     finally:
-        vars(reference).update(originals)
+        for name, original in originals.items():
+            rebind(name, original)
     for name, key, packed in with_effects:
         tables[name][key] = observe_helper(name, packed)
     return tables

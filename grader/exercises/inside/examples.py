@@ -15,7 +15,7 @@ from inspect import signature
 from typing import Any
 
 from grader.exercises.inside.admitting import Yield, copied
-from grader.exercises.inside.modules import renew_reference
+from grader.exercises.inside.modules import SOLUTION, renew_reference
 from grader.exercises.inside.script_examples import script_of
 from grader.exercises.inside.units import UNITS, AuthorError
 from grader.sandbox.scripts import GRADED
@@ -23,6 +23,7 @@ from grader.sandbox.values import encode, is_plain
 from grader.script_writing import Action
 
 _FLAGS = doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS
+_HOLDERS = (ast.Module, ast.FunctionDef, ast.ClassDef)
 
 
 def run_examples(
@@ -77,13 +78,12 @@ def _passages(files: dict[str, str], with_classes: bool) -> Iterator[tuple[str, 
         if file.startswith("statement") and file.endswith(".md"):
             # A closing fence would be read as the last example's output.
             yield file, 1, re.sub(r"(?m)^[ \t]*(```|~~~).*", "", text)
-    for node in ast.walk(ast.parse(files["reference.py"])):
-        if isinstance(node, ast.ClassDef) and not with_classes:
-            continue
-        if isinstance(node, ast.Module | ast.FunctionDef | ast.ClassDef) and ast.get_docstring(
-            node
-        ):
-            yield "reference.py", node.body[0].lineno, ast.get_docstring(node, clean=False) or ""
+    for file in (f"{module}.py" for module in ("reference", *SOLUTION.others)):
+        for node in ast.walk(ast.parse(files[file])):
+            if isinstance(node, ast.ClassDef) and not with_classes:
+                continue
+            if isinstance(node, _HOLDERS) and ast.get_docstring(node):
+                yield file, node.body[0].lineno, ast.get_docstring(node, clean=False) or ""
 
 
 @contextlib.contextmanager

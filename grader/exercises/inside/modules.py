@@ -4,17 +4,31 @@ import ast
 import contextlib
 import copy
 import sys
+from collections.abc import Collection, Mapping
 from functools import cache
+from importlib import import_module
 from importlib.machinery import ModuleSpec
 from types import CodeType, ModuleType
 from typing import Any
 
 from grader.authoring import REGISTRY, Registry
 from grader.exercises.inside.units import UNITS, AuthorError
+from grader.sandbox.inside.importing import forget
 from grader.sandbox.inside.stage import Stage
 
 FILES: dict[str, str] = {}
 _REFERENCE = "reference.py"
+
+
+class _Solution:
+    """What there is of it beside reference.py."""
+
+    others: tuple[str, ...] = ()  # the modules of a project's other files
+    homes: Mapping[str, str] = {}  # the graded names that those define
+    adopted: Collection[str] = ()
+
+
+SOLUTION = _Solution()
 
 
 @cache
@@ -36,6 +50,27 @@ class FileFinder:
 
     def exec_module(self, module: ModuleType) -> None:
         _run(f"{module.__name__}.py", vars(module))
+        if module.__name__ == "reference":
+            _adopt_names(vars(module))
+
+
+def _adopt_names(reference: dict[str, Any]) -> None:
+    """Cases, examples and mistakes find all of a project's names in `reference`."""
+    theirs: dict[str, Any] = {}
+    for module in reversed(SOLUTION.others):
+        theirs |= {n: v for n, v in vars(import_module(module)).items() if not n.startswith("__")}
+    SOLUTION.adopted = (theirs.keys() - reference.keys()) | set(SOLUTION.adopted)
+    reference.update({name: theirs[name] for name in SOLUTION.adopted if name in theirs})
+    for name, module in SOLUTION.homes.items():
+        reference[name] = getattr(sys.modules[module], name, None)
+
+
+def rebind(name: str, value: Any) -> None:
+    """In each file of the solution that has what `reference` has under this name."""
+    earlier = vars(sys.modules["reference"]).get(name)
+    for module in ("reference", *SOLUTION.others):
+        if vars(sys.modules[module]).get(name) is earlier:
+            setattr(sys.modules[module], name, value)
 
 
 def _run(file: str, namespace: dict[str, Any]) -> None:
@@ -51,7 +86,9 @@ def _run(file: str, namespace: dict[str, Any]) -> None:
 
 
 def renew_reference() -> None:
+    forget(ExerciseStage.own_modules)
     _run(_REFERENCE, vars(sys.modules["reference"]))
+    _adopt_names(vars(sys.modules["reference"]))
 
 
 class ExerciseStage(Stage):
@@ -70,7 +107,7 @@ class ExerciseStage(Stage):
             version = _defined_anew(known.version)
             setattr(self.module.mistakes, key, version)
             # So that the methods that it inherits make objects of its own kind.
-            self.names()[known.function.partition(".")[0]] = version
+            rebind(known.function.partition(".")[0], version)
 
     def run_main(self, path: str, namespace: dict[str, Any]) -> None:
         if path.startswith("mistakes."):

@@ -28,13 +28,15 @@ from grader.sandbox.protocol import STATEMENT, SUBMISSION_FILE, UNCOUNTED_WORK
 from grader.sandbox.values import encode
 
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
-_REFUSALS = (SyntaxError, ValueError, RecursionError, MemoryError)
+REFUSALS = (SyntaxError, ValueError, RecursionError, MemoryError)
 # This spares most files a walk through their tree. To match too much only costs time.
 _INDENTED_DEFINITION = re.compile(r"[ \t\f](?:def|class)\b|\\\n")
 _MAX_NAMES = 5000
+MAX_ENTRIES = 2 * _MAX_NAMES
 _MAX_PROBLEMS = 200
 
 Problem = tuple[str, str, int, int]  # type, message, line, column
+Entry = tuple[str, str, int, str]  # of an outline: name, kind, line, detail
 
 
 class CompiledFile(NamedTuple):
@@ -55,6 +57,29 @@ def compile_program(
     jupyter: bool = False,
 ) -> CompiledFile | None:
     """`cells` are the lines of a notebook's headings; `jupyter` holds for its exports too."""
+    counter = counter_for(forbidden)
+    try:
+        file, problems = compile_file(source, forbidden, journal, counter, cells, jupyter)
+    except REFUSALS as error:
+        journal.answer(encode(problem_of(error)))
+        return None
+    journal.answer(encode(problems[:_MAX_PROBLEMS] or None))
+    return file
+
+
+def counter_for(forbidden: tuple[str, ...]) -> WorkCounter | None:
+    return WorkCounter() if UNCOUNTED_WORK in forbidden else None
+
+
+def compile_file(
+    source: str,
+    forbidden: tuple[str, ...],
+    journal: Journal,
+    counter: WorkCounter | None,
+    cells: Sequence[int] = (),
+    jupyter: bool = False,
+) -> tuple[CompiledFile, list[Problem]]:
+    """With the problem of each cell that was left out. It raises one of `REFUSALS`."""
     compiler = Compiler(source, is_notebook=bool(cells))
     if jupyter:
         compiler.flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
@@ -62,29 +87,24 @@ def compile_program(
     problems: list[Problem] = []
     additions: dict[str, Any] = {}
     annotations = InnerAnnotations()
-    counter = WorkCounter() if UNCOUNTED_WORK in forbidden else None
-    try:
-        if cells:
-            tree, problems = _parse_cells(source, cells, compiler)
-        else:
-            tree = ast.parse(source, SUBMISSION_FILE)
-            if not all(type(statement) is ast.FunctionDef for statement in tree.body):
-                compiler.check(tree.body)
-        identities = list(identity_tests(source, tree.body))
-        may_nest = bool(_INDENTED_DEFINITION.search(source))
-        if may_nest and not compiler.flags & LAZY_ANNOTATIONS:
-            additions |= annotations.rewrite(tree)
-        if names := tuple(name for name in forbidden if name != UNCOUNTED_WORK):
-            additions |= Forbidden(names, journal).rewrite(tree)
-        if counter:
-            additions |= counter.rewrite(tree)
-        statements = [(statement, compiler.compile(statement)) for statement in _steps(tree)]
-    except _REFUSALS as error:
-        journal.answer(encode(_problem(error)))
-        return None
+    if cells:
+        tree, problems = _parse_cells(source, cells, compiler)
+    else:
+        tree = ast.parse(source, SUBMISSION_FILE)
+        if not all(type(statement) is ast.FunctionDef for statement in tree.body):
+            compiler.check(tree.body)
+    identities = list(identity_tests(source, tree.body))
+    may_nest = bool(_INDENTED_DEFINITION.search(source))
+    if may_nest and not compiler.flags & LAZY_ANNOTATIONS:
+        additions |= annotations.rewrite(tree)
+    if names := tuple(name for name in forbidden if name != UNCOUNTED_WORK):
+        additions |= Forbidden(names, journal).rewrite(tree)
+    if counter:
+        additions |= counter.rewrite(tree)
+    steps = [(statement, compiler.compile(statement)) for statement in _steps(tree)]
     additions["__doc__"] = ast.get_docstring(tree, clean=False)
-    journal.answer(encode(problems[:_MAX_PROBLEMS] or None))
-    return CompiledFile(statements, additions, compiler, identities, annotations, counter, may_nest)
+    file = CompiledFile(steps, additions, compiler, identities, annotations, counter, may_nest)
+    return file, problems
 
 
 def _parse_cells(
@@ -100,8 +120,8 @@ def _parse_cells(
         try:
             body = ast.parse("\n" * heading + code, SUBMISSION_FILE).body
             compiler.check(body)
-        except _REFUSALS as error:
-            kind, words, line, column = _problem(error)
+        except REFUSALS as error:
+            kind, words, line, column = problem_of(error)
             line = min(max(line, heading + 1), following - 1)
             problems.append((kind, words, line, column))
         else:
@@ -109,7 +129,7 @@ def _parse_cells(
     return ast.Module(statements, []), problems
 
 
-def _problem(error: Exception) -> Problem:
+def problem_of(error: Exception) -> Problem:
     if isinstance(error, SyntaxError):
         return type(error).__name__, str(error.msg), error.lineno or 0, error.offset or 0
     return type(error).__name__, str(error), 0, 0
@@ -134,12 +154,27 @@ def run_program(
     journal: Journal,
 ) -> list[CodeType]:
     """Gives the statements that succeeded."""
+    namespace["__file__"] = SUBMISSION_FILE
+    succeeded = run_statements(program, skip, only_definitions, namespace, stand_ins, journal)
+    journal.answer(encode(outline(program, namespace)))
+    return succeeded
+
+
+def run_statements(
+    program: CompiledFile,
+    skip: set[int],
+    only_definitions: bool,
+    namespace: dict[str, Any],
+    stand_ins: StandIns,
+    journal: Journal,
+) -> list[CodeType]:
+    """`skip` counts as the journal does, since loading is a child's first request."""
     succeeded = []
-    namespace.update(program.additions, __file__=SUBMISSION_FILE)
-    for step, (statement, code) in enumerate(program.statements, 1):
+    namespace.update(program.additions)
+    for statement, code in program.statements:
         journal.event(f"{STATEMENT}{statement.lineno}")
         answer = "null"
-        if step not in skip and (not only_definitions or _only_defines(statement)):
+        if journal.step not in skip and (not only_definitions or _only_defines(statement)):
             if (error := run_statement(code, namespace)) is not None:
                 answer = _salvage(statement, error, program.compiler, namespace)
             else:
@@ -147,7 +182,6 @@ def run_program(
             streams.flush(journal)
             stand_ins.replace()
         journal.answer(answer)
-    journal.answer(encode(outline(program, namespace)))
     return succeeded
 
 
@@ -189,8 +223,12 @@ def _only_defines(statement: ast.stmt) -> bool:
     return isinstance(statement, _DEFINITIONS)
 
 
-def outline(program: CompiledFile, namespace: dict[str, Any]) -> list[tuple[str, str, int, str]]:
-    """`(name, kind, line, detail)` for each global and definition, and what deserves a remark."""
+def outline(program: CompiledFile, namespace: dict[str, Any]) -> list[Entry]:
+    """An entry for each global and definition, and for what deserves a remark."""
+    return (outline_of_names(namespace) + outline_of_text(program, namespace))[:MAX_ENTRIES]
+
+
+def outline_of_names(namespace: dict[str, Any]) -> list[Entry]:
     entries = []
     for name, value in list(namespace.items())[:_MAX_NAMES]:
         if type(value) is FunctionType and value.__code__.co_filename == SUBMISSION_FILE:
@@ -200,15 +238,19 @@ def outline(program: CompiledFile, namespace: dict[str, Any]) -> list[tuple[str,
         elif type(name) is str and not name.startswith("__"):
             kind = "function" if callable(value) else "value"
             entries.append((name, kind, 0, "" if callable(value) else type(value).__name__))
-    entries += [("is", "identity", line, "") for line in program.identity_tests[:1]]
+    return entries
+
+
+def outline_of_text(program: CompiledFile, namespace: dict[str, Any]) -> list[Entry]:
+    entries = [("is", "identity", line, "") for line in program.identity_tests[:1]]
     if line := program.inner_annotations.unknown_name(namespace):
         entries.append(("NameError", "annotation", line, ""))
     for statement, _ in program.statements:
         entries += _definitions(statement, "", program.may_nest)
-    return entries[: 2 * _MAX_NAMES]
+    return entries
 
 
-def _definitions(node: ast.AST, outer: str, may_nest: bool) -> list[tuple[str, str, int, str]]:
+def _definitions(node: ast.AST, outer: str, may_nest: bool) -> list[Entry]:
     """Each `def` and `class`, with the function or class around it, or "if" for another block."""
     entries = []
     if isinstance(node, ast.FunctionDef):

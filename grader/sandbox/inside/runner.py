@@ -13,12 +13,14 @@ from typing import Any, NoReturn
 from grader.sandbox.inside import loading, streams, watching
 from grader.sandbox.inside.chance import seed
 from grader.sandbox.inside.disk import DISK
+from grader.sandbox.inside.importing import MemoryFinder, supplied_bodies
 from grader.sandbox.inside.playing import Player, drawing
+from grader.sandbox.inside.project_stage import ProjectStage
 from grader.sandbox.inside.reporting import Channel, Journal, encode_error
 from grader.sandbox.inside.stage import Stage, StudentStage
 from grader.sandbox.inside.stand_ins import StandIns, Wanted
 from grader.sandbox.inside.work import WorkCounter
-from grader.sandbox.protocol import CHANGED, DEEP, DONE, READY, WORKED
+from grader.sandbox.protocol import CHANGED, DEEP, DONE, READY, WORKED, Layout
 from grader.sandbox.scripts import Playing
 from grader.sandbox.values import MAX_CHARS, encode, is_too_large
 
@@ -117,6 +119,7 @@ class Runner:
         jupyter: bool = False,
         data: dict[str, bytes] | None = None,
         only_compile: bool = False,
+        layout_fields: tuple[Any, ...] = (),
     ) -> None:
         sys.modules[self._module.__name__] = self._module
         namespace, journal = vars(self._module), self._journal
@@ -125,10 +128,26 @@ class Runner:
         if data is not None:
             streams.relay(journal)
         replacements = StandIns(stand_ins, namespace, self._channel)
+        layout = Layout(*layout_fields) if layout_fields else None
+        if layout and layout.listed:
+            self._counter = counter = loading.counter_for(forbidden)
+            self._stage = project = ProjectStage(
+                source, layout, forbidden, counter, replacements, journal
+            )
+            if not project.compile():
+                return
+            if only_compile:
+                project.answer_outline({})
+            else:
+                project.load(set(skip), only_definitions)
+            return
         if not (file := loading.compile_program(source, forbidden, journal, cells, jupyter)):
             return
         self._stage = stage = StudentStage(self._module, file, replacements, journal)
         self._counter, stage.uses_chance = file.counter, "random" in source
+        if layout:
+            stage.own_modules = MemoryFinder(supplied_bodies(layout.supplied)).names
+            stage.uses_chance = True
         if only_compile:
             journal.answer(encode(loading.outline(file, {})))
         else:

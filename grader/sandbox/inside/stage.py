@@ -4,23 +4,26 @@ import ast
 import atexit
 import sys
 import time
+from importlib import import_module
 from types import ModuleType
 from typing import Any
 
 from grader.sandbox.inside import loading
+from grader.sandbox.inside.importing import forget
 from grader.sandbox.inside.reporting import Journal
 from grader.sandbox.inside.stand_ins import StandIns
 from grader.sandbox.protocol import PROGRAM_FILE
 
 # A file that takes longer to load is not run again for each script. If it does keep state, the
 # judge sees that a case passes by itself and gives each a child, so the verdict is the same.
-_QUICK_LOAD_SECONDS = 0.005
+QUICK_LOAD_SECONDS = 0.005
 
 
 class Stage:
     """`path` names what is graded, as the parent asks for it."""
 
     uses_chance = True
+    own_modules: tuple[str, ...] = ()  # besides the file itself. They start afresh when it does.
 
     def __init__(self, module: ModuleType) -> None:
         self.module = module
@@ -34,6 +37,14 @@ class Stage:
     def names(self) -> dict[str, Any]:
         """The file's top-level names."""
         return vars(self.module)
+
+    def module_named(self, name: str) -> ModuleType:
+        """The file itself has no name here."""
+        return import_module(name) if name else self.module
+
+    def home_of(self, name: str) -> ModuleType:
+        """The module in which something that is graded belongs."""
+        return self.module
 
     def renew(self, path: str) -> None:
         """Undoes what earlier scripts did to the file's classes and globals."""
@@ -57,11 +68,12 @@ class StudentStage(Stage):
         succeeded = loading.run_program(
             self._file, skip, only_definitions, self.names(), self._stand_ins, self._journal
         )
-        if has_classes and time.process_time() - started < _QUICK_LOAD_SECONDS:
+        if has_classes and time.process_time() - started < QUICK_LOAD_SECONDS:
             self._repeatable = succeeded
 
     def renew(self, path: str) -> None:
-        if self._is_used:
+        if self._is_used and self._repeatable:
+            forget(self.own_modules)
             with self._journal.unrecorded():
                 for code in self._repeatable:
                     loading.run_statement(code, self.names())
@@ -69,13 +81,20 @@ class StudentStage(Stage):
         self._is_used = True
 
     def run_main(self, path: str, namespace: dict[str, Any]) -> None:
-        namespace.update(self._file.additions)
-        stand_ins = self._stand_ins.moved_to(namespace)
-        for _, code in self._file.statements:
-            if (error := loading.run_statement(code, namespace)) is not None:
-                raise error
-            if stand_ins:
-                stand_ins.replace()
+        run_strictly(self._file, namespace, self._stand_ins)
+
+
+def run_strictly(
+    file: loading.CompiledFile, namespace: dict[str, Any], stand_ins: StandIns
+) -> None:
+    """The first statement that fails ends it, as in Python."""
+    namespace.update(file.additions)
+    moved = stand_ins.moved_to(namespace)
+    for _, code in file.statements:
+        if (error := loading.run_statement(code, namespace)) is not None:
+            raise error
+        if moved:
+            moved.replace()
 
 
 def run_as_program(stage: Stage, path: str, argv: tuple[str, ...]) -> int:
@@ -85,6 +104,7 @@ def run_as_program(stage: Stage, path: str, argv: tuple[str, ...]) -> int:
     namespace.update(__builtins__=theirs, __file__=PROGRAM_FILE)
     sys.argv = [PROGRAM_FILE, *argv]
     built_ins, depth = theirs.copy(), sys.getrecursionlimit()
+    loaded = forget(stage.own_modules)
     try:
         stage.run_main(path, namespace)
     except SystemExit as leaving:
@@ -96,6 +116,9 @@ def run_as_program(stage: Stage, path: str, argv: tuple[str, ...]) -> int:
     finally:
         atexit._run_exitfuncs()
         namespace.clear()  # which closes its files and frees its memory, as ending would
+        for module in forget(stage.own_modules).values():
+            vars(module).clear()
+        sys.modules.update(loaded)
         theirs.clear()
         theirs.update(built_ins)
         sys.setrecursionlimit(depth)

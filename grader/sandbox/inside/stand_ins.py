@@ -9,7 +9,9 @@ from collections.abc import Callable
 from copy import copy
 from inspect import Parameter, Signature, signature
 from marshal import dumps, loads
+from types import FunctionType
 from typing import Any, Self
+from weakref import WeakKeyDictionary
 
 from grader.sandbox import arrays
 from grader.sandbox.inside.effects import replay
@@ -46,6 +48,8 @@ class StandIns:
         self._channel = channel
         self._installed: dict[str, Callable[..., Any]] = {}
         self._defined: set[str] = set()
+        # For any namespace: a project's file may import another's stand-in.
+        self._made: WeakKeyDictionary[Callable[..., Any], str] = WeakKeyDictionary()
         self._by_alias: dict[str, tuple[str, Names, Table, Names]] = {}
         for name, aliases, parameters, table, by_name in wanted:
             answers = loads(table)
@@ -67,11 +71,11 @@ class StandIns:
             own = self._namespace.get(alias)
             # A variable that happens to bear one of the names is the student's to keep, unless it
             # has displaced their own function, as in `first = first(grid)`.
+            if type(own) is FunctionType and self._made.get(own) == name:
+                continue
             if alias in self._defined and not callable(own):
                 self._namespace[alias] = self._installed[alias]
-            elif alias not in self._namespace or (
-                callable(own) and own is not self._installed.get(alias)
-            ):
+            elif alias not in self._namespace or callable(own):
                 if own is not None:
                     self._defined.add(alias)
                 stand_in = self._make(name, parameters, table, by_name, own)
@@ -79,6 +83,7 @@ class StandIns:
                 stand_in.__doc__ = getattr(own, "__doc__", None)
                 stand_in.__name__ = stand_in.__qualname__ = getattr(own, "__name__", alias)
                 self._installed[alias] = self._namespace[alias] = stand_in
+                self._made[stand_in] = name
 
     def _make(
         self, name: str, parameters: Names, table: Table, by_name: Names, own: Any

@@ -20,6 +20,7 @@ class Comment(Numbered):
 
     submission_id: Mapped[int | None] = part_of("submissions")
     line: Mapped[int | None]
+    file: Mapped[str | None]  # of a project. The line then counts within it.
 
     round_id: Mapped[int | None] = part_of("rounds", index=False)
     function: Mapped[str | None]

@@ -68,6 +68,8 @@ def list_assignments(service: Shared, token: Token, lang: Language = Language.EN
             "statement": exercise and exercise.statement(lang),
             "starter": exercise and exercise.starter(lang),
             "data_files": exercise.data_names if exercise else [],
+            "modules": exercise.manifest.modules if exercise else [],
+            "submission": exercise.manifest.submission if exercise else [],
         }
         listed.append(vars(each) | facts)
     return {"assignments": listed}
@@ -75,11 +77,11 @@ def list_assignments(service: Shared, token: Token, lang: Language = Language.EN
 
 @router.get("/{assignment}/data", response_model=DataFiles)
 def get_data_files(service: Shared, of: Assignment) -> Json:
-    """The files that a student's code can open. There are none until the assignment opens."""
+    """The files that a student's code can open or import. None until the assignment opens."""
     with service.database.reading() as session:
         is_open = has_opened(of, Terms.of(of), now(session))
         exercise = exercise_of(session, of.round_id) if is_open else None
-    data = exercise.data if exercise else {}
+    data = exercise.handed_out if exercise else {}
     files = [{"name": name, "content_base64": b64encode(data[name]).decode()} for name in data]
     return {"files": files}
 
@@ -109,9 +111,8 @@ async def submit(
 
     def store(session: Session, moment: datetime) -> submitting.Receipt:
         member = enrolments.find_or_enrol(session, locked(session, to).course_id, new.student)
-        return submitting.hand_in(
-            session, to, member, new.filename, new.content, moment, idempotency_key
-        )
+        first, *others = new.named_files
+        return submitting.hand_in(session, to, member, *first, moment, idempotency_key, others)
 
     receipt = await take_in(request, to.id, store)
     response.status_code = 200 if receipt.repeated else 201

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from grader.judging.source import file_of
+from grader.projects import MAX_FILES, NamedFile
 
 Status = Literal[
     "queued", "held", "not_submitted", "correct", "wrong", "syntax_error", "grader_error"
@@ -35,17 +36,22 @@ class Error(_Shape):
     error: Problem
 
 
-class NewSubmission(_Shape):
+Base64 = Annotated[str, AfterValidator(_strict)]
+_AS_RECEIVED = "The file as it was received, whatever its encoding."
+
+
+def _content(source: str | None, content_base64: str | None) -> bytes:
+    return b64decode(content_base64 or "") if source is None else file_of(source)
+
+
+class ProjectFile(_Shape):
     """It has either `source` or `content_base64`."""
 
     model_config = ConfigDict(extra="forbid")
 
-    student: str = Field(min_length=1, max_length=200, description="A student id, or an address.")
+    name: str = Field(max_length=255, pattern=r"^\w[\w ().,+-]*(/\w[\w ().,+-]*)*$")
     source: str | None = None
-    content_base64: Annotated[str, AfterValidator(_strict)] | None = Field(
-        None, description="The file as it was received, whatever its encoding."
-    )
-    filename: str = Field("submission.py", max_length=255)
+    content_base64: Base64 | None = Field(None, description=_AS_RECEIVED)
 
     @model_validator(mode="after")
     def _has_one_content(self) -> Self:
@@ -53,11 +59,34 @@ class NewSubmission(_Shape):
             raise ValueError("give either source or content_base64")
         return self
 
+
+class NewSubmission(_Shape):
+    """It has one of `source`, `content_base64` and `files`."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    student: str = Field(min_length=1, max_length=200, description="A student id, or an address.")
+    source: str | None = None
+    content_base64: Base64 | None = Field(None, description=_AS_RECEIVED)
+    filename: str = Field("submission.py", max_length=255)
+    files: Annotated[list[ProjectFile], Field(min_length=1, max_length=MAX_FILES)] | None = Field(
+        None, description="Of a project. A zip of them goes in `content_base64`."
+    )
+
+    @model_validator(mode="after")
+    def _has_one_content(self) -> Self:
+        if sum(each is not None for each in (self.source, self.content_base64, self.files)) != 1:
+            raise ValueError("give either source or content_base64, or for a project, files")
+        return self
+
     @property
     def content(self) -> bytes:
-        if self.source is None:
-            return b64decode(self.content_base64 or "")
-        return file_of(self.source)
+        return _content(self.source, self.content_base64)
+
+    @property
+    def named_files(self) -> list[NamedFile]:
+        given = [(f.name, _content(f.source, f.content_base64)) for f in self.files or ()]
+        return given or [(self.filename, self.content)]
 
 
 class Remark(_Shape):
@@ -147,6 +176,10 @@ class AssignmentJson(_Shape):
     statement: str | None = Field(description="Markdown. Null until the assignment opens.")
     starter: str | None
     data_files: list[str] = Field([], description="Their names. Empty until the assignment opens.")
+    modules: list[str] = Field(
+        [], description="Supplied for students to import, as data files are."
+    )
+    submission: list[str] = Field([], description="The files to hand in, if it takes a project.")
 
 
 class Assignments(_Shape):

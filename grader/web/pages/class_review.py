@@ -6,16 +6,18 @@ from typing import Any
 from urllib.parse import quote, urlencode
 
 from fastapi import APIRouter, HTTPException, Response
-from markupsafe import Markup
 from sqlalchemy.orm import Session
 
 from grader.archives import write_zip
 from grader.courses.submitting import one_by_one
 from grader.exchange.downloads import assignment_grades, code_files
 from grader.exchange.sheets import write_csv
+from grader.exercises.rules import Kind
 from grader.grades.results import Result, results_of
 from grader.jobs.abilities import awaited_packages
+from grader.judging.source import SourceCode
 from grader.judging.verdict import FunctionVerdict
+from grader.language import Language
 from grader.lti import outbox
 from grader.people import enrolments
 from grader.people.identifiers import folded
@@ -23,7 +25,7 @@ from grader.review import comments
 from grader.review.groups import groups
 from grader.review.overview import STUCK_AFTER, is_stuck, overview
 from grader.store.models import Round
-from grader.store.versions import exercise_of
+from grader.store.versions import exercise_of, listed_files
 from grader.text import count
 from grader.web import listings, paging
 from grader.web.access import Staff, Visit
@@ -108,8 +110,9 @@ def review(visit: Staff) -> Response:
             visit, [g for g in every if g.function == chosen], size=_GROUPS_A_PAGE
         )
         picked = [each for group in listed.items for each, _ in group.members[:_SAMPLES]]
+        listed_names = listed_files(session, visit.assignment.round_id)
         files = one_by_one(session, [r.counted.submission_id for r in picked if r.counted])
-        codes = {id_: listings.code_of(content) or "" for id_, content in files}
+        sources = {id_: listings.source_of(content, listed_names) for id_, content in files}
         written = comments.group_comments(session, visit.assignment)
         in_view = {(group.function, group.key) for group in every}
         without_group = [each for key in written if key not in in_view for each in written[key]]
@@ -117,10 +120,15 @@ def review(visit: Staff) -> Response:
             session, visit.assignment, [result.standing for result in results], without_group
         )
 
-    def sample(result: Result, function: FunctionVerdict) -> list[tuple[int, Markup]]:
+    def sample(result: Result, function: FunctionVerdict) -> list[listings.ListedLine]:
         assert result.counted
-        code = codes[result.counted.submission_id]
-        return listings.excerpt(code, function.written, function.kind)
+        source = sources[result.counted.submission_id] or SourceCode("")
+        code = "\n".join(listings.titled_lines(source, Language.EN))
+        rows = listings.listing(source, listings.excerpt(code, function.written, function.kind))
+        # A function ends where the next statement begins, which may be in the next file.
+        return (
+            rows if function.kind is Kind.PROGRAM else [r for r in rows if r.file == rows[0].file]
+        )
 
     return page(
         visit,
@@ -197,6 +205,7 @@ def assignment_csv(visit: Staff) -> Response:
 @router.get("/code.zip")
 def code_zip(visit: Staff) -> Response:
     with visit.reading() as session:
-        write_zip(code_files(session, _class(session, visit)[0]), packed := io.BytesIO())
+        listed = listed_files(session, visit.assignment.round_id)
+        write_zip(code_files(session, _class(session, visit)[0], listed), packed := io.BytesIO())
     name = f"{visit.course.slug}-{visit.assignment.slug}-code.zip"
     return download(packed.getvalue(), name, "application/zip")

@@ -8,10 +8,12 @@ from grader.courses.submitting import content_of
 from grader.errors import InputError
 from grader.grades import audit
 from grader.grades.standings import max_score, standing_of
+from grader.language import Language
 from grader.people import enrolments
 from grader.review import comments
 from grader.store.locks import locked
 from grader.store.models import Enrolment
+from grader.store.versions import listed_files
 from grader.web import listings
 from grader.web.access import Instructor, Staff, Visit
 from grader.web.forms import parse_id
@@ -38,12 +40,13 @@ def student(visit: Staff) -> Response:
         standing = standing_of(session, assignment, member.person_id)
         wanted = parse_id(visit.query("attempt") or visit.form.raw("attempt"))
         shown = find_attempt(standing, wanted) if wanted else standing.counted
-        values = attempt_values(session, visit, standing, shown)
+        listed = listed_files(session, assignment.round_id)
+        values = attempt_values(session, visit, standing, shown, listed=listed)
         earlier = standing.attempts[: standing.attempts.index(shown)] if shown else []
         base = earlier[-1] if earlier else None
         if other := parse_id(visit.query("against")):
             base = find_attempt(standing, other)
-        old = base and listings.code_of(content_of(session, base.submission_id))
+        old = listings.source_of(content_of(session, base.submission_id), listed) if base else None
         trail = audit.trail(
             session, 0, _TRAIL, assignment_id=assignment.id, person_id=member.person_id
         )
@@ -52,7 +55,7 @@ def student(visit: Staff) -> Response:
             "student",
             member=member,
             against=base and base.submission_id,
-            diff=listings.compare(old or "", values["code"] or "") if base else None,
+            diff=listings.compare_sources(old, values["source"]) if base else None,
             extension=adjusting.extension_of(session, assignment, member.person_id),
             trail=trail,
             **values,
@@ -65,6 +68,20 @@ def _back_to_attempt(visit: Visit, notice: str) -> Response:
     )
 
 
+def _target(session: Session, visit: Visit, submission_id: int) -> comments.OnAttempt:
+    listed = listed_files(session, visit.assignment.round_id)
+    source = listings.source_of(content_of(session, submission_id), listed)
+    rows = listings.whole_listing(source, Language.EN)
+    file = visit.form.raw("file")
+    if not file and visit.form.raw("line").strip() and rows:
+        file = rows[0].file
+    numbers = [row.number for row in rows if row.file == file]
+    if file and not numbers:
+        raise InputError("this attempt has no such file")
+    line = visit.form.whole("line", 1, min(max([1, *numbers]), listings.MAX_LINES))
+    return comments.OnAttempt(submission_id, line, file or None)
+
+
 @router.post("/comments")
 @returning_to(student)
 def comment_on_attempt(visit: Staff) -> Response:
@@ -72,11 +89,7 @@ def comment_on_attempt(visit: Staff) -> Response:
     with visit.writing() as session:
         standing = standing_of(session, visit.assignment, _subject(session, visit).person_id)
         submission_id = find_attempt(standing, visit.form.id("attempt")).submission_id
-        code = listings.code_of(content_of(session, submission_id)) or ""
-        line = visit.form.whole(
-            "line", 1, min(code.rstrip("\n").count("\n") + 1, listings.MAX_LINES)
-        )
-        target = comments.OnAttempt(submission_id, line)
+        target = _target(session, visit, submission_id)
         comments.write_comment(session, visit.assignment, visit.person_id, text, target)
     return _back_to_attempt(visit, "The comment is added.")
 

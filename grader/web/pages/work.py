@@ -2,6 +2,8 @@
 
 import contextlib
 import io
+from collections import defaultdict
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -10,6 +12,7 @@ from sqlalchemy.orm import Session
 from starlette.background import BackgroundTask
 from starlette.concurrency import run_in_threadpool
 
+from grader import projects
 from grader.archives import write_zip
 from grader.courses import submitting
 from grader.courses.submitting import RefusedError, content_of
@@ -31,7 +34,7 @@ from grader.review.comments import comments_in
 from grader.store.database import now
 from grader.store.models import Submission
 from grader.store.read_marks import mark_read
-from grader.store.versions import exercise_of
+from grader.store.versions import exercise_of, listed_files
 from grader.web import code_box, listings
 from grader.web.access import Member, Visit
 from grader.web.intake import take_in
@@ -51,6 +54,7 @@ def attempt_values(
     standing: Standing,
     shown: Attempt | None,
     language: Language = Language.EN,
+    listed: Sequence[str] = (),
 ) -> dict[str, Any]:
     """What the templates of attempts and feedback need. What is held back never reaches them."""
     assignment, full_marks = visit.assignment, max_score(session, visit.assignment.round_id)
@@ -82,16 +86,20 @@ def attempt_values(
         "shown": None,
     }
     if not shown:
-        return values | {"code": None}
+        return values | {"source": None}
     position = ids.index(shown.submission_id)
     shown = standing.attempts[position]
     verdict = verdict_of(shown, verdicts(session, [shown]), full_marks)
-    code = listings.code_of(content_of(session, shown.submission_id), language)
+    source = listings.source_of(content_of(session, shown.submission_id), listed)
+    lines, placed = listings.whole_listing(source, language), defaultdict(list)
+    for each in comments.get(shown.submission_id, []):
+        placed[listings.position_of(lines, each.comment.file, each.comment.line)].append(each)
     return values | {
         "shown": rows[position],
         "verdict": verdict,
-        "code": code,
-        "lines": [] if code is None else listings.highlight(code),
+        "source": source,
+        "lines": lines,
+        "placed": placed,  # the comments, by the position of their line, or under None
         "marks": listings.marked_lines(verdict),
     }
 
@@ -134,8 +142,11 @@ def _work(visit: Visit, submission_id: int | None = None) -> Response:
         shown = so_far[-1] if so_far else None
         obstacle = _obstacle(session, visit, standing, moment)
         exercise = _exercise_to_show(session, visit, obstacle)
-        values = attempt_values(session, visit, standing, shown, visit.language)
-        in_box = code_box.latest_code(session, so_far)
+        listed = (
+            exercise.manifest.submission if exercise else listed_files(session, assignment.round_id)
+        )
+        values = attempt_values(session, visit, standing, shown, visit.language, listed)
+        in_box = code_box.latest_code(session, so_far, listed)
         comments = {row["id"]: row["comments"] for row in values["attempts"]}
         new_comments = unread.unread_by_submission(session, visit.person_id, comments)
         regraded, skipped_cells = None, []
@@ -179,7 +190,10 @@ def _box_text(visit: Visit, in_box: code_box.BoxCode | None, exercise: Exercise 
         return visit.form.raw("code")
     if in_box:
         return in_box.text(visit.language)
-    return (exercise and exercise.starter(visit.language)) or ""
+    if not exercise:
+        return ""
+    headings, _ = projects.join(dict.fromkeys(exercise.manifest.submission, ""))
+    return exercise.starter(visit.language) or headings
 
 
 def _mark_read(visit: Visit, comment_ids: set[int]) -> None:
@@ -215,12 +229,12 @@ def attempt_file(visit: Member) -> Response:
 
 @router.get("/data")
 def data_files(visit: Member) -> Response:
-    """One `file` of the exercise's data, or else all of them. They open with the statement."""
+    """One `file` of the exercise's data and modules, or else all. They open with the statement."""
     with visit.reading() as session:
         standing = standing_of(session, visit.assignment, visit.person_id)
         obstacle = _obstacle(session, visit, standing, now(session))
         exercise = _exercise_to_show(session, visit, obstacle)
-    data, name = exercise.data if exercise else {}, visit.query("file")
+    data, name = exercise.handed_out if exercise else {}, visit.query("file")
     if name in data:
         return download(data[name], name.rpartition("/")[2], "application/octet-stream")
     if name or not exercise:
@@ -236,11 +250,13 @@ async def hand_in(visit: Member) -> Response:
         file = await run_in_threadpool(_typed_file, visit)
     if isinstance(file, Response):
         return file
-    filename, content = file
+    (filename, content), others = file, visit.form.further_files.get("file", ())
 
     def store(session: Session, moment: datetime) -> submitting.Receipt:
         member = visit.member or join_as_instructor(session, visit.course.id, visit.who.person)
-        return submitting.hand_in(session, visit.assignment, member, filename, content, moment)
+        return submitting.hand_in(
+            session, visit.assignment, member, filename, content, moment, others=others
+        )
 
     try:
         receipt = await take_in(visit.request, visit.assignment.id, store)
@@ -264,7 +280,9 @@ def _typed_file(visit: Visit) -> tuple[str, bytes] | Response:
     text = visit.form.raw("code")
     with visit.reading() as session:
         attempts = standing_of(session, visit.assignment, visit.person_id).attempts
-        in_box = code_box.latest_code(session, attempts)
+        in_box = code_box.latest_code(
+            session, attempts, listed_files(session, visit.assignment.round_id)
+        )
         if not in_box or not in_box.is_unchanged_in(text):
             return f"{visit.assignment.slug}.py", file_of(text)
         same = in_box.attempt

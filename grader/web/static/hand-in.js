@@ -24,22 +24,23 @@ function watchFileChoice(form) {
       event.preventDefault();
       form.classList.toggle("dropping", name === "dragover");
       if (name !== "drop") return;
-      const one = new DataTransfer();
-      one.items.add(event.dataTransfer.files[0]);
-      file.files = one.files;
+      const { items, files } = event.dataTransfer;
+      if ([...items].some((item) => item.webkitGetAsEntry()?.isDirectory)) return say(file.dataset.folder, "alert");
+      const taken = new DataTransfer();
+      for (const each of file.multiple ? files : [files[0]]) taken.items.add(each);
+      file.files = taken.files;
       showChoice();
     });
   }
   return useText;
 }
 
-// Why the chosen file cannot be sent, if so. A browser will not read one that has changed.
+// Why the chosen files cannot be sent, if so. A browser will not read one that has changed.
 async function faultOfFile(input) {
-  const [file] = input.files;
-  if (!file) return null;
-  if (file.size > Number(input.dataset.maxBytes)) return input.dataset.tooLarge;
+  const files = [...input.files];
+  if (files.reduce((sum, file) => sum + file.size, 0) > Number(input.dataset.maxBytes)) return input.dataset.tooLarge;
   try {
-    await file.arrayBuffer();
+    for (const file of files) await file.arrayBuffer();
     return null;
   } catch {
     return input.dataset.changed;

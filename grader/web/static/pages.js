@@ -42,5 +42,6 @@ document.querySelector("[data-commentable]")?.addEventListener("click", ({ targe
   if (!target.dataset.line) return;
   const form = document.querySelector("form.line-comment");
   form.elements.line.value = target.dataset.line;
+  if (target.dataset.file) form.elements.file.value = target.dataset.file;
   form.elements.comment.focus();
 });

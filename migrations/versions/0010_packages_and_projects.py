@@ -1,4 +1,4 @@
-"""The packages that an exercise needs, so that a worker takes only the work that it can do."""
+"""The packages that an exercise needs, and the file of a project that a comment is on."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -10,3 +10,4 @@ down_revision = "0009"
 def upgrade() -> None:
     for table in ("exercise_versions", "checks"):
         op.add_column(table, sa.Column("packages", sa.Text, nullable=False, server_default=""))
+    op.add_column("comments", sa.Column("file", sa.Text))
