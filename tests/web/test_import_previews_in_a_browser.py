@@ -38,7 +38,7 @@ def test_an_instructor_corrects_a_roster_and_an_archive(grader, open_browser):
         press(page, "Sign in")
         page.wait_for_load_state()
         page.goto(f"{address.rstrip('/')}/courses/cs/people")
-        upload(page, "CSV or xlsx", "class.csv", ROSTER.encode("cp1250"))
+        upload(page, "CSV, Excel or ods", "class.csv", ROSTER.encode("cp1250"))
         page.get_by_label("Encoding").select_option(label="Windows Central European")
         press(page, "Read it again")
         expect(page.get_by_role("cell", name="Paweł Dąb").first).to_be_visible()
