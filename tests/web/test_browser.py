@@ -145,7 +145,9 @@ def test_an_instructor_goes_from_upload_to_group_comment_and_override(grader, op
         follow(page, "Programming")
         audit(page)
         follow(page, "People")
-        page.get_by_label("CSV, Excel or ods").set_input_files(file("r.csv", ROSTER.encode("utf-16")))
+        page.get_by_label("CSV, Excel or ods").set_input_files(
+            file("r.csv", ROSTER.encode("utf-16"))
+        )
         press(page, "Import")
         audit(page)
         page.get_by_role("button", name=re.compile(r"Import \d+ people")).click()

@@ -57,9 +57,13 @@ def _compile(statements: list[ast.stmt], flags: int) -> CodeType:
     return code
 
 
+def may_test_identity(source: str) -> bool:
+    return bool(_LITERAL_IDENTITY.search(source))
+
+
 def identity_tests(source: str, statements: list[ast.stmt]) -> Iterator[int]:
     """The lines that compare with a literal by `is`, where `==` is meant."""
-    if not _LITERAL_IDENTITY.search(source):
+    if not may_test_identity(source):
         return
     for node in ast.walk(ast.Module(statements, [])):
         if isinstance(node, ast.Compare):

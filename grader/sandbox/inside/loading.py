@@ -4,7 +4,8 @@ The steps of a load, and their answers:
 
 1. Compiling. None; the `Problem` of a file that Python refuses, which ends the load; or a list
    with the `Problem` of each cell that was left out of a notebook.
-2. Each statement. None; what it raised; or `(line, type of error)` if only an annotation failed.
+2. Each statement, or all in one if none can fail. None; what it raised; or `(line, type of error)`
+   if only an annotation failed.
 3. An outline of what the file defined.
 """
 
@@ -18,7 +19,12 @@ from typing import Any, NamedTuple
 
 from grader.sandbox.inside import streams
 from grader.sandbox.inside.annotating import InnerAnnotations, failed_annotation, inner_statements
-from grader.sandbox.inside.compiling import LAZY_ANNOTATIONS, Compiler, identity_tests
+from grader.sandbox.inside.compiling import (
+    LAZY_ANNOTATIONS,
+    Compiler,
+    identity_tests,
+    may_test_identity,
+)
 from grader.sandbox.inside.forbidding import Forbidden
 from grader.sandbox.inside.jupyter import provide_names
 from grader.sandbox.inside.reporting import Journal, encode_error
@@ -31,9 +37,14 @@ _DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 REFUSALS = (SyntaxError, ValueError, RecursionError, MemoryError)
 # This spares most files a walk through their tree. To match too much only costs time.
 _INDENTED_DEFINITION = re.compile(r"[ \t\f](?:def|class)\b|\\\n")
+# Lines that are indented, empty or a comment, and headings of functions that evaluate nothing.
+_BARE_FUNCTIONS = re.compile(
+    r"(?:(?:[ \t#][^\n\f\r]*+|def \w++\([\w, *]*+\):[^\n\f\r]*+)?+(?:\n|\Z))*+"
+)
 _MAX_NAMES = 5000
 MAX_ENTRIES = 2 * _MAX_NAMES
 _MAX_PROBLEMS = 200
+_ALL_AT_ONCE = ast.Pass(lineno=1, col_offset=0)
 
 Problem = tuple[str, str, int, int]  # type, message, line, column
 Entry = tuple[str, str, int, str]  # of an outline: name, kind, line, detail
@@ -47,6 +58,7 @@ class CompiledFile(NamedTuple):
     inner_annotations: InnerAnnotations
     counter: WorkCounter | None
     may_nest: bool  # False if it surely has no `def` or `class` within another statement
+    bare_functions: Sequence[Entry] = ()  # which are compiled together, as one statement
 
 
 def compile_program(
@@ -87,6 +99,14 @@ def compile_file(
     problems: list[Problem] = []
     additions: dict[str, Any] = {}
     annotations = InnerAnnotations()
+    may_nest = bool(_INDENTED_DEFINITION.search(source))
+    if not (jupyter or forbidden or may_nest) and _has_only_bare_functions(source):
+        code = compile(source, SUBMISSION_FILE, "exec", dont_inherit=True)
+        found = [each for each in code.co_consts if type(each) is CodeType]
+        entries = [(each.co_name, "def", each.co_firstlineno, "") for each in found]
+        return CompiledFile(
+            [(_ALL_AT_ONCE, code)], {}, compiler, [], annotations, None, False, entries
+        ), []
     if cells:
         tree, problems = _parse_cells(source, cells, compiler)
     else:
@@ -94,7 +114,6 @@ def compile_file(
         if not all(type(statement) is ast.FunctionDef for statement in tree.body):
             compiler.check(tree.body)
     identities = list(identity_tests(source, tree.body))
-    may_nest = bool(_INDENTED_DEFINITION.search(source))
     if may_nest and not compiler.flags & LAZY_ANNOTATIONS:
         additions |= annotations.rewrite(tree)
     if names := tuple(name for name in forbidden if name != UNCOUNTED_WORK):
@@ -105,6 +124,11 @@ def compile_file(
     additions["__doc__"] = ast.get_docstring(tree, clean=False)
     file = CompiledFile(steps, additions, compiler, identities, annotations, counter, may_nest)
     return file, problems
+
+
+def _has_only_bare_functions(source: str) -> bool:
+    """Then no statement can fail. To build the tree would cost a small verdict a twentieth more."""
+    return bool(_BARE_FUNCTIONS.fullmatch(source)) and not may_test_identity(source)
 
 
 def _parse_cells(
@@ -243,6 +267,7 @@ def outline_of_names(namespace: dict[str, Any]) -> list[Entry]:
 
 def outline_of_text(program: CompiledFile, namespace: dict[str, Any]) -> list[Entry]:
     entries = [("is", "identity", line, "") for line in program.identity_tests[:1]]
+    entries += program.bare_functions
     if line := program.inner_annotations.unknown_name(namespace):
         entries.append(("NameError", "annotation", line, ""))
     for statement, _ in program.statements:
