@@ -4,16 +4,17 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 WITH_SERVERS := $(BIN)/python -m tests.support.servers
 PYTEST := $(BIN)/pytest --dist worksteal -rs
 OPEN_EDX := .venv/openedx
+EDITOR_BUNDLE := grader/web/static/codemirror.js
 
 .PHONY: demo serve test quick lint benchmark faults fuzz pictures lock
 
 demo: .venv/installed
 	@scripts/demo
 
-serve: .venv/installed
+serve: .venv/installed $(EDITOR_BUNDLE)
 	@scripts/serve
 
-test: .venv/installed-dev $(OPEN_EDX)/installed
+test: .venv/installed-dev $(OPEN_EDX)/installed $(EDITOR_BUNDLE)
 	@scripts/install-servers
 	@# Four even on two cores, since many slow tests mostly wait: for a lease, a lock or a deadline.
 	$(PYTEST) --numprocesses 4
@@ -24,7 +25,7 @@ quick: .venv/installed-dev
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy --strict grader worker migrations benchmarks scripts
+	$(BIN)/mypy --strict grader worker migrations benchmarks scripts hatch_build.py
 	@# Each exercise is a program of its own. Starter code and samples are written as students write.
 	for exercise in judge_tests/*/exercise.toml; do \
 		MYPYPATH=judge_tests/hidato:judge_tests/hex-hidato \
@@ -50,7 +51,7 @@ fuzz: .venv/installed-dev
 	for reader in wire values; do $(BIN)/python -m tests.bridge.fuzz $$reader -max_total_time=120 || exit 1; done
 
 # Remakes the pictures in the README.
-pictures: .venv/installed-dev
+pictures: .venv/installed-dev $(EDITOR_BUNDLE)
 	$(BIN)/python scripts/readme_pictures.py
 
 # Pins the newest versions that pyproject.toml allows.
@@ -72,6 +73,11 @@ $(BIN)/pip:
 .venv/installed-dev: pyproject.toml requirements.lock | $(BIN)/pip
 	$(INSTALL) --constraint requirements.lock --editable ".[dev]"
 	@touch .venv/installed $@
+
+# Installing builds it too. This is for when its sources have changed, or Node has come, since then.
+$(EDITOR_BUNDLE): $(wildcard editor/*.js editor/*.json)
+	@if command -v npm >/dev/null; then npm --prefix editor run build; \
+	else echo "The code editor is left out. To build it, install Node.js and npm."; fi
 
 # Open edX brings Django and pins of its own, which must stay out of the service's environment.
 $(OPEN_EDX)/installed: tests/openedx/requirements.lock | $(BIN)/pip

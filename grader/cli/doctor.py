@@ -25,6 +25,7 @@ from grader.settings import Settings, read_settings
 from grader.store import schema
 from grader.store.database import Database
 from grader.text import count, one_line
+from grader.web import editor
 
 # A finding was tested; a string only states what is set.
 Lines = Iterator[Probe | str]
@@ -62,6 +63,13 @@ def _installation(_: Settings) -> Lines:
     user = "an ordinary user" if os.geteuid() else "root"
     yield f"Python {platform.python_version()} on {system}, as {user}"
     yield f"built-in exercises: {', '.join(built_in())}"
+    if editor.is_built():
+        yield "code editor: built"
+    else:  # no failure, since students can still hand in
+        yield (
+            "code editor: not built, so students get a plain text box. "
+            "To build it, install Node.js and npm, and then install grader again."
+        )
 
 
 def _sandbox(settings: Settings) -> Lines:

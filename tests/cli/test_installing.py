@@ -8,6 +8,7 @@ from importlib import metadata
 import pytest
 from packaging.requirements import Requirement
 
+from grader.web.editor import BUNDLE
 from tests.support.samples import RIGHT, ROOT
 
 pytestmark = pytest.mark.slow
@@ -42,11 +43,23 @@ def install(package, venv):
                 (site_packages / top).symlink_to(library.locate_file(top))
 
 
+def hide_node(monkeypatch, folder):
+    folder.mkdir()
+    for program in ("git", "uname"):
+        (folder / program).symlink_to(shutil.which(program))
+    monkeypatch.setenv("PATH", str(folder))
+
+
 @pytest.mark.parametrize("way", ["wheel", "git"])
-def test_it_grades_and_stores(grader, tmp_path, way):
+def test_it_grades_and_stores(grader, tmp_path, monkeypatch, way):
+    """One way has Node and the other has none, since each further build takes many seconds."""
     copy = tmp_path / "checkout"
-    shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "__pycache__", "dist"))
+    made = shutil.ignore_patterns(".*", "__pycache__", "dist", "node_modules", BUNDLE.name)
+    shutil.copytree(ROOT, copy, ignore=made)
+    shutil.copy(ROOT / ".gitignore", copy)  # hatch leaves out what this names
     if way == "wheel":
+        if not shutil.which("npm"):
+            pytest.skip("install Node.js and npm")
         run(sys.executable, "-m", "build", copy)  # by way of the source distribution
         [package] = copy.glob("dist/*.whl")
     else:
@@ -54,13 +67,16 @@ def test_it_grades_and_stores(grader, tmp_path, way):
         for step in (["init"], ["add", "."], [*author, "commit", "--no-gpg-sign", "-m", "Test"]):
             run("git", *step, cwd=copy)
         package = f"git+{copy.as_uri()}"
+        hide_node(monkeypatch, tmp_path / "bin")
     install(package, tmp_path / "venv")
     shutil.rmtree(copy)
     grader.env.pop("PYTHONDONTWRITEBYTECODE", None)
+    grader.env.pop("PYTHONPATH", None)  # it could lead back to the checkout
 
     def installed(*arguments):
         return run(tmp_path / "venv/bin/grader", *arguments, cwd=tmp_path, env=grader.env)
 
+    assert f"code editor: {'built' if way == 'wheel' else 'not built'}" in installed("doctor")
     file = grader.write("s1.py", RIGHT)
     assert "10/10" in installed("grade", "hidato", file)
     installed("assign", "cs/week1", "hidato")
