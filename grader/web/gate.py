@@ -6,6 +6,7 @@ A request's body is read before it waits for anything, since that moment is a su
 import asyncio
 import contextlib
 import re
+import secrets
 import time
 from collections import OrderedDict
 
@@ -45,7 +46,8 @@ def _policy(request: Request) -> str:
     is_handshake = path.startswith("/lti/")
     framed = is_handshake or path == "/sign-in" or LAUNCH_COOKIE in request.cookies
     return (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
+        "default-src 'none'; script-src 'self'; img-src 'self' data:; "
+        f"style-src 'self' 'nonce-{request.state.style_nonce}'; "
         "connect-src 'self'; base-uri 'none'; "
         + ("form-action *; " if is_handshake else "form-action 'self'; ")
         + ("frame-ancestors *" if framed else "frame-ancestors 'none'")
@@ -84,6 +86,7 @@ class Gate:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         request, path = Request(scope), scope["path"]
+        request.state.style_nonce = secrets.token_urlsafe(16)  # the code editor injects its styles
         takes_archive = _TAKES_ARCHIVE.fullmatch(path)
         limit = MAX_BODY_BYTES + MAX_ARCHIVE_BYTES if takes_archive else MAX_BODY_BYTES
         body, until_answered = Body(request, receive, limit), contextlib.AsyncExitStack()

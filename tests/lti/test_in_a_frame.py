@@ -6,7 +6,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import FLAGS, WIDE, audit, chromium_program, serving
+from tests.support.browser import FLAGS, WIDE, CodeBox, audit, chromium_program, serving
 from tests.support.platform import Platform
 from tests.support.samples import RIGHT
 from tests.support.servers import eventually, free_port
@@ -60,7 +60,7 @@ def test_from_a_launch_in_a_frame_to_the_gradebook(grader, chromium, open_browse
             eventually(lambda: "Submit" in admin.request.get(work).text().partition("<textarea")[2])
 
             page, frame = framed("user=ann&link=l1")
-            frame.get_by_label("Your code").fill(RIGHT)
+            CodeBox(frame).fill(RIGHT)
             assert page.frame("tool").evaluate(ORDINARY_COOKIE).count("a=1") == 0
             platform.trouble = [(503, {})] * 1000
             press(frame, "Submit")
@@ -85,7 +85,7 @@ def test_from_a_launch_in_a_frame_to_the_gradebook(grader, chromium, open_browse
                 expect(frame.locator(f"form[action^='{step}'][target=_blank]")).to_be_visible()
                 with page.expect_popup() as opened:
                     press(frame, "Open it in a new window")
-                expect(opened.value.get_by_label("Your code")).to_be_visible()
+                expect(CodeBox(opened.value).control).to_be_visible()
                 contexts[-1].close()
     for context in contexts:
         context.close()

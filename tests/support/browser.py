@@ -97,6 +97,20 @@ def audit(page):
         assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], page.url
 
 
+class CodeBox:
+    """The box in which a student hands in, whether it is the editor or the plain textarea."""
+
+    def __init__(self, page, label="Your code"):
+        self.control = page.get_by_role("textbox", name=label)  # what a person sees and types in
+        self.textarea = page.get_by_label(label).and_(page.locator("[name=code]"))  # what is sent
+
+    def fill(self, text):
+        """The editor draws only the lines in view, so Playwright's `fill` would leave the rest."""
+        self.control.press("ControlOrMeta+A")
+        self.control.page.keyboard.insert_text(text)
+        expect(self.textarea).to_have_value(text)
+
+
 def tab_to(page, locator):
     """Reaches a control with the Tab key alone."""
     for _ in range(80):

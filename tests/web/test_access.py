@@ -154,6 +154,11 @@ def test_students_reach_no_draft_and_no_statement_before_its_time(lite):
     assert lite.all(Submission.id) == []
 
 
+def test_the_nonce_for_styles_is_new_each_time(lite):
+    one, other = (lite["ann"].get(WORK).headers["content-security-policy"] for _ in range(2))
+    assert one != other and "script-src 'self';" in one
+
+
 def test_every_response_has_the_strict_policy(lite):
     for response in (
         lite["ann"].get(WORK),

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import audit, serving, tab_to
+from tests.support.browser import CodeBox, audit, serving, tab_to
 from tests.support.samples import DOUBLE, NO_NEGATIVES, RIGHT, ROOT, doubling, signed, zipped
 
 pytestmark = pytest.mark.slow
@@ -60,10 +60,11 @@ def test_a_student_goes_from_sign_in_to_feedback_by_keyboard(grader, open_browse
         audit(page)
 
         page.evaluate("window.neverReloaded = true")
-        box = page.get_by_label("Your code")
-        tab_to(page, box)
+        box = CodeBox(page)
+        tab_to(page, box.control)
         page.keyboard.press("Control+A")
         page.keyboard.insert_text((SAMPLES / "past_the_edge.py").read_text())
+        page.keyboard.press("Escape")
         tab_to(page, page.get_by_role("button", name="Submit"))
         page.keyboard.press("Enter")
         page.keyboard.press("Enter")
@@ -77,7 +78,7 @@ def test_a_student_goes_from_sign_in_to_feedback_by_keyboard(grader, open_browse
         page.evaluate(DROP, "# a file\r\n")
         expect(chosen := page.get_by_text("This file will be sent")).to_be_visible()
         press(page, "Submit")
-        expect(box).to_have_value("# a file\n")
+        expect(box.textarea).to_have_value("# a file\n")
         expect(chosen).to_be_hidden()
         press(page, "Submit")
         expect(page.get_by_text("the same as your latest attempt")).to_be_visible()
@@ -93,10 +94,10 @@ def test_a_student_goes_from_sign_in_to_feedback_by_keyboard(grader, open_browse
         expect(page.get_by_role("row", name="counts")).to_contain_text("Attempt 4")
         assert page.evaluate("window.neverReloaded")
 
-        expect(box).to_have_value(RIGHT)
+        expect(box.textarea).to_have_value(RIGHT)
         box.fill("# not sent yet")
         press(page, "Nederlands")
-        expect(page.get_by_label("Je code")).to_have_value("# not sent yet")
+        expect(CodeBox(page, "Je code").textarea).to_have_value("# not sent yet")
         expect(page.get_by_text("opvolger(rooster").first).to_be_visible()
         audit(page)
         admin.goto(f"{url}/courses/cs/assignments/hidato/settings")
@@ -132,7 +133,7 @@ def test_an_instructor_goes_from_upload_to_group_comment_and_override(grader, op
         expect(page.get_by_text("The exercise passes")).to_be_visible()
         audit(page)
         follow(page, "Try it as a student")
-        page.get_by_label("Your code").fill(DOUBLE)
+        CodeBox(page).fill(DOUBLE)
         press(page, "Submit")
         expect(page.get_by_text("Every function passes")).to_be_visible()
         follow(page, "Settings")
@@ -160,7 +161,7 @@ def test_an_instructor_goes_from_upload_to_group_comment_and_override(grader, op
             press(student, "Sign in")
             follow(student, "Test")
             for body in ("return n", f"print({code})"):
-                student.get_by_label("Your code").fill(f"def double(n):\n    {body}\n")
+                CodeBox(student).fill(f"def double(n):\n    {body}\n")
                 press(student, "Submit")
             student.goto(f"{student.url}?wait=1")
 
@@ -191,7 +192,7 @@ def test_an_instructor_goes_from_upload_to_group_comment_and_override(grader, op
             expect(student.get_by_text("Return it.")).to_be_visible()
         expect(students[0].locator(".code").get_by_text("On this line.")).to_be_visible()
         expect(students[0].locator("#terms")).to_contain_text("4 / 10")
-        students[1].get_by_label("Your code").fill(NO_NEGATIVES)
+        CodeBox(students[1]).fill(NO_NEGATIVES)
         press(students[1], "Submit")
         page.goto(f"{work}/exercise")
         page.get_by_label("Or your own").set_input_files(file("e.zip", zipped(signed().files)))

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from grader.people import credentials
 from grader.store.models import Submission
 from grader.web.pages import work
-from tests.support.browser import PHONE, audit, listening
+from tests.support.browser import PHONE, CodeBox, audit, listening
 from tests.support.handing_in import PDF, STARTER, ago, give_starters, notebook
 from tests.support.samples import DOUBLE
 from tests.support.site import WORK, WRONG
@@ -53,7 +53,7 @@ def press(page, name):
 
 
 def box(page):
-    return page.get_by_label("Your code")
+    return CodeBox(page).textarea
 
 
 def choose(page, content):
@@ -71,7 +71,7 @@ def expect_attempt(page, number):
 
 
 def test_an_old_tab_never_submits_as_whoever_signed_in_later(lite, page, sign_in):
-    box(page).fill(WRONG)
+    CodeBox(page).fill(WRONG)
     bobs = sign_in(page, "bob")
     expect(box(bobs)).to_have_value(STARTER)
     for _ in range(3):
@@ -94,7 +94,7 @@ def test_an_old_tab_shows_nothing_of_whoever_signed_in_later(lite, page, sign_in
     lite.set(due_at=ago(minutes=-30))
     page.clock.install()
     page.reload()
-    box(page).fill(WRONG)
+    CodeBox(page).fill(WRONG)
     submit(page)
     sign_in(page, "bob")
     # Not graded before this: the request that Ann left waiting would rightly bring her verdict.
@@ -111,7 +111,7 @@ def test_an_old_tab_shows_nothing_of_whoever_signed_in_later(lite, page, sign_in
 
 
 def test_an_upload_takes_the_box_and_sets_pasted_text_aside(page):
-    box(page).fill(WRONG)
+    CodeBox(page).fill(WRONG)
     choose(page, DOUBLE.encode())
     page.get_by_label("Or choose a file").press("Control+Enter")
     expect_attempt(page, 1)
@@ -147,10 +147,10 @@ def test_a_file_that_was_edited_after_it_was_chosen_is_named_as_the_cause(lite, 
 
 
 def test_a_document_leaves_the_box_as_it_is(lite, page):
-    box(page).fill(WRONG)
+    CodeBox(page).fill(WRONG)
     submit(page)
     for number, text in enumerate((WRONG, "# not sent"), 2):
-        box(page).fill(text)
+        CodeBox(page).fill(text)
         choose(page, PDF + text.encode())
         submit(page)
         expect_attempt(page, number)
@@ -165,9 +165,9 @@ def test_a_skipped_cell_becomes_a_comment_unless_typing_has_begun(lite, page):
     lite.grade()
     expect(page.get_by_text("Every function passes")).to_be_visible()
     assert "# pip install numpy" in box(page).input_value()
-    box(page).fill(WRONG)
+    CodeBox(page).fill(WRONG)
     submit(page)
-    box(page).fill("# typing on")
+    CodeBox(page).fill("# typing on")
     lite.grade()
     expect(page.get_by_text("double(1)")).to_be_visible()
     assert box(page).input_value() == "# typing on"
@@ -176,7 +176,7 @@ def test_a_skipped_cell_becomes_a_comment_unless_typing_has_begun(lite, page):
 def test_a_tab_that_sends_or_waits_leaves_another_tabs_draft_alone(lite, page, url):
     other = page.context.new_page()
     other.goto(url + WORK)
-    box(other).fill("# not sent")
+    CodeBox(other).fill("# not sent")
     choose(page, DOUBLE.encode())
     submit(page)
     lite.grade()
@@ -186,7 +186,7 @@ def test_a_tab_that_sends_or_waits_leaves_another_tabs_draft_alone(lite, page, u
 
 
 def test_signing_out_asks_before_it_deletes_unsent_text(page, url):
-    box(page).fill(WRONG)
+    CodeBox(page).fill(WRONG)
     page.goto(url)
     questions = []
     page.once("dialog", lambda question: (questions.append(question.message), question.dismiss()))
@@ -201,13 +201,13 @@ def test_signing_out_asks_before_it_deletes_unsent_text(page, url):
 
 def test_the_box_is_there_after_a_reload_while_the_last_attempt_is_queued(lite, page):
     lite.set(attempt_limit=1)
-    box(page).fill("def double(")
+    CodeBox(page).fill("def double(")
     submit(page)
     page.reload()
     lite.grade()
     expect(page.get_by_text("This used no attempt")).to_be_visible()
     expect(page.locator("#obstacle")).to_be_hidden()
-    box(page).fill(DOUBLE)
+    CodeBox(page).fill(DOUBLE)
     submit(page)
     expect_attempt(page, 2)
 
@@ -216,7 +216,7 @@ def test_a_page_that_is_left_open_follows_the_deadlines(lite, page):
     lite.set(opens_at=datetime.now(UTC) + timedelta(seconds=3), due_at=ago(minutes=-30))
     page.clock.install()
     page.reload()
-    box(page).fill(WRONG)  # once it has opened
+    CodeBox(page).fill(WRONG)  # once it has opened
 
     lite.set(due_at=ago(minutes=2), closes_at=ago(minutes=-30))  # as if the time had passed
     page.clock.fast_forward("32:00")
@@ -234,13 +234,13 @@ def test_a_page_that_is_left_open_follows_the_deadlines(lite, page):
 def test_leaving_asks_if_another_tab_has_taken_the_draft(page, url):
     questions = []
     page.on("dialog", lambda question: (questions.append(question.type), question.accept()))
-    box(page).press_sequentially("# mine")
+    CodeBox(page).control.press_sequentially("# mine")
     page.reload()
     assert questions == []
-    box(page).press_sequentially("# more")
+    CodeBox(page).control.press_sequentially("# more")
     other = page.context.new_page()
     other.goto(url + WORK)
-    box(other).fill("# typed later")
+    CodeBox(other).fill("# typed later")
     page.reload()
     assert questions == ["beforeunload"]
 

@@ -35,7 +35,7 @@ from grader.store.database import now
 from grader.store.models import Submission
 from grader.store.read_marks import mark_read
 from grader.store.versions import exercise_of, listed_files
-from grader.web import code_box, listings
+from grader.web import code_box, editor, listings
 from grader.web.access import Member, Visit
 from grader.web.intake import take_in
 from grader.web.pages import ASSIGNMENT
@@ -168,6 +168,8 @@ def _work(visit: Visit, submission_id: int | None = None) -> Response:
         data_files=exercise and exercise.data_names,
         text=_box_text(visit, in_box, exercise),
         text_from=in_box and in_box.attempt.submission_id,
+        in_box=in_box,
+        has_editor=editor.is_built(),
         python=PYTHON_VERSION,
         max_bytes=MAX_FILE_BYTES,
         obstacle=obstacle,

@@ -80,10 +80,18 @@ export function watchHandIn(form, setAside) {
     const isOwnDraft = readDraft(code) === code.value;
     code.defaultValue = received;
     if (code.value !== shown) code.value = shown;
+    code.dispatchEvent(new Event("replaced")); // for the editor, if there is one
     delete code.dataset.refused;
     if (isOwnDraft) updateDraft(code);
   };
   const replaceText = (text) => noteReceived(text, text);
+
+  // Only a verdict tells which of a notebook's cells were skipped. And its marks count lines in
+  // the text as it was graded, where a project's files may have another order than as typed.
+  const showAsGraded = (page) => {
+    const text = codeShownIn(page);
+    if (text !== null && code.value === code.defaultValue && !isUnsent(code)) replaceText(text);
+  };
 
   async function handIn() {
     const [sentFile] = file.files;
@@ -102,6 +110,7 @@ export function watchHandIn(form, setAside) {
       if (isUnsent(code) && sentText.trim() !== fileText.trim()) setAside(sentText);
       replaceText(fileText);
     }
+    if (page.getElementById("marks")) showAsGraded(page); // the verdict was there at once
     takeOver(page);
     if (!document.querySelector("#messages p")) showOutcome();
     history.replaceState(null, "", form.action);
@@ -111,11 +120,7 @@ export function watchHandIn(form, setAside) {
   if (keepDraft(code)) say(code.dataset.restored, "status");
   askBeforeLosing(code);
 
-  // Only a verdict tells which of a notebook's cells were skipped.
-  document.addEventListener("refreshed", ({ detail: page }) => {
-    const text = codeShownIn(page);
-    if (text !== null && code.value === code.defaultValue && !isUnsent(code)) replaceText(text);
-  });
+  document.addEventListener("refreshed", ({ detail: page }) => showAsGraded(page));
 
   // On the whole page, because choosing or dropping a file takes the focus out of the box.
   document.addEventListener("keydown", (event) => {
