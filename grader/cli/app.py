@@ -73,6 +73,9 @@ def grade(
     quiet: Quiet = False,
     no_sandbox: NoSandbox = False,
     zip_encoding: ZipEncoding = "",
+    explain: Annotated[
+        bool, Option("--explain", help="Also look for the lines to change.")
+    ] = False,
 ) -> None:
     """Judge files now, and store nothing.
 
@@ -84,7 +87,38 @@ def grade(
         with _importing():
             from grader.cli import grading
         arguments = (exercise, paths, form, output, lang, jobs, quiet, no_sandbox, zip_encoding)
-        raise Exit(grading.grade(sandbox, *arguments))
+        raise Exit(grading.grade(sandbox, *arguments, explain))
+
+
+@app.command()
+def run(
+    exercise: Exercise,
+    path: Annotated[str, Argument(metavar="FILE")],
+    call: Annotated[str, Option(metavar="CODE", help="Lines to run as at Python's prompt.")] = "",
+    stdin: Annotated[Path | None, Option("--input", metavar="FILE", help="What it reads.")] = None,
+    json: Json = False,
+    lang: Lang = Language.EN,
+    no_sandbox: NoSandbox = False,
+) -> None:
+    """Run a file on your own call or input, or else on the statement's examples."""
+    from grader.cli import trying
+
+    trying.show(trying.run(exercise, path, call, stdin, no_sandbox), json, lang)
+
+
+@app.command()
+def watch(
+    exercise: Exercise,
+    path: Annotated[str, Argument(metavar="FILE")],
+    function: Annotated[str, Option(metavar="NAME", help="Default: the first that fails.")] = "",
+    json: Json = False,
+    lang: Lang = Language.EN,
+    no_sandbox: NoSandbox = False,
+) -> None:
+    """Show a file's failing call or input line by line, with its variables."""
+    from grader.cli import trying
+
+    trying.show(trying.watch_failure(exercise, path, function, no_sandbox), json, lang)
 
 
 @app.command()

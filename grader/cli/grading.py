@@ -34,6 +34,7 @@ def grade(
     quiet: bool,
     no_sandbox: bool,
     zip_encoding: str = "",
+    explain: bool = False,
 ) -> int:
     exercise = load_exercise(locate(name))
     listed, as_archive = exercise.manifest.submission, None
@@ -45,7 +46,7 @@ def grade(
     files.open_archives(exercise)
     if not files.paths:
         return COULD_NOT
-    verdicts = _judge(sandbox, exercise, files, jobs or machine.cores(), no_sandbox)
+    verdicts = _judge(sandbox, exercise, files, jobs or machine.cores(), no_sandbox, explain)
     if form is Format.GRADESCOPE:
         return _for_gradescope(verdicts, files, output, language)
     printer, all_correct = Printer(form is Format.JSON, language, quiet), True
@@ -58,7 +59,7 @@ def grade(
 
 
 def _judge(
-    sandbox: Sandbox, exercise: Exercise, files: Files, jobs: int, no_sandbox: bool
+    sandbox: Sandbox, exercise: Exercise, files: Files, jobs: int, no_sandbox: bool, explain: bool
 ) -> Iterator[tuple[str, Verdict]]:
     settings = read_settings()
     sandbox.tier = machine.tier(settings, no_sandbox)
@@ -69,7 +70,8 @@ def _judge(
             return None
         judge.sandbox.start()  # a machine that has no sandbox ends the batch
         try:
-            return judge.judge(data)
+            verdict = judge.judge(data)
+            return _explained(judge, data, verdict) if explain else verdict
         except (ExerciseError, SandboxError) as error:
             files.refuse(path, f"this could not be judged: {error}")
             return grader_error(exercise.manifest.max_score)
@@ -83,6 +85,12 @@ def _judge(
             advance()
             if verdict:
                 yield path, verdict
+
+
+def _explained(judge: Judge, data: bytes, verdict: Verdict) -> Verdict:
+    from grader.diagnosis.where import with_where
+
+    return with_where(judge, data, verdict)
 
 
 def _for_gradescope(

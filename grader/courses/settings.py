@@ -15,7 +15,7 @@ from grader.errors import InputError
 from grader.grades import audit
 from grader.grades.watching import watching
 from grader.store.locks import lock_roster, locked
-from grader.store.models import Assignment, Course, OwnDates, Policy, Submission
+from grader.store.models import Assignment, Course, HelpLevel, OwnDates, Policy, Submission
 
 _DAY = timedelta(days=1)
 
@@ -34,6 +34,7 @@ class AssignmentSettings:
     late_penalty: float = 0
     attempt_limit: int | None = None
     policy: Policy = Policy.BEST
+    help_level: HelpLevel = HelpLevel.EVERYTHING
 
 
 def fingerprint(assignment: Assignment) -> str:

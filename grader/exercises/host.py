@@ -105,7 +105,7 @@ class Host:
     def __init__(self, sandbox: Sandbox, exercise: Exercise) -> None:
         self._sandbox = sandbox.with_packages(exercise.manifest.packages)
         self._exercise = exercise
-        self.data = exercise.data
+        self.data, self.solution = exercise.data, "\n".join(exercise.solution.values())
         self._limits = exercise.manifest.limits
         self._child: Child | None = None
         self._remembered: set[str] = set()
@@ -209,7 +209,8 @@ class Host:
     def describe(self, function: str) -> Description:
         return self._ask(Description, "describe", function)
 
-    def generate(self) -> list[Generated]:
+    def generate(self, salt: str = "") -> list[Generated]:
+        """With a `salt`, the families draw other cases than the suite's."""
         manifest = self._exercise.manifest
         aliases = {
             alias: manifest.target(name)
@@ -217,7 +218,7 @@ class Host:
             for alias in manifest.aliases(name)
             if rules.kind is not Kind.PROGRAM
         }
-        return self._ask(list[Generated], "generate", aliases)
+        return self._ask(list[Generated], "generate", aliases, salt)
 
     def check(self, function: str, answers: list[tuple[str, str]], strict: bool) -> list[bool]:
         return self._ask(list[bool], "check", function, answers, strict)

@@ -12,11 +12,13 @@ from grader.language import Language
 
 _FILES = (
     "arrays.toml",
+    "diagnosis.toml",
     "loading.toml",
     "messages.toml",
     "pages.toml",
     "scripts.toml",
     "tests.toml",
+    "traits.toml",
 )
 _TOKEN = re.compile(r"-?\w{1,8}\b|.")
 _FIELD = re.compile(r"\{(\w+)(?::(and|or))?\}")

@@ -19,6 +19,7 @@ from grader.feedback.catalogue import (
     with_decimal_sign,
     word,
 )
+from grader.feedback.diagnosis import explanation, where_messages
 from grader.feedback.dialogue import dialogue_lines, dialogues, has_typed_lines
 from grader.feedback.repeats import failing_alike
 from grader.feedback.text_picture import draw_text
@@ -118,10 +119,14 @@ class Report:
             if example.picture:
                 yield Text()
                 yield from (Text("  ") + t for t in draw_text(example.picture, self._language))
-            if function.hint or function.notes:
+            if function.hint or function.notes or function.diagnosis or example.near:
                 yield Text()
         if function.hint:
             yield from self.message(function.hint, "hint")
+        for said in explanation(function, self._language):
+            yield from self.message(said)
+        for index, said in enumerate(where_messages(function.diagnosis)):
+            yield from self.message(said, "" if index else "where")
         for note in function.notes:
             yield from self.message(note, "note")
 

@@ -11,8 +11,8 @@ from datetime import datetime
 
 from grader.grades.scoring import NOT_SUBMITTED, Attempt, Standing
 from grader.grades.terms import Terms
-from grader.judging.verdict import Message, Verdict
-from grader.store.models import Assignment
+from grader.judging.verdict import FunctionStatus, FunctionVerdict, Message, Verdict
+from grader.store.models import Assignment, HelpLevel
 
 HELD = "held"
 
@@ -55,6 +55,34 @@ def _held_back(attempt: Attempt) -> Attempt:
     if attempt.queued or not attempt.is_used:
         return unscored
     return unscored._replace(status=HELD, verdict_id=None)
+
+
+def gives_everything(assignment: Assignment, for_staff: bool = False) -> bool:
+    """Whether this reader may watch a failing case run, and ask where the fault is."""
+    return for_staff or (assignment.help_level is HelpLevel.EVERYTHING and not assignment.held)
+
+
+def visible_verdict(assignment: Assignment, verdict: Verdict, for_staff: bool = False) -> Verdict:
+    """With no more help than the assignment gives."""
+    if for_staff or assignment.help_level is HelpLevel.EVERYTHING:
+        return verdict
+    functions = (_with_less_help(each, assignment.help_level) for each in verdict.functions)
+    return replace(verdict, functions=tuple(functions))
+
+
+def _with_less_help(function: FunctionVerdict, level: HelpLevel) -> FunctionVerdict:
+    """That a function is missing, and why, tells nothing of the answers."""
+    if function.status.earns_points or function.status is FunctionStatus.MISSING:
+        return function
+    bare = replace(function, hint=None, diagnosis=None)
+    if level is HelpLevel.CALL:
+        example = function.counterexample and replace(function.counterexample, near=None)
+        return replace(bare, counterexample=example)
+    problem = Message("not_shown")
+    if function.examples:
+        counts = dict(zip(("passed", "total"), map(str, function.examples), strict=True))
+        problem = Message("examples_result", counts)
+    return replace(bare, problem=problem, counterexample=None, notes=())
 
 
 def skipped_cell_notes(verdict: Verdict | None) -> list[Message]:

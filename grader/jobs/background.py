@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 from functools import partial
 
+from grader.courses.asking import discard_old
 from grader.errors import ServiceError
 from grader.jobs.checks import check_next
 from grader.lti.client import PlatformClient
@@ -30,6 +31,7 @@ def start_background(
     repeat(partial(check_next, database, tier, settings.lease_seconds), _PAUSE_SECONDS, stopping)
     repeat(partial(advance_all, database), _PAUSE_SECONDS, stopping)
     repeat(partial(discard_expired, database), _TIDY_SECONDS, stopping)
+    repeat(partial(discard_old, database), _TIDY_SECONDS, stopping)
     client = PlatformClient(database)
     repeat(partial(read_next_roster, database, client), 2 * _PAUSE_SECONDS, stopping)
     for task in (partial(collect, database), partial(deliver_next, database, client)):

@@ -20,7 +20,16 @@ from grader.judging.verdict import JUDGE_VERSION, Status, Verdict
 from grader.store import notices, schema, tallies
 from grader.store.database import Database, now
 from grader.store.leases import Lease, first_unclaimed, grant, is_due, release
-from grader.store.models import Job, JobState, Leased, Round, Source, StoredVerdict, Submission
+from grader.store.models import (
+    HelpRequest,
+    Job,
+    JobState,
+    Leased,
+    Round,
+    Source,
+    StoredVerdict,
+    Submission,
+)
 from grader.text import one_line
 
 MAX_TRIES = 3
@@ -141,6 +150,11 @@ def due(
     with database.reading() as session:
         query = select(table.id).where(is_due(table, now(session)), can_do(table, without))
         return len(session.scalars(query.limit(most)).all())
+
+
+def due_for_a_slot(database: Database, most: int = 1, without: Collection[str] = ()) -> int:
+    jobs = due(database, Job, most, without)
+    return jobs + (due(database, HelpRequest, most - jobs, without) if jobs < most else 0)
 
 
 def lanes(session: Session) -> dict[str, tuple[int, float]]:

@@ -31,7 +31,7 @@ class LocalPool:
             busy = False
             while not self._stopping.is_set():
                 try:
-                    busy = busy or leases.due(self._database, without=slot.lacking) > 0
+                    busy = busy or leases.due_for_a_slot(self._database, without=slot.lacking) > 0
                     busy = busy and slot.grade_next()
                     self._stopping.wait(0 if busy else _IDLE_SECONDS)
                 except Exception as error:  # a thread that ended here would grade no more

@@ -3,10 +3,11 @@
 import contextlib
 import logging
 import time
+from collections.abc import Mapping
 from typing import Self
 
 from grader.errors import ExerciseError, ServiceError
-from grader.jobs import abilities, leases
+from grader.jobs import abilities, helping, leases
 from grader.jobs.leases import Claim, Trouble
 from grader.judging.judge import Judge
 from grader.judging.verdict import Verdict
@@ -32,9 +33,10 @@ class Slot:
         self._lease_seconds = lease_seconds
         self.lacking = abilities.lacking(tier)
         self._judges: dict[str, Judge] = {}  # the latest used comes last
+        self._is_on_a_backlog = False  # of imports or regrades
 
     def grade_next(self) -> bool:
-        """Take one job to its end. False if none is due.
+        """Take one job, or one request for help, to its end. False if none is due.
 
         Raises if the database or this machine's sandbox is unfit. No job loses a try to a sandbox
         that cannot even start, since another machine's may be sound.
@@ -44,8 +46,13 @@ class Slot:
         except SandboxError:
             leases.note(self._database, Trouble.SANDBOX)
             raise
-        if not (held := leases.claim(self._database, self._lease_seconds, self.lacking)):
-            return False
+        # Help is looked for only when no submission waited last time, to spare those a query.
+        if self._is_on_a_backlog and self._help_next():
+            return True
+        held = leases.claim(self._database, self._lease_seconds, self.lacking)
+        self._is_on_a_backlog = held is not None and held.waited_for_since is None
+        if not held:
+            return self._help_next()
         started, starts = time.monotonic(), self._sandbox.starts
         about = {"job": held.job_id, "try": held.tries, "submissions": held.submissions}
         try:
@@ -56,12 +63,7 @@ class Slot:
         except ServiceError:
             raise
         except Exception as error:
-            trouble = next((t for kind, t in _TROUBLES if isinstance(error, kind)), Trouble.GRADER)
-            known = trouble is not Trouble.GRADER
-            reason = f"the {trouble} failed: {error if known else repr(error)}"
-            log.warning("try failed", extra=about | {"cause": reason}, exc_info=not known)
-            self._forget(held.exercise_hash)
-            leases.fail(self._database, held, trouble, reason)
+            self._fail(held, error, about)
             return True
         ms = round(1000 * (time.monotonic() - started))
         facts = {"round": held.round_id, "status": verdict.status, "ms": ms}
@@ -69,6 +71,29 @@ class Slot:
         if self._sandbox.starts > starts:  # the judge got over the loss of its template
             leases.note(self._database, Trouble.SANDBOX)
         return True
+
+    def _help_next(self) -> bool:
+        if not (held := helping.claim(self._database, self._lease_seconds, self.lacking)):
+            return False
+        try:
+            with keeping(self._database, held, self._lease_seconds):
+                found = helping.answer(self._judge(held.exercise_hash), held)
+            helping.finish(self._database, held, found)
+        except ServiceError:
+            raise
+        except Exception as error:
+            self._fail(held, error, {"help": held.job_id, "try": held.tries})
+        return True
+
+    def _fail(
+        self, held: Claim | helping.HelpClaim, error: Exception, about: Mapping[str, object]
+    ) -> None:
+        trouble = next((t for kind, t in _TROUBLES if isinstance(error, kind)), Trouble.GRADER)
+        known = trouble is not Trouble.GRADER
+        reason = f"the {trouble} failed: {error if known else repr(error)}"
+        log.warning("try failed", extra={**about, "cause": reason}, exc_info=not known)
+        self._forget(held.exercise_hash)
+        leases.fail(self._database, held, trouble, reason)
 
     def _store(self, held: Claim, verdict: Verdict) -> bool:
         """Outlasts a restart of the database, rather than spend a try and judge again."""

@@ -13,5 +13,5 @@ def sweep(
     database: Database, dispatcher: Dispatcher, slots: int, without: Collection[str] = ()
 ) -> None:
     """Each worker does this for its own `slots`, so there is no scheduler to keep alive."""
-    if due := leases.due(database, most=slots, without=without):
+    if due := leases.due_for_a_slot(database, most=slots, without=without):
         dispatcher.announce(due)

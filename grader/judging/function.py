@@ -8,6 +8,8 @@ from grader.errors import ExerciseError
 from grader.exercises.rules import Kind
 from grader.judging import counterexample, describing, hints
 from grader.judging.counterexample import Failure
+from grader.judging.diagnosing.diagnose import diagnose
+from grader.judging.diagnosing.teaching import more_telling, near_case
 from grader.judging.draws import wrong_draw
 from grader.judging.faults import Fault
 from grader.judging.function_run import FunctionRun, Subject
@@ -45,6 +47,7 @@ class FunctionJudge:
         self._program = program
         self._earlier = earlier
         self._strict = strict
+        self.shown: dict[str, Failure] = {}  # by the name under which it was written
         self._broken = tuple(h for h in task.helpers if not earlier[h].status.earns_points)
 
     def judge(self) -> FunctionVerdict:
@@ -163,6 +166,10 @@ class FunctionJudge:
         if task.rules.require_recursion and RECURSION not in marks.run.called:
             score = 0
         verdict = self._verdict(subject, attempt, FunctionStatus.WRONG, score)
+        if task.examples:
+            verdict = replace(
+                verdict, examples=(sum(map(marks.passes, task.examples)), len(task.examples))
+            )
         notes = self._new(subject, attempt, assisted)
         if not marks.faults:
             return replace(verdict, problem=Message("hidden_failed"), notes=notes)
@@ -176,10 +183,15 @@ class FunctionJudge:
             )
         else:
             shown = counterexample.with_earlier_call(subject, marks, index)
-        hint = None
+        if not assisted:
+            shown = more_telling(subject, shown, marks)
+        self.shown[subject.shown_name] = shown
+        hint = diagnosis = None
         # Otherwise a wrong helper has a hand in this answer, and a hint could blame the wrong code.
         if own.answer(index) == marks.answer(index):
             hint = self._optional(lambda: hints.choose_hint(subject, shown, marks, own))
+            is_own = own is marks or own.run.answers == marks.run.answers
+            diagnosis = diagnose(subject, shown, marks if is_own else None, has_hint=bool(hint))
         draw = picture = None
         if task.rules.draws > 1 and shown.fault is Fault.ANSWER:
             draw = self._optional(lambda: wrong_draw(task, shown))
@@ -190,11 +202,13 @@ class FunctionJudge:
 
         if hint and hint.id in _HINTS_ON_CONDUCT:
             notes = tuple(note for note in notes if note.id not in ("printed", "changed"))
+        example = describing.counterexample_of(subject, shown, picture, draw)
         return replace(
             verdict,
             status=describing.status_of(shown),
             problem=describing.problem_of(subject, shown, draw),
-            counterexample=describing.counterexample_of(subject, shown, picture, draw),
+            counterexample=replace(example, near=near_case(subject, shown, marks)),
+            diagnosis=diagnosis,
             hint=hint,
             notes=(*notes, *self._further_notes(subject, marks, assisted, shown)),
             not_run=attempt.visible.not_run + attempt.hidden.not_run,

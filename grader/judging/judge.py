@@ -12,13 +12,14 @@ from grader.exercises.rules import Kind
 from grader.exercises.suite import Suite
 from grader.judging.absence import explain_error, explain_missing_function
 from grader.judging.by_tests import TestsJudge, together
+from grader.judging.counterexample import Failure
 from grader.judging.function import FunctionJudge, is_defined, unjudged
 from grader.judging.function_run import Subject
 from grader.judging.methods import with_needs_named
 from grader.judging.program import StudentFile
 from grader.judging.project_hints import explain_across_files, missing_files
 from grader.judging.project_source import read_submission
-from grader.judging.source import UnreadableError
+from grader.judging.source import SourceCode, UnreadableError
 from grader.judging.task import Task
 from grader.judging.verdict import (
     PYTHON_VERSION,
@@ -56,19 +57,25 @@ class Judge:
         has_scripts = any(task.suite.has_scripts for task in self.tasks.values())
         self._data = exercise.data if exercise.data or has_scripts or self._tests else None
 
-    def judge(self, data: bytes, urgent: bool = True) -> Verdict:
-        """What is not `urgent` leaves the cores to whatever else wants them."""
+    def judge(
+        self, data: bytes, urgent: bool = True, shown: dict[str, Failure] | None = None
+    ) -> Verdict:
+        """What is not `urgent` leaves the cores to whatever else wants them.
+
+        Each counterexample's failure is put into `shown`, by its function.
+        """
+        shown = {} if shown is None else shown
         try:
-            return self._judge(data, urgent)
+            return self._judge(data, urgent, shown)
         except SandboxError:
             # A template that was killed while idle is only found out here. The next one is new.
             self._host.close()
-            return self._judge(data, urgent)
+            return self._judge(data, urgent, shown)
 
     def passes(self, data: bytes) -> bool:
         """Whether every function, under its own name, passes every case. Quicker than a verdict."""
         try:
-            program = self._load(data)
+            program = self.load(self.read(data))
         except UnreadableError:
             return False
         with contextlib.closing(program):
@@ -87,9 +94,12 @@ class Judge:
                 and (not self._tests or self._tests.passes(program))
             )
 
-    def _load(self, data: bytes, urgent: bool = True) -> StudentFile:
+    def read(self, data: bytes) -> SourceCode:
+        """Raises `UnreadableError`, as `load` does."""
+        return read_submission(data, self._manifest.limits.source_kib, self._manifest.submission)
+
+    def load(self, source: SourceCode, urgent: bool = True) -> StudentFile:
         limits, first = self._manifest.limits, next(iter(self.tasks.values()))
-        source = read_submission(data, limits.source_kib, self._manifest.submission)
         return StudentFile(
             self._students_sandbox,
             source,
@@ -101,10 +111,10 @@ class Judge:
             layout_of(self._exercise, source.files),
         )
 
-    def _judge(self, data: bytes, urgent: bool) -> Verdict:
+    def _judge(self, data: bytes, urgent: bool, shown: dict[str, Failure]) -> Verdict:
         manifest = self._manifest
         try:
-            program = self._load(data, urgent)
+            program = self.load(self.read(data), urgent)
         except UnreadableError as error:
             return self._unreadable(error.message)
         if cause := self._fatal_cell(program):
@@ -118,7 +128,10 @@ class Judge:
                 if name in tested and not task.suite.has_cases:
                     judged[name] = tested[name]
                 else:
-                    judged[name] = FunctionJudge(task, program, judged, self._strict).judge()
+                    own = FunctionJudge(task, program, judged, self._strict)
+                    judged[name] = own.judge()
+                    if failure := own.shown.get(judged[name].written):
+                        shown[name] = failure
                     if name in tested:
                         judged[name] = together(judged[name], tested[name])
                 if (

@@ -84,7 +84,7 @@ class StudentFile:
         layout: Layout | None = None,
     ) -> None:
         """Loads the file once. Raises `UnreadableError` if it does not compile."""
-        self._data, self._only_compile = data, only_compile
+        self.data, self._only_compile = data, only_compile
         self.source, self.layout = source, layout
         self.outline = Outline()
         self.failures: list[Message] = []  # one for each top-level statement that failed
@@ -156,7 +156,7 @@ class StudentFile:
                 forbidden=forbidden,
                 cells=self.source.cells,
                 jupyter=self.source.jupyter,
-                data=self._data,
+                data=self.data,
                 only_compile=self._only_compile,
                 layout=self.layout,
             )

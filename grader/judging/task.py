@@ -14,6 +14,7 @@ from grader.exercises.manifest import Manifest
 from grader.exercises.rules import Kind
 from grader.exercises.skipping import tied_steps
 from grader.exercises.suite import Batch, Case, Suite
+from grader.judging.diagnosing.survey import Survey
 from grader.judging.marking import Marker, Marks, read_answer
 from grader.sandbox.child import Child, Oracle, StandIn, pack
 from grader.sandbox.journal import Cause, Events, Run, Stop
@@ -27,6 +28,7 @@ _MAX_QUESTIONS = 100_000
 _MAX_QUESTION_CHARS = 64 * 2**20
 _OPENING_CASES = 48
 _CANDIDATES = 100
+_FRESH_CASES, _ANOTHER_SEED = 300, " again"
 _KNOWN_ARGUMENTS = 8
 _SHRUNK_CASES_KEPT = 32
 _SHOWN_OUTPUT = 1000
@@ -94,6 +96,30 @@ class Task:
         return self.rules.kind in (Kind.CLASS, Kind.METHOD) or bool(
             {"valid", "shrinker"} & set(self.suite.hooks)
         )
+
+    @cached_property
+    def survey(self) -> Survey:
+        return Survey(self.suite.visible, self.suite.parameters, self.host.solution)
+
+    @cached_property
+    def fresh_cases(self) -> Batch:
+        """New draws of the visible families, for what must hold beyond the stored cases."""
+        try:
+            families = self.host.generate(_ANOTHER_SEED)
+        except ExerciseError:  # a generator that works only with its usual seed
+            return Batch()
+        known = {case.arguments for case in (*self.suite.visible.cases, *self.suite.hidden.cases)}
+        own = (each for each in families if each.function == self.name and not each.hidden)
+        new = sorted(
+            {case for each in own for case in each.arguments} - known, key=lambda c: (len(c), c)
+        )
+        return self.answered(new[:: len(new) // _FRESH_CASES + 1])
+
+    @cached_property
+    def examples(self) -> tuple[int, ...]:
+        """The places among the visible cases of those that the statement shows."""
+        own = (each for each in self.suite.families if each.name == "Examples" and not each.hidden)
+        return tuple(dict.fromkeys(index for family in own for index in family.members))
 
     @cached_property
     def opening(self) -> Batch:

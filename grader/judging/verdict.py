@@ -87,6 +87,38 @@ Dialogue = tuple[tuple[Piece, ...], ...]  # by line
 
 
 @dataclass(frozen=True)
+class NearCase:
+    """One that passes. It has a call or, for a program, an input."""
+
+    call: str
+    answer: str
+    stdin: str = ""
+
+
+@dataclass(frozen=True)
+class When:
+    clauses: tuple[Message, ...]  # with ids under [trait]
+    test: str  # a Python expression that is true for each failing case
+    exactly: bool  # and for no other
+    either: bool = False  # the clauses are joined by "or"
+
+
+@dataclass(frozen=True)
+class Where:
+    changes: tuple[Message, ...]  # the kind of each, with its line
+    mended: str  # the whole file. No student may see it.
+    helpers: tuple[str, ...] = ()  # those that had to be mended first
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    when: When | None = None
+    how: Message | None = None
+    values: Message | None = None  # of the variables, where an exception was raised
+    where: Where | None = None  # only when it is asked for, and so never in a stored verdict
+
+
+@dataclass(frozen=True)
 class Counterexample:
     call: str  # the lines to paste, or a program's command
     expected: str
@@ -104,6 +136,7 @@ class Counterexample:
     step: int = 0  # of several: the one that goes wrong, which is the last that is shown
     dialogue: Dialogue | None = None
     expected_dialogue: Dialogue | None = None
+    near: NearCase | None = None
 
 
 @dataclass(frozen=True)
@@ -123,6 +156,10 @@ class FunctionVerdict:
     notes: tuple[Message, ...] = ()
     not_run: int = 0  # cases that were left after a call had to be stopped; included in `total`
     kind: Kind = Kind.FUNCTION
+    diagnosis: Diagnosis | None = None
+    examples: tuple[int, int] | None = (
+        None  # if it fails: how many of the statement's pass, of how many
+    )
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,13 @@ from grader.store.models import (
 from grader.store.versions import exercise_of
 from grader.text import numbered
 
-_COPIED = ("held", "late_penalty", "attempt_limit", "policy")  # dates belong to one term
+_COPIED = (
+    "held",
+    "late_penalty",
+    "attempt_limit",
+    "policy",
+    "help_level",
+)  # dates belong to one term
 
 
 def choice_of(launch: Launch) -> str:

@@ -19,6 +19,7 @@ from grader.store.models import (
     Delivery,
     Enrolment,
     Extension,
+    HelpRequest,
     Link,
     Override,
     OwnDates,
@@ -75,7 +76,7 @@ def _move_work(session: Session, assignment: Assignment, old: int, new: int) -> 
             raise InputError(
                 f"in {assignment.title} both have an override or an extension: lift one"
             )
-    for table in (Submission, Override, Extension, OwnDates):
+    for table in (Submission, HelpRequest, Override, Extension, OwnDates):
         theirs = update(table).where(table.assignment_id == assignment.id, table.person_id == old)
         session.execute(theirs.values(person_id=new))
 

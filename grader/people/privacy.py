@@ -36,7 +36,12 @@ from grader.store.models.reading import ReadComment
 from grader.store.slices import write_in_slices
 from grader.text import read_text
 
-_SECRET = {("credentials", "hash"), ("jobs", "lease")}
+_SECRET = {
+    ("credentials", "hash"),
+    ("jobs", "lease"),
+    ("help_requests", "lease"),
+    ("help_requests", "mended"),
+}
 
 
 def export_person(session: Session, person_id: int) -> dict[str, list[dict[str, Any]]]:

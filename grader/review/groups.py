@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from grader.judging.verdict import FunctionStatus, FunctionVerdict, Status, Verdict
+from grader.judging.verdict import FunctionStatus, FunctionVerdict, Status, Verdict, When
 
 if TYPE_CHECKING:  # so that results may load comments, which are matched by behaviour
     from grader.grades.results import Result
@@ -17,7 +17,8 @@ RAISED = ("raised", "program_raised", "step_raised")  # the problems that name a
 def behaviour(function: FunctionVerdict) -> str | None:
     """A key that equal failures share, or None if it passes. Comments are stored under these.
 
-    A hint names the mistake. Without one, the smallest call that fails stands for it.
+    A hint names the mistake. Without one, exactly when it fails stands for it, or else the smallest
+    call that fails.
     """
     if function.status.earns_points:
         return None
@@ -25,6 +26,8 @@ def behaviour(function: FunctionVerdict) -> str | None:
         parts = ["missing"]
     elif function.hint:
         parts = ["hint", function.hint.id]
+    elif when := grouping_when(function):
+        parts = ["when", when.test]
     else:
         example, problem = function.counterexample, function.problem
         parts = [function.status, problem.id if problem else ""]
@@ -35,6 +38,11 @@ def behaviour(function: FunctionVerdict) -> str | None:
             if example.stdin or example.files:
                 parts += [example.stdin or "", repr(example.files)]
     return hashlib.sha256(repr(list(map(str, parts))).encode()).hexdigest()[:16]
+
+
+def grouping_when(function: FunctionVerdict) -> When | None:
+    when = function.diagnosis and function.diagnosis.when
+    return when if when and when.exactly and not function.hint else None
 
 
 def failures(verdict: Verdict | None) -> list[tuple[FunctionVerdict, str]]:

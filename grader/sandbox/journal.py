@@ -11,6 +11,7 @@ from grader.sandbox.values import MalformedError
 
 # Generous for honest code, which starts a new record only when another event came between.
 _MAX_RECORDS = 2**20
+_MAX_SCENE_CHARS = 2**17
 
 
 class Cause(StrEnum):
@@ -52,6 +53,8 @@ class Events:
     dialogue: list[tuple[Said, str]] = field(default_factory=list)
     work: int = 0
     errors: str = ""  # the start of what went to standard error, where the dialogue is reported
+    scene: str = ""  # of an exception, in a batch of one case
+    moments: list[tuple[str, int]] = field(default_factory=list)  # with the dialogue's length then
 
 
 @dataclass(frozen=True)
@@ -107,6 +110,11 @@ def _split(text: str) -> tuple[list[str], dict[int, Events], set[str]]:
             step.dialogue.append((Said(number), json.loads(f'"{rest}"')))
         elif mark == protocol.COMPLAINED:
             step.errors = (step.errors + json.loads(f'"{body}"'))[: protocol.ERROR_CHARS]
+        elif mark == protocol.SCENE:
+            step.scene = body[:_MAX_SCENE_CHARS]
+        elif mark == protocol.MOMENT:
+            if len(step.moments) < protocol.MAX_MOMENTS:
+                step.moments.append((body[:_MAX_SCENE_CHARS], len(step.dialogue)))
         elif mark == protocol.WORKED:
             step.work = int(number[:30])
         elif mark == protocol.STATEMENT:

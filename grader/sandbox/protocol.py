@@ -45,10 +45,14 @@ STATEMENT = "#@"  # line of the top-level statement that starts now, or number o
 SAID = "#<"  # a piece of a dialogue: its `Said`, space, the inside of a JSON string
 COMPLAINED = "#2"  # what went to standard error: the inside of a JSON string
 WORKED = "#="  # the steps of work that were counted
+SCENE = "#x"  # where an exception was raised, and the variables there, encoded
+MOMENT = "#s"  # a line that is reached, encoded with its function, variables and returned value
+MAX_MOMENTS = 500
 ERROR_CHARS = 1000  # of standard error, for each step
 
 # Among the names that are watched, and among those that are forbidden. No Python name is like them.
 RECURSION = "<recursion>"
+STEPPING = "<lines>"
 UNCOUNTED_WORK = "<work>"
 LOOPS = ("for", "while")
 

@@ -14,6 +14,7 @@ from grader.sandbox.values import Ref
 
 MAIN = ""  # the target that runs the whole file as a program
 GRADED = "*"  # the function or class that is being graded, under whatever name it has
+TYPED = ">>>"  # runs its argument as lines at Python's prompt. No case has this step.
 
 # How Python calls each special method. A step both runs and is shown as this, with `{0}` for the
 # object, so that what a student pastes is what was run.

@@ -7,6 +7,7 @@ from fastapi.routing import APIRoute
 from fastapi.staticfiles import StaticFiles
 
 from grader.web import monitoring
+from grader.web.api import help as help_api
 from grader.web.api import regrades as regrades_api
 from grader.web.api import routes as api
 from grader.web.api.access import PREFIX
@@ -18,6 +19,7 @@ from grader.web.pages import (
     courses,
     deep_linking,
     gradebook,
+    help,
     launching,
     platform_setup,
     regrades,
@@ -34,6 +36,7 @@ _PAGES = (
     courses,
     roster,
     work,
+    help,
     assignment_setup,
     class_review,
     student_review,
@@ -64,6 +67,7 @@ def create_app(service: Service) -> FastAPI:
         app.include_router(module.router, include_in_schema=False)
     app.include_router(api.router)
     app.include_router(regrades_api.router)
+    app.include_router(help_api.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"), "static")
     app.add_middleware(Gate)
     explain_errors(app)

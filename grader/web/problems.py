@@ -30,7 +30,12 @@ _CODES = {
     503: "unavailable",
 }
 _MISFITS = ("empty", "starter", "one_file", "same_name", "zip_and_files")
-_REFUSALS = {"too_fast": 429, "too_large": 413} | dict.fromkeys(_MISFITS, 422)
+_REFUSALS = {
+    "too_fast": 429,
+    "too_much_help": 429,
+    "too_large": 413,
+    "too_much_to_run": 413,
+} | dict.fromkeys(_MISFITS, 422)
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _HEADERS = {
     401: {"WWW-Authenticate": "Bearer"},

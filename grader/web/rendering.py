@@ -17,12 +17,12 @@ from jinja2.runtime import Context
 from markupsafe import Markup
 
 from grader.errors import ExerciseError, InputError, NotFoundError
-from grader.feedback import brief, catalogue, dialogue, repeats
+from grader.feedback import brief, catalogue, diagnosis, dialogue, repeats
 from grader.feedback.svg_picture import draw_svg
 from grader.feedback.terminal import look
-from grader.judging.verdict import Message
+from grader.judging.verdict import Diagnosis, Message
 from grader.language import Language
-from grader.review.groups import RAISED
+from grader.review.groups import RAISED, grouping_when
 from grader.store.models import Role
 from grader.text import clean, count
 from grader.web.access import Visit, set_cookie
@@ -97,6 +97,10 @@ _templates.filters |= {
     "symbol": lambda status: look(status)[0],
     "place": _in_language(catalogue.place),
     "rows": _in_language(catalogue.example_rows),
+    "explanation": _in_language(diagnosis.explanation),
+    "where_messages": lambda where: diagnosis.where_messages(Diagnosis(where=where)),
+    "when": _in_language(diagnosis.when_message),
+    "grouping_when": grouping_when,
     "dialogues": dialogue.dialogues,
     "pieces": dialogue.pieces_shown,
     "told_earlier": repeats.told_earlier,

@@ -4,6 +4,7 @@ import re
 import tomllib
 from pathlib import Path
 
+from grader.diagnosis.inside.edits import KINDS
 from grader.feedback.catalogue import entries, sentence
 from grader.judging import hints
 from grader.judging.verdict import FunctionStatus, Message, Status
@@ -12,14 +13,22 @@ from grader.sandbox.journal import Cause
 from tests.support.samples import ROOT
 
 RELEASED = tomllib.loads(Path(__file__).with_name("released_messages.toml").read_text())
-TABLES = ("label", "status", "picture", "refusal", "page", "problem", "mail")
+TABLES = ("label", "status", "picture", "refusal", "page", "problem", "mail", "trait", "input")
 MESSAGES = {id_: entry for id_, entry in entries().items() if id_ not in TABLES}
-JUDGE_CODE = "".join(path.read_text() for path in (ROOT / "grader/judging").rglob("*.py"))
+_SPEAKERS = (
+    "judging/**/*.py",
+    "diagnosis/**/*.py",
+    "feedback/diagnosis.py",
+    "courses/asking.py",
+    "grades/visibility.py",
+)
+JUDGE_CODE = "".join(path.read_text() for own in _SPEAKERS for path in ROOT.glob(f"grader/{own}"))
 COMPUTED = {
     *(f"stopped_{cause}" for cause in Cause),
     *hints._BY_CAUSE.values(),
     *hints._FOR_A_PROGRAM.values(),
     *hints._BY_EXCEPTION.values(),
+    *(f"change_{kind}" for kind in KINDS),
     "answer_too_large",
     "answer_too_deep",
 }
@@ -43,9 +52,15 @@ def test_released_messages_keep_their_ids_and_fields():
 
 
 def test_all_that_the_judge_says_has_words():
-    assert {*re.findall(r'Message\(\s*"(\w+)"', JUDGE_CODE), *COMPUTED} <= MESSAGES.keys()
+    said = {*re.findall(r'(?:Message|Relation)\(\s*"(\w+)"', JUDGE_CODE), *COMPUTED}
+    assert said - {"when"} <= MESSAGES.keys()  # which is put together from [trait]
     assert {*Status, *FunctionStatus} <= entries()["status"].keys()
 
 
 def test_a_message_that_was_never_released_is_in_use():
     assert MESSAGES.keys() - RELEASED.keys() <= {*re.findall(r'"(\w+)"', JUDGE_CODE), *COMPUTED}
+
+
+def test_no_id_stands_in_two_files():
+    files = (ROOT / "grader/feedback").glob("*.toml")
+    assert sum(len(tomllib.loads(path.read_text())) for path in files) == len(entries())

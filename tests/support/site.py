@@ -26,7 +26,7 @@ from grader.regrading.lifecycle import advance_all
 from grader.sandbox.protocol import Tier
 from grader.settings import Settings
 from grader.store.database import Database, now
-from grader.store.models import Assignment, Check, Enrolment, Job, Role
+from grader.store.models import Assignment, Check, Enrolment, HelpRequest, Job, Role
 from grader.web.app import create_app
 from grader.web.service import Service
 from tests.support.databases import new_sqlite
@@ -161,7 +161,7 @@ class Site:
             session.execute(update(Assignment).filter_by(id=id_).values(**terms))
 
     def grade(self):
-        while leases.backlog(self.database):
+        while leases.backlog(self.database) or leases.due(self.database, HelpRequest):
             with self.database.writing() as session:
                 session.execute(update(Job).values(due_at=now(session)))
             slot_for(self.database).grade_next()

@@ -16,8 +16,8 @@ OPEN_FROM = {
     "nobody": "sign_in ask_for_link open_link spend_link choose_language alive ready metrics "
     "public_keys login launch registration register",
     "stranger": "home sign_out",
-    "bob": "course work hand_in data_files",
-    "ann": "attempt attempt_file",
+    "bob": "course work hand_in data_files run_code",
+    "ann": "attempt attempt_file ask_for_help help_page",
     "ta": "course_csv course_history course_people issue_link issue_links exercise class_overview "
     "student_table review comment_on_group delete_group_comment assignment_csv code_zip student "
     "comment_on_attempt delete_comment override regrades regrade retry gradebook resend "
@@ -44,6 +44,7 @@ def least(path, name):
 @pytest.fixture
 def fill(lite):
     lite.hand_in("ann", WRONG)
+    lite["ann"].form(f"{WORK}/runs", code=WRONG, call="double(1)")
     lite["prof"].form(f"{WORK}/regrades")
     lite["prof"].form(f"{WORK}/exercise", built_in="hidato")
     values = {"course": "cs", "assignment": "double", "person": lite.id("ann"), "submission": 1}
@@ -73,7 +74,7 @@ def test_every_page_is_closed_to_all_below_its_role_and_open_to_that(lite, fill)
             else:
                 outside = who == "stranger" and "{course}" in path
                 assert response.status_code in ((404,) if outside else (403, 404)), (name, who)
-        assert attempt(visitors[LADDER[rung]]).status_code in (200, 303, 400, 410, 422), name
+        assert attempt(visitors[LADDER[rung]]).status_code in (200, 303, 400, 409, 410, 422), name
 
 
 @pytest.mark.slow
@@ -92,7 +93,7 @@ def test_every_api_route_needs_this_courses_token(lite, fill):
 def test_another_courses_ids_do_not_exist_in_ones_own(lite, fill):
     stranger, token = lite["stranger"], lite.program("other")
     for method, path, name in routes(lite.app):
-        if re.search(r"{course}.*{(person|submission|regrade|check)}", path):
+        if re.search(r"{course}.*{(person|submission|regrade|check|request)}", path):
             client = token if path.startswith("/api/") else stranger
             fields = {
                 "csrf": stranger.csrf,
@@ -102,7 +103,12 @@ def test_another_courses_ids_do_not_exist_in_ones_own(lite, fill):
                 "attempt": 1,
             }
             response = client.request(
-                method, fill(path, course="other"), data=None if client is token else fields
+                method,
+                fill(path, course="other"),
+                data=None if client is token else fields,
+                json={"kind": "where", "function": "double"}
+                if name == "ask_about_submission"
+                else None,
             )
             assert response.status_code == 404, name
     stranger.form("/courses/other/people/link", person=lite.id("ann"), status=404)

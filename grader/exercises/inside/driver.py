@@ -168,7 +168,9 @@ def describe(function: str) -> tuple[list[str], list[str], list[Any], list[str]]
     )
 
 
-def generate(aliases: dict[str, str]) -> list[tuple[str, str, bool, float, str, list[str]]]:
+def generate(
+    aliases: dict[str, str], salt: str = ""
+) -> list[tuple[str, str, bool, float, str, list[str]]]:
     """The fields of a `Generated`, for each family."""
     examples: dict[str, list[str]] = {}
     for name, case, place in run_examples(FILES, vars(reference) if reference else {}, aliases):
@@ -177,19 +179,19 @@ def generate(aliases: dict[str, str]) -> list[tuple[str, str, bool, float, str, 
     families = [(f, "Examples", False, 1.0, EXAMPLE_PLACE, found) for f, found in examples.items()]
     for family in REGISTRY.families:
         title = (family.generate.__doc__ or family.generate.__name__).strip().split("\n")[0]
-        place, yielded = place_of(family.generate), _yielded(family)
+        place, yielded = place_of(family.generate), _yielded(family, salt)
         for name in family.functions:
             for function, found in _shared_out(name, yielded, place):
                 families.append((function, title, family.hidden, family.weight, place, found))
     return families
 
 
-def _yielded(family: Family) -> list[Yield]:
+def _yielded(family: Family, salt: str) -> list[Yield]:
     place, name = place_of(family.generate), family.generate.__name__
     if len(signature(family.generate).parameters) != 1:
         raise AuthorError(f"{place}: {name} must take one parameter, a random.Random")
     # Copied at once, since a generator may go on to change what it has yielded.
-    found = [copied(a) for a in islice(family.generate(Random(name)) or (), MAX_CASES + 1)]
+    found = [copied(a) for a in islice(family.generate(Random(name + salt)) or (), MAX_CASES + 1)]
     if not 0 < len(found) <= MAX_CASES:
         raise AuthorError(f"{place}: {name} must yield from 1 to {MAX_CASES} cases")
     return found

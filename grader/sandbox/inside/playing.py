@@ -1,5 +1,6 @@
 """Plays a script, and writes down its trace. The reference and a submission both come here."""
 
+import ast
 import builtins
 import decimal
 import sys
@@ -15,9 +16,10 @@ from grader.sandbox.inside.chance import seed
 from grader.sandbox.inside.console import Console, Screen
 from grader.sandbox.inside.disk import DISK
 from grader.sandbox.inside.reporting import Journal, encode_error
+from grader.sandbox.inside.scenes import scene_of
 from grader.sandbox.inside.stage import Stage, run_as_program
 from grader.sandbox.protocol import CHANGED, STATEMENT
-from grader.sandbox.scripts import GRADED, MAIN, OPERATORS, Playing, Step
+from grader.sandbox.scripts import GRADED, MAIN, OPERATORS, TYPED, Playing, Step
 from grader.sandbox.values import Opaque, Ref, Yielded, decode, encode
 
 _CONTAINERS = (list, tuple, set, frozenset, dict)
@@ -97,6 +99,8 @@ class Player:
                 if watching.is_out_of_memory(error):
                     raise
                 outcome = encode_error(error)
+                if fields[0] != MAIN:
+                    self._note_scene(error)
                 is_declared = any(kind.__name__ in rules.raises for kind in type(error).__mro__)
                 goes_on = is_declared and not Step(*fields).bind
             streams.flush(screen)
@@ -108,9 +112,13 @@ class Player:
             if not goes_on or room < 0:
                 return
 
+    def _note_scene(self, error: BaseException) -> None:
+        if self._detailed and self._stage.is_students:
+            self._journal.event(scene_of(error))
+
     def _run_program(self, argv: tuple[str, ...]) -> str:
         try:
-            return str(run_as_program(self._stage, self._path, argv))
+            return str(run_as_program(self._stage, self._path, argv, self._note_scene))
         finally:
             decimal.setcontext(decimal.Context())
 
@@ -143,6 +151,8 @@ class Player:
     def _do(self, step: Step, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
         if step.target == GRADED:
             return self._stage.graded(self._path)(*arguments, **keywords)
+        if step.target == TYPED:
+            return self._as_at_a_prompt(*arguments)
         if not step.owner:
             if step.target not in self._stage.names():
                 raise NameError(f"name {step.target!r} is not defined")
@@ -156,6 +166,11 @@ class Player:
             self._kept[step.owner], result = _operator(step.member)(owner, *arguments)
             return result
         return getattr(owner, step.member)(*arguments, **keywords)
+
+    def _as_at_a_prompt(self, code: str) -> None:
+        names = {"__builtins__": vars(sys.modules["builtins"])} | self._stage.names()
+        for statement in ast.parse(code.strip(), "<call>").body:
+            exec(compile(ast.Interactive([statement]), "<call>", "single"), names)
 
     def _given(self, value: Any) -> Any:
         """With each `Ref` replaced by its object."""

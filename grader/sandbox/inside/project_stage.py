@@ -25,6 +25,8 @@ from grader.sandbox.values import encode
 
 
 class ProjectStage(Stage):
+    is_students = True
+
     def __init__(
         self,
         source: str,

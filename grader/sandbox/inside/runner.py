@@ -17,10 +17,12 @@ from grader.sandbox.inside.importing import MemoryFinder, supplied_bodies
 from grader.sandbox.inside.playing import Player, drawing
 from grader.sandbox.inside.project_stage import ProjectStage
 from grader.sandbox.inside.reporting import Channel, Journal, encode_error
+from grader.sandbox.inside.scenes import scene_of
 from grader.sandbox.inside.stage import Stage, StudentStage
 from grader.sandbox.inside.stand_ins import StandIns, Wanted
+from grader.sandbox.inside.stepping import record_lines
 from grader.sandbox.inside.work import WorkCounter
-from grader.sandbox.protocol import CHANGED, DEEP, DONE, READY, WORKED, Layout
+from grader.sandbox.protocol import CHANGED, DEEP, DONE, READY, STEPPING, WORKED, Layout
 from grader.sandbox.scripts import Playing
 from grader.sandbox.values import MAX_CHARS, encode, is_too_large
 
@@ -168,12 +170,16 @@ class Runner:
         player: Player | None = None
         if stage.uses_chance:
             seed(0)
-        needs_preparing = rules.renews or counter is not None
-        resume, is_watching = watching.watch_calls(stage.names(), watched, journal), True
+        is_stepping = STEPPING in watched
+        needs_preparing = rules.renews or counter is not None or is_stepping
+        resume, is_watching = (
+            watching.watch_calls(stage.names(), () if is_stepping else watched, journal),
+            True,
+        )
         for case in cases:
             arguments = loads(case)
             if needs_preparing:
-                self._prepare(path, rules)
+                self._prepare(path, rules, is_stepping)
             is_watching = is_watching and resume()
             is_call = type(arguments) is tuple
             try:
@@ -189,6 +195,8 @@ class Runner:
                     self._answer_out_of_memory(error)
                     break
                 answer = encode_error(error)
+                if len(cases) == 1 and stage.is_students:
+                    journal.event(scene_of(error))
             if _SYS.get("stdout") is not journal:
                 streams.flush(journal)
             try:
@@ -207,12 +215,14 @@ class Runner:
         """Hands the socket over, to a module with which the template was extended."""
         sys.modules[module].converse(self._channel, self._stage, *arguments)
 
-    def _prepare(self, path: str, rules: Playing) -> None:
+    def _prepare(self, path: str, rules: Playing, is_stepping: bool) -> None:
         if rules.renews:
             sys.setprofile(None)
             self._stage.renew(path)
         if self._counter:
             self._counter.steps = 0
+        if is_stepping:
+            record_lines(self._journal)
 
     def _answer_out_of_memory(self, error: BaseException) -> None:
         self._reserve.close()

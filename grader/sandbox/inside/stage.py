@@ -4,6 +4,7 @@ import ast
 import atexit
 import sys
 import time
+from collections.abc import Callable
 from importlib import import_module
 from types import ModuleType
 from typing import Any
@@ -23,6 +24,7 @@ class Stage:
     """`path` names what is graded, as the parent asks for it."""
 
     uses_chance = True
+    is_students = False
     own_modules: tuple[str, ...] = ()  # besides the file itself. They start afresh when it does.
 
     def __init__(self, module: ModuleType) -> None:
@@ -54,6 +56,8 @@ class Stage:
 
 
 class StudentStage(Stage):
+    is_students = True
+
     def __init__(
         self, module: ModuleType, file: loading.CompiledFile, stand_ins: StandIns, journal: Journal
     ) -> None:
@@ -97,8 +101,13 @@ def run_strictly(
             moved.replace()
 
 
-def run_as_program(stage: Stage, path: str, argv: tuple[str, ...]) -> int:
-    """From a new `__main__` to its exit code. An exception that ends it is raised."""
+def run_as_program(
+    stage: Stage, path: str, argv: tuple[str, ...], on_error: Callable[[Exception], None]
+) -> int:
+    """From a new `__main__` to its exit code.
+
+    An exception that ends it is raised, after `on_error` has seen it with its variables.
+    """
     sys.modules["__main__"] = main = ModuleType("__main__")
     namespace, theirs = vars(main), vars(sys.modules["builtins"])
     namespace.update(__builtins__=theirs, __file__=PROGRAM_FILE)
@@ -113,6 +122,10 @@ def run_as_program(stage: Stage, path: str, argv: tuple[str, ...]) -> int:
         if type(leaving.code) is str and sys.__stderr__:
             sys.__stderr__.write(f"{leaving.code}\n")
         return int(leaving.code) % 256 if isinstance(leaving.code, int) else 1
+    except Exception as error:
+        if not isinstance(error, MemoryError):
+            on_error(error)
+        raise
     finally:
         atexit._run_exitfuncs()
         namespace.clear()  # which closes its files and frees its memory, as ending would

@@ -14,6 +14,7 @@ from grader.store.models.courses import (
     Course,
     Enrolment,
     Extension,
+    HelpLevel,
     ImportedAs,
     Policy,
     Role,
@@ -31,6 +32,7 @@ from grader.store.models.grading import (
     Submission,
     Tally,
 )
+from grader.store.models.help import HelpKind, HelpRequest
 from grader.store.models.pending_imports import PendingImport, PendingImportPart
 from grader.store.models.people import Credential, CredentialKind, Identity, Person
 from grader.store.models.platforms import (
@@ -63,6 +65,9 @@ __all__ = [
     "Enrolment",
     "ExerciseVersion",
     "Extension",
+    "HelpKind",
+    "HelpLevel",
+    "HelpRequest",
     "IdempotencyKey",
     "Identity",
     "ImportedAs",

@@ -80,6 +80,14 @@ class Policy(StrEnum):
     LATEST = "latest"
 
 
+class HelpLevel(StrEnum):
+    """What students are told of a failure."""
+
+    EXAMPLES = "examples"  # only how many of the statement's examples pass
+    CALL = "call"  # the failing call or input
+    EVERYTHING = "everything"
+
+
 class Assignment(Numbered):
     __tablename__ = "assignments"
     __table_args__ = (UniqueConstraint("course_id", "slug"),)
@@ -101,6 +109,9 @@ class Assignment(Numbered):
     late_penalty: Mapped[float] = mapped_column(default=0)  # percent of the score, for each day
     attempt_limit: Mapped[int | None]
     policy: Mapped[Policy] = mapped_column(default=Policy.BEST)
+    help_level: Mapped[HelpLevel] = mapped_column(
+        default=HelpLevel.EVERYTHING, server_default=HelpLevel.EVERYTHING.name
+    )
 
     course: Mapped[Course] = relationship(lazy="joined", innerjoin=True)
 

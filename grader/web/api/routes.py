@@ -24,7 +24,7 @@ from grader.grades.results import results_of, verdict_of
 from grader.grades.scoring import days_late
 from grader.grades.standings import max_score, max_scores, standing_of, verdicts
 from grader.grades.terms import Terms
-from grader.grades.visibility import has_opened, visible_standing
+from grader.grades.visibility import has_opened, visible_standing, visible_verdict
 from grader.language import Language
 from grader.people import enrolments
 from grader.store import models
@@ -49,7 +49,7 @@ _NOTHING: Json = {"score": None, "notes": [], "functions": []}
 
 router = new_router()
 Wait = Annotated[float, Query(ge=0, le=30, description="Seconds to wait for the verdict.")]
-Held = Annotated[bool, Query(description="Also give results that are held back from students.")]
+Held = Annotated[bool, Query(description="Also give results and help that are kept from students.")]
 
 
 @router.get("", response_model=Assignments)
@@ -151,7 +151,9 @@ def _submission(
     full_marks = max_score(session, assignment.round_id)
     judged = _NOTHING | {"status": attempt.status}
     if verdict := verdict_of(attempt, verdicts(session, [attempt]), full_marks):
-        judged = verdict_json(verdict, lang) | {"score": attempt.score and points(attempt.score)}
+        judged = verdict_json(visible_verdict(assignment, verdict, include_held), lang) | {
+            "score": attempt.score and points(attempt.score)
+        }
     return judged | {
         "id": id_,
         "student": member.student,
@@ -193,5 +195,6 @@ def _result(
 ) -> ResultJson:
     visible = visible_standing(assignment, result.standing, for_staff=include_held)
     verdict = result.verdict if visible.standing.counted else None
+    verdict = verdict and visible_verdict(assignment, verdict, include_held)
     data = result_json(replace(result, standing=visible.standing, verdict=verdict), lang)
     return ResultJson.model_validate(data | {"status": visible.status})

@@ -122,6 +122,9 @@ class Function(_Shape):
     counterexample: CounterexampleJson | None
     hint: Remark | None
     notes: list[Remark]
+    diagnosis: dict[str, Any] | None = Field(
+        None, description="`when`, `how` and `where`, if it fails."
+    )
 
 
 class _Judged(_Shape):
@@ -180,6 +183,7 @@ class AssignmentJson(_Shape):
         [], description="Supplied for students to import, as data files are."
     )
     submission: list[str] = Field([], description="The files to hand in, if it takes a project.")
+    help_level: Literal["examples", "call", "everything"] = "everything"
 
 
 class Assignments(_Shape):

@@ -19,7 +19,7 @@ from grader.errors import InputError
 from grader.exercises.exercise import Exercise, built_in, load_exercise
 from grader.exercises.packing import pack, pack_folder, unpack
 from grader.grades.standings import read_ahead
-from grader.store.models import Policy
+from grader.store.models import HelpLevel, Policy
 from grader.store.versions import exercise_of
 from grader.text import one_line
 from grader.web.access import Instructor, Staff, Visit
@@ -136,6 +136,9 @@ def save_settings(visit: Instructor) -> str:
         late_penalty=form.number("late_penalty", 0, 100) or 0,
         attempt_limit=form.whole("attempt_limit", 1, 1000),
         policy=Policy.LATEST if form.raw("policy") == "latest" else Policy.BEST,
+        help_level=next(
+            (each for each in HelpLevel if each == form.raw("help_level")), HelpLevel.EVERYTHING
+        ),
     )
     read_ahead(visit.service.database, visit.assignment)
     with visit.writing() as session:

@@ -9,6 +9,7 @@ from fastapi import APIRouter, HTTPException, Response
 from sqlalchemy.orm import Session
 
 from grader.archives import write_zip
+from grader.courses.asking import who_asked_where
 from grader.courses.submitting import one_by_one
 from grader.exchange.downloads import assignment_grades, code_files
 from grader.exchange.sheets import write_csv
@@ -68,6 +69,7 @@ def class_overview(visit: Staff) -> Response:
         results, functions = _class(session, visit)
         refused = outbox.census(session, assignment_id=visit.assignment.id)["refused"]
         awaited = awaited_packages(session, visit.assignment.id)
+        askers = who_asked_where(session, visit.assignment)
     full_marks = results[0].max_score if results else 0
     return page(
         visit,
@@ -77,6 +79,7 @@ def class_overview(visit: Staff) -> Response:
         after=STUCK_AFTER,
         refused=refused,
         awaited_packages=awaited,
+        asked_where=[result for result in results if result.member.person_id in askers],
     )
 
 
@@ -84,6 +87,9 @@ def class_overview(visit: Staff) -> Response:
 def student_table(visit: Staff) -> Response:
     with visit.reading() as session:
         results, functions = _class(session, visit)
+        if visit.query("asked"):
+            askers = who_asked_where(session, visit.assignment)
+            results = [result for result in results if result.member.person_id in askers]
     if key := visit.query("group"):
         wanted = (visit.query("function"), key)
         results = [

@@ -14,7 +14,7 @@ from starlette.concurrency import run_in_threadpool
 
 from grader import projects
 from grader.archives import write_zip
-from grader.courses import submitting
+from grader.courses import asking, submitting
 from grader.courses.submitting import RefusedError, content_of
 from grader.errors import ServiceError
 from grader.exercises.exercise import Exercise
@@ -24,19 +24,20 @@ from grader.grades.results import verdict_of
 from grader.grades.scoring import Attempt, Standing, days_late, earned
 from grader.grades.standings import max_score, standing_of, verdicts
 from grader.grades.terms import Terms
-from grader.grades.visibility import skipped_cell_notes, visible_standing
-from grader.judging.source import MAX_FILE_BYTES, file_of
+from grader.grades.visibility import skipped_cell_notes, visible_standing, visible_verdict
+from grader.judging.source import MAX_FILE_BYTES, file_of, text_of_file
 from grader.judging.verdict import PYTHON_VERSION
 from grader.language import Language
 from grader.people.administrators import join_as_instructor
 from grader.review import unread
 from grader.review.comments import comments_in
 from grader.store.database import now
-from grader.store.models import Submission
+from grader.store.models import HelpRequest, Submission
 from grader.store.read_marks import mark_read
 from grader.store.versions import exercise_of, listed_files
 from grader.web import code_box, editor, listings
 from grader.web.access import Member, Visit
+from grader.web.help_offers import help_offers
 from grader.web.intake import take_in
 from grader.web.pages import ASSIGNMENT
 from grader.web.problems import status_of
@@ -86,10 +87,11 @@ def attempt_values(
         "shown": None,
     }
     if not shown:
-        return values | {"source": None}
+        return values | {"source": None, "offers": {}}
     position = ids.index(shown.submission_id)
     shown = standing.attempts[position]
     verdict = verdict_of(shown, verdicts(session, [shown]), full_marks)
+    verdict = verdict and visible_verdict(assignment, verdict, visit.is_staff)
     source = listings.source_of(content_of(session, shown.submission_id), listed)
     lines, placed = listings.whole_listing(source, language), defaultdict(list)
     for each in comments.get(shown.submission_id, []):
@@ -98,6 +100,7 @@ def attempt_values(
         "shown": rows[position],
         "verdict": verdict,
         "source": source,
+        "offers": help_offers(session, visit, shown, verdict, source),
         "lines": lines,
         "placed": placed,  # the comments, by the position of their line, or under None
         "marks": listings.marked_lines(verdict),
@@ -132,7 +135,10 @@ def _seconds_until_change(terms: Terms, moment: datetime) -> float | None:
     return min(((at - moment).total_seconds() for at in changes if at > moment), default=None)
 
 
-def _work(visit: Visit, submission_id: int | None = None) -> Response:
+def work_page(
+    visit: Visit, submission_id: int | None = None, ran: HelpRequest | None = None
+) -> Response:
+    """`ran` is a run whose code and result it shows."""
     assignment = visit.assignment
     with visit.reading() as session:
         standing, moment = standing_of(session, assignment, visit.person_id), now(session)
@@ -166,7 +172,9 @@ def _work(visit: Visit, submission_id: int | None = None) -> Response:
         exercise=exercise,
         statement=statement and listings.statement_html(statement),
         data_files=exercise and exercise.data_names,
-        text=_box_text(visit, in_box, exercise),
+        text=text_of_file(ran.code) if ran and ran.code else _box_text(visit, in_box, exercise),
+        ran=ran,
+        ran_to=ran and asking.result_of(ran),
         text_from=in_box and in_box.attempt.submission_id,
         in_box=in_box,
         has_editor=editor.is_built(),
@@ -188,7 +196,7 @@ def _work(visit: Visit, submission_id: int | None = None) -> Response:
 
 
 def _box_text(visit: Visit, in_box: code_box.BoxCode | None, exercise: Exercise | None) -> str:
-    if visit.error:
+    if visit.error and "code" in visit.form.fields:
         return visit.form.raw("code")
     if in_box:
         return in_box.text(visit.language)
@@ -206,7 +214,7 @@ def _mark_read(visit: Visit, comment_ids: set[int]) -> None:
 
 @router.get("")
 def work(visit: Member) -> Response:
-    return _work(visit)
+    return work_page(visit)
 
 
 @router.get("/attempts/{submission}")
@@ -215,7 +223,7 @@ async def attempt(visit: Member) -> Response:
     if visit.query("wait"):
         room = visit.service.waiting_room
         await room.until_judged(_WAIT_SECONDS, id=submission_id, person_id=visit.person_id)
-    return await run_in_threadpool(_work, visit, submission_id)
+    return await run_in_threadpool(work_page, visit, submission_id)
 
 
 @router.get("/attempts/{submission}/file")
@@ -272,7 +280,7 @@ def _refused(visit: Visit, refusal: RefusedError) -> Response:
     visit.error = word(f"refusal.{refusal.reason}", visit.language)
     if refusal.reason not in _SAY_NOTHING_WAS_STORED:
         visit.error += " " + word("page.not_stored", visit.language)
-    response = _work(visit)
+    response = work_page(visit)
     response.status_code = status_of(refusal)
     return response
 

@@ -2,13 +2,16 @@
 
 import { forgetOwnDrafts, hasUnsentText, keepDraft, notePosted, settlePosted, watchSetAside } from "./drafts.js";
 import { watchHandIn } from "./hand-in.js";
+import { watchRuns, watchStepper } from "./helping.js";
 import { follow, followDeadlines, showOwnTimes } from "./live.js";
 
 showOwnTimes(document);
 follow();
+watchStepper();
 if (document.getElementById("obstacle")) {
   const setAside = watchSetAside(document.querySelector(".set-aside"));
   const form = document.querySelector("form.hand-in");
+  if (form) watchRuns(form);
   if (form) watchHandIn(form, setAside);
   followDeadlines();
 }

@@ -1,0 +1,148 @@
+"""Takes in a request for help, and reads what came of it. None of this uses an attempt."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from grader.courses.submitting import RefusedError, obstacle
+from grader.diagnosis.results import Help
+from grader.diagnosis.trying import MAX_TYPED_CHARS
+from grader.diagnosis.watching import can_be_watched
+from grader.errors import NotFoundError
+from grader.exercises.manifest import MAX_SOURCE_KIB
+from grader.grades.results import verdict_of
+from grader.grades.standings import max_score, standing_of, verdicts
+from grader.grades.visibility import gives_everything
+from grader.judging.verdict import Message
+from grader.store.database import Database, now
+from grader.store.models import Assignment, HelpKind, HelpRequest, JobState, Person, Submission
+from grader.text import clean
+
+PER_MINUTE, AT_ONCE = 20, 3
+_KEPT = timedelta(hours=1)
+
+
+def ask_to_run(
+    session: Session,
+    assignment: Assignment,
+    person_id: int,
+    for_staff: bool,
+    code: bytes,
+    typed: tuple[str, str] | None,
+) -> HelpRequest:
+    """`typed` is their own call and input. Without it, the statement's examples are run."""
+    if not assignment.round_id:
+        raise RefusedError("not_built")
+    if not for_staff:
+        standing = standing_of(session, assignment, person_id)
+        reason = obstacle(session, assignment, person_id, standing, now(session))
+        if reason in ("not_open", "use_link"):  # after closing, practice does no harm
+            raise RefusedError(reason)
+    call, stdin = map(clean, typed or ("", ""))
+    if not code.strip():
+        raise RefusedError("empty")
+    if len(code) > MAX_SOURCE_KIB << 10 or len(call) + len(stdin) > MAX_TYPED_CHARS:
+        raise RefusedError("too_much_to_run")
+    kind = HelpKind.RUN if typed else HelpKind.EXAMPLES
+    return _add(
+        session, assignment, person_id, HelpRequest(kind=kind, code=code, call=call, stdin=stdin)
+    )
+
+
+def ask_about(
+    session: Session,
+    assignment: Assignment,
+    person_id: int,
+    for_staff: bool,
+    submission_id: int,
+    kind: HelpKind,
+    function: str,
+) -> HelpRequest:
+    """To ask again gives the earlier request. Only staff can ask about another's submission."""
+    submission = session.get(Submission, submission_id)
+    is_here = submission and submission.assignment_id == assignment.id
+    if not submission or not is_here or not (for_staff or submission.person_id == person_id):
+        raise NotFoundError("this assignment has no such submission")
+    # Before anything that depends on the verdict, so that a refusal tells nothing of it.
+    if not gives_everything(assignment, for_staff):
+        raise RefusedError("no_help")
+    standing = standing_of(session, assignment, submission.person_id)
+    attempt = next(each for each in standing.attempts if each.submission_id == submission_id)
+    verdict = verdict_of(
+        attempt, verdicts(session, [attempt]), max_score(session, assignment.round_id)
+    )
+    if not any(
+        f.name == function and can_be_watched(f) for f in (verdict.functions if verdict else ())
+    ):
+        raise RefusedError("nothing_to_explain")
+    same = select(HelpRequest).where(HelpRequest.state != JobState.FAILED)
+    same = same.filter_by(submission_id=submission_id, round_id=assignment.round_id)
+    if earlier := session.scalar(same.filter_by(person_id=person_id, kind=kind, function=function)):
+        return earlier
+    new = HelpRequest(kind=kind, submission_id=submission_id, function=function)
+    return _add(session, assignment, person_id, new)
+
+
+def _add(session: Session, assignment: Assignment, person_id: int, new: HelpRequest) -> HelpRequest:
+    # Their own row, so that their requests are counted in turn and hold up no submission.
+    session.execute(select(Person.id).filter_by(id=person_id).with_for_update(key_share=True))
+    moment = now(session)
+    recent = select(HelpRequest.state).where(
+        HelpRequest.person_id == person_id, HelpRequest.created_at > moment - timedelta(minutes=1)
+    )
+    states = session.scalars(recent).all()
+    if len(states) >= PER_MINUTE or states.count(JobState.OPEN) >= AT_ONCE:
+        raise RefusedError("too_much_help")
+    assert assignment.round_id
+    new.assignment_id, new.round_id, new.person_id = assignment.id, assignment.round_id, person_id
+    new.state, new.tries, new.due_at, new.created_at = JobState.OPEN, 0, moment, moment
+    new.priority = int(new.kind is HelpKind.WHERE)  # which takes longest
+    session.add(new)
+    session.flush()
+    return new
+
+
+def result_of(request: HelpRequest, with_mended: bool = False) -> Help | None:
+    """None while it waits."""
+    if request.state is JobState.FAILED:
+        return Help(notes=(Message("help_failed"),))
+    if request.result is None:
+        return None
+    found = Help.from_data(request.result)
+    if found.where and with_mended:
+        return replace(found, where=replace(found.where, mended=request.mended or ""))
+    return found
+
+
+def where_requests(
+    session: Session, assignment: Assignment, submission_id: int
+) -> Sequence[HelpRequest]:
+    """Under the current exercise. After a regrade, the older ones may no longer hold."""
+    query = select(HelpRequest).filter_by(submission_id=submission_id, kind=HelpKind.WHERE)
+    return session.scalars(query.filter_by(round_id=assignment.round_id).order_by("id")).all()
+
+
+def who_asked_where(session: Session, assignment: Assignment) -> set[int]:
+    query = select(HelpRequest.person_id).filter_by(
+        assignment_id=assignment.id, kind=HelpKind.WHERE
+    )
+    return set(session.scalars(query.distinct()))
+
+
+def discard_old(database: Database) -> bool:
+    """Runs and recordings are of use only at the time. Who asked *where* is kept, for staff.
+
+    True if there may be more to discard.
+    """
+    with database.reading() as session:
+        is_old = (HelpRequest.kind != HelpKind.WHERE) & (
+            HelpRequest.created_at < now(session) - _KEPT
+        )
+        ids = session.scalars(select(HelpRequest.id).where(is_old).limit(500)).all()
+    if ids:
+        with database.writing() as session:
+            session.execute(delete(HelpRequest).where(HelpRequest.id.in_(ids)))
+    return bool(ids)

@@ -1,0 +1,1 @@
+"""Runs in a child, with the student's code."""

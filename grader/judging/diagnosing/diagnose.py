@@ -1,0 +1,126 @@
+"""Puts together what is worth saying of one function's failures."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from grader.exercises.rules import Kind
+from grader.judging.counterexample import Failure, failure_at
+from grader.judging.diagnosing.errors import explain_exception
+from grader.judging.diagnosing.how import Wrong, how
+from grader.judging.diagnosing.when import when
+from grader.judging.faults import Fault
+from grader.judging.function_run import Subject
+from grader.judging.marking import Marks
+from grader.judging.verdict import Diagnosis, Message, When
+from grader.sandbox.values import Opaque, Raised
+
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,30})(\.[0-9]{1,30})?")
+_CASES_FOR_A_RARITY = 30
+_MAX_ANSWER_CHARS = 2**20  # of all wrong answers together
+
+
+def diagnose(
+    subject: Subject, shown: Failure, marks: Marks | None, has_hint: bool
+) -> Diagnosis | None:
+    """There are no `marks` if a wrong helper has a hand in them. A hint has said *how* already."""
+    if not shown.alone or shown.fault.breaks_a_rule:
+        return None
+    found = Diagnosis()
+    if marks and marks.is_complete:
+        found = Diagnosis(_when(subject, marks))
+    if isinstance(shown.got, Raised) and shown.fault is Fault.ANSWER:
+        if not has_hint and not isinstance(shown.expected, Raised):
+            meaning, values = explain_exception(
+                shown.got, shown.events.scene, subject.program.source
+            )
+            found = replace(found, how=meaning, values=values)
+    elif marks and marks.is_complete and not has_hint:
+        rarity = None if found.when else _rarity(subject, marks)
+        found = replace(found, how=_how(subject, shown, marks) or rarity)
+    return found if found.when or found.how or found.values else None
+
+
+def _own_names(subject: Subject) -> dict[str, str]:
+    """From the reference's names for the parameters to the student's."""
+    theirs = subject.program.outline.functions.get(subject.written)
+    names = theirs.detail.split(", ") if theirs and subject.task.rules.kind is Kind.FUNCTION else []
+    pairs = zip(subject.task.suite.parameters, names, strict=False)
+    return {name: own for name, own in pairs if own.isidentifier()}
+
+
+def _when(subject: Subject, marks: Marks) -> When | None:
+    survey = subject.task.survey
+    failing = survey.mask_of(marks.faults)
+    if not (found := when(survey.traits, failing, survey.everything & ~failing)):
+        return None
+    names = _own_names(subject)
+
+    def renamed(clause: Message) -> Message:
+        own = {key: names.get(clause.values[key], "") for key in "ab" if key in clause.values}
+        return replace(clause, values=clause.values | {k: name for k, name in own.items() if name})
+
+    return replace(found, clauses=tuple(map(renamed, found.clauses)))
+
+
+def _how(subject: Subject, shown: Failure, marks: Marks) -> Message | None:
+    task = subject.task
+    # Where many answers are right, differing from the expected one is not the mistake.
+    if "checker" in task.suite.hooks or shown.fault not in (Fault.ANSWER, Fault.OUTPUT):
+        return None
+    if task.rules.draws > 1 or sum(map(len, marks.run.answers)) > _MAX_ANSWER_CHARS:
+        return None
+    alike = [
+        index
+        for index, fault in marks.faults.items()
+        if fault is shown.fault and not marks.answer(index).startswith('["x"')
+    ]
+    found = how(_wrong_answers(subject, marks, alike), task.survey.mask_of(alike).bit_count())
+    if found and found.id == "same_wrong_answer" and len(alike) == len(marks.batch):
+        return replace(found, id="always_same_answer")
+    if found and found.values.get("got") == "''" and shown.fault is Fault.OUTPUT:
+        return Message("prints_nothing")
+    return found
+
+
+def _rarity(subject: Subject, marks: Marks) -> Message | None:
+    survey = subject.task.survey
+    if survey.mask_of(marks.faults).bit_count() > 1 or len(survey.cases) < _CASES_FOR_A_RARITY:
+        return None
+    return Message("only_this_case")
+
+
+def _wrong_answers(subject: Subject, marks: Marks, indices: list[int]) -> Iterator[Wrong]:
+    survey, names, seen = subject.task.survey, _own_names(subject), set()
+    for index in indices:
+        case = marks.batch.cases[index]
+        key = case.expected, case.printed, marks.answer(index), marks.events(index).printed
+        if key in seen:
+            continue
+        seen.add(key)
+        failure = failure_at(marks, index)
+        if isinstance(failure.got, Raised) and failure.fault is Fault.ANSWER:
+            continue
+        expected, got = failure.expected, failure.got
+        if failure.fault is Fault.OUTPUT:
+            expected, got = _as_values(failure.expected_seen.printed, failure.seen.printed)
+        arguments = {names[n]: value for n, value in survey.arguments(index).items() if n in names}
+        if isinstance(expected, Raised | Opaque) or isinstance(got, Opaque):
+            expected = got = object()  # which shares no relation with any other
+        yield Wrong(expected, got, arguments)
+
+
+def _as_values(expected: str, got: str) -> tuple[Any, Any]:
+    """Two outputs as lines, as numbers or as text, whichever shows best how they differ."""
+    wanted, given = ([line.rstrip() for line in t.rstrip().splitlines()] for t in (expected, got))
+    if len(wanted) > 1 or len(given) > 1:
+        return wanted, given
+    texts = "".join(wanted), "".join(given)
+    words = [text.split() for text in texts]
+    if not all(_PLAIN_NUMBER.fullmatch(word) for own in words for word in own):
+        return texts
+    one, other = ([float(word) if "." in word else int(word) for word in own] for own in words)
+    if one == other:  # such as 2.0 for 2
+        return texts
+    return (one[0], other[0]) if len(one) == len(other) == 1 else (one, other)
