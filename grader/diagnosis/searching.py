@@ -66,6 +66,7 @@ class EditSearch:
         self._task, self._written, self._load = task, written, load
         self._tries_left = _TRIES
         self._probes: list[Case] = []
+        self._failing_probes: list[Case] = []
         self._is_right: dict[tuple[Case, Outcome], bool] = {}
 
     def mend(self, start: Draft) -> Draft | None:
@@ -75,7 +76,12 @@ class EditSearch:
                 if not self._choose_probes(program):
                     return start if self._is_mended(start) else None
                 with contextlib.closing(Prober(self._task, program, self._written)) as prober:
-                    return self._search(prober, replace(start, changes=()))
+                    start, failing = replace(start, changes=()), list(self._failing_probes)
+                    if mended := self._search(prober, start):
+                        return mended
+                    # Two faults may cancel out on a case, which then fails once either is mended.
+                    self._probes = failing
+                    return self._search(prober, start)
         except (LostError, UnreadableError):
             return None
 
@@ -91,6 +97,9 @@ class EditSearch:
         apart = passing[len(passing) // 8 :: max(1, len(passing) // (2 * _PASSING_PROBES))]
         indices = [*apart[:_PASSING_PROBES], *list(chosen)[:_FAILING_PROBES]]
         self._probes = list(dict.fromkeys(visible.cases[index] for index in sorted(indices)))
+        self._failing_probes = [
+            visible.cases[n] for n in sorted(list(chosen)[: _FAILING_PROBES + 2])
+        ]
         return bool(failing)
 
     @property

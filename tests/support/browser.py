@@ -10,6 +10,7 @@ import uvicorn
 from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect, sync_playwright
 
+from grader.people import credentials
 from tests.support.servers import eventually, free_port
 
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
@@ -86,6 +87,24 @@ def open_browser(chromium):
     for context in contexts:
         context.close()
     assert errors == []
+
+
+@pytest.fixture
+def visit(lite, open_browser):
+    """Opens a page as Ann."""
+    ann = lite.id("ann")
+    with lite.database.writing() as session:
+        secret = credentials.issue_link(session, ann, None)
+    with listening(lite) as url:
+
+        def visit(path):
+            page = open_browser(f"{url}/sign-in/{secret}")
+            with page.expect_navigation():
+                page.get_by_role("button", name="Sign in").click()
+            page.goto(url + path)
+            return page
+
+        yield visit
 
 
 def audit(page):

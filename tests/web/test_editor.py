@@ -3,9 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from grader.people import credentials
 from grader.web import editor
-from tests.support.browser import PHONE, CodeBox, audit, listening, tab_to
+from tests.support.browser import PHONE, CodeBox, audit, tab_to
 from tests.support.projects import BASKET, MAIN, SHOP
 from tests.support.samples import DOUBLE
 from tests.support.served_kinds import PAGE, put_in_place
@@ -20,24 +19,6 @@ DROP = """box => {
     const drop = new DragEvent("drop", {dataTransfer: files, bubbles: true, cancelable: true});
     box.dispatchEvent(drop);
 }"""
-
-
-@pytest.fixture
-def visit(lite, open_browser):
-    """Opens a page as Ann."""
-    ann = lite.id("ann")
-    with lite.database.writing() as session:
-        secret = credentials.issue_link(session, ann, None)
-    with listening(lite) as url:
-
-        def visit(path):
-            page = open_browser(f"{url}/sign-in/{secret}")
-            with page.expect_navigation():
-                page.get_by_role("button", name="Sign in").click()
-            page.goto(url + path)
-            return page
-
-        yield visit
 
 
 @pytest.fixture

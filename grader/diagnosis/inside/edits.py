@@ -10,9 +10,8 @@ from grader.diagnosis.inside.text import Edit, FileText
 # The smaller and likelier changes first, since the first that mends it is the one that is told.
 KINDS = """
     print returns_none result_lost comparison one_off number missing_return ending indentation
-    operator
-    placement call text condition keyword guard order name loop jump value remove missing_line
-    extra_condition rewrite
+    operator placement call text condition keyword guard order name loop jump value remove
+    missing_line extra_condition rewrite
 """.split()  # noqa: SIM905
 _MAX_CONSTANTS = 8
 _UNSEEN_FIELDS = ("annotation", "returns", "decorator_list")
@@ -31,7 +30,13 @@ def all_edits(file: FileText, target: str, texts: Sequence[str]) -> list[Edit]:
     if not target:
         edits += edits_of_block(file, roots, scope)
     different = {(e.start, e.end, e.new): e for e in reversed(edits) if _changes(file, e)}
-    return sorted(different.values(), key=lambda edit: (KINDS.index(edit.kind), edit.start))
+    return sorted(different.values(), key=_precedence)
+
+
+def _precedence(edit: Edit) -> tuple[int, bool, int]:
+    # To add a `- 1` may only make up for a wrong number elsewhere.
+    is_added = edit.kind == "one_off" and len(edit.new) > edit.end - edit.start
+    return KINDS.index("number" if is_added else edit.kind), is_added, edit.start
 
 
 def _changes(file: FileText, edit: Edit) -> bool:
@@ -69,8 +74,21 @@ def _used_by(tree: ast.Module, target: str) -> list[ast.stmt]:
     return list(dict.fromkeys(last[name] for name in needed if name in last))
 
 
+def _is_well_placed(file: FileText, node: ast.expr) -> bool:
+    """Inside an f-string, Python 3.11 only guesses at positions."""
+    try:
+        return ast.dump(ast.parse(file.of(node), mode="eval").body) == ast.dump(node)
+    except (SyntaxError, ValueError, IndexError):
+        return False
+
+
 def _within(file: FileText, node: ast.AST, scope: Scope) -> Iterator[Edit]:
-    if isinstance(node, ast.JoinedStr | ast.pattern):  # Python 3.11 has no positions inside these
+    if isinstance(node, ast.pattern):
+        return
+    if isinstance(node, ast.JoinedStr):
+        for field_ in (each for each in node.values if isinstance(each, ast.FormattedValue)):
+            if _is_well_placed(file, field_.value):
+                yield from _within(file, field_.value, scope)
         return
     if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
         return

@@ -16,7 +16,8 @@ from grader.judging.marking import Marks
 from grader.judging.verdict import Diagnosis, Message, When
 from grader.sandbox.values import Opaque, Raised
 
-_PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,30})(\.[0-9]{1,30})?")
+_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,30})(?:\.[0-9]{1,30})?")
+_LONE_NUMBER = re.compile(rf"(?<![\w.-])({_PLAIN_NUMBER.pattern})(?!\w|\.[0-9])")
 _CASES_FOR_A_RARITY = 30
 _MAX_ANSWER_CHARS = 2**20  # of all wrong answers together
 
@@ -114,13 +115,29 @@ def _wrong_answers(subject: Subject, marks: Marks, indices: list[int]) -> Iterat
 def _as_values(expected: str, got: str) -> tuple[Any, Any]:
     """Two outputs as lines, as numbers or as text, whichever shows best how they differ."""
     wanted, given = ([line.rstrip() for line in t.rstrip().splitlines()] for t in (expected, got))
+    texts = "\n".join(wanted), "\n".join(given)
+    if lone := _lone_numbers(*texts):
+        return lone
     if len(wanted) > 1 or len(given) > 1:
         return wanted, given
-    texts = "".join(wanted), "".join(given)
     words = [text.split() for text in texts]
     if not all(_PLAIN_NUMBER.fullmatch(word) for own in words for word in own):
         return texts
-    one, other = ([float(word) if "." in word else int(word) for word in own] for own in words)
-    if one == other:  # such as 2.0 for 2
-        return texts
-    return (one[0], other[0]) if len(one) == len(other) == 1 else (one, other)
+    one, other = ([_number(word) for word in own] for own in words)
+    return texts if one == other else (one, other)  # such as 2.0 for 2
+
+
+def _lone_numbers(expected: str, got: str) -> tuple[float, float] | None:
+    """If the only difference is in one number, among words or as the whole output."""
+    one, other = (_LONE_NUMBER.split(text) for text in (expected, got))
+    has_words = any(each.strip() for each in one[::2])
+    if one[::2] != other[::2] or not (has_words or len(one) == 3):
+        return None
+    pairs = [
+        (_number(a), _number(b)) for a, b in zip(one[1::2], other[1::2], strict=True) if a != b
+    ]
+    return pairs[0] if len(pairs) == 1 and pairs[0][0] != pairs[0][1] else None
+
+
+def _number(word: str) -> float:
+    return float(word) if "." in word else int(word)

@@ -15,8 +15,8 @@ export function watchRuns(form) {
     let page = await pageOf(await fetch(button.formAction, { method: "POST", body }));
     while (own === latest) {
       if (!page.getElementById("messages")) throw new Error("not one of our pages");
+      const url = isForSamePerson(page) && page.getElementById("run")?.dataset.pending;
       takeOver(page, isForSamePerson(page) ? ["messages", "run"] : ["messages"]);
-      const url = page.getElementById("run")?.dataset.pending;
       if (!url) return;
       const rest = new Promise((done) => setTimeout(done, LONG_PAUSE_MS));
       page = await pageOf(await fetch(url));

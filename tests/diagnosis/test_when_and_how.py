@@ -1,0 +1,137 @@
+"""What every wrong verdict says, with no known mistakes written."""
+
+import calendar
+import random
+
+import pytest
+
+from grader.feedback.as_json import function_json
+from grader.feedback.catalogue import sentence
+from grader.feedback.diagnosis import explanation
+from grader.judging.diagnosing.how import Wrong, how
+from grader.judging.diagnosing.traits import Trait
+from grader.judging.diagnosing.when import when
+from grader.judging.verdict import Message
+from grader.language import Language
+from tests.support.faulty import ADDS, EVENS, LEAP, PEEKS, POSITION, STRICT
+from tests.support.kinds import STACK_SOURCE
+
+
+@pytest.fixture
+def judged(judge_of):
+    return lambda name, source: judge_of(name).judge(source.encode()).functions[0]
+
+
+def said(function, language=Language.EN):
+    return [sentence(each, language) for each in explanation(function, language)]
+
+
+def test_when_is_said_in_the_students_names_and_tested_in_the_references(judged):
+    function = judged("position", STRICT.replace("seq", "row"))
+    assert said(function)[0] == "It fails exactly when `x` is in `row`."
+    assert said(function, Language.NL)[0].startswith("Het gaat precies mis")
+    found = function_json(function, Language.EN)["diagnosis"]
+    assert (found["when"]["test"], found["when"]["exactly"]) == ("x in seq", True)
+    assert (found["how"]["id"], found["where"]) == ("off_by", None)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        STRICT,
+        PEEKS,
+        POSITION.replace("return len(seq)", "return 0"),
+        POSITION.replace("x <=", "abs(x) <="),
+    ],
+)
+def test_when_holds_in_plain_python_on_other_cases(judged, source):
+    found, right, wrong = judged("position", source).diagnosis.when, {}, {}
+    exec(POSITION, right)
+    exec(source, wrong)
+    rng = random.Random(1)
+    for _ in range(300):
+        case = {"x": rng.randint(-6, 6), "seq": sorted(rng.sample(range(-5, 6), rng.randint(0, 5)))}
+        try:
+            fails = wrong["position"](**case) != right["position"](**case)
+        except IndexError:
+            fails = True
+        holds = bool(eval(found.test, case.copy()))
+        assert holds == fails if found.exactly else holds >= fails
+
+
+def test_failures_that_follow_no_rule_get_no_when():
+    rng, clause = random.Random(0), Message("positive")
+    everything = 2**100 - 1
+    for _ in range(200):
+        traits = [Trait(clause, "", rng.getrandbits(100)) for _ in range(100)]
+        failing = rng.getrandbits(100) & rng.getrandbits(100)
+        assert when(traits, failing, everything & ~failing) is None
+
+
+NUMBERS = range(3, 13)
+ROWS = [list(range(n, 2 * n)) for n in NUMBERS]
+
+
+@pytest.mark.parametrize(
+    ("right", "spoil", "expected"),
+    [
+        (NUMBERS, lambda n: n + 1, "off_by"),
+        (NUMBERS, lambda n: -n, "wrong_sign"),
+        (NUMBERS, lambda n: n * n, "too_high"),
+        ([n + 0.25 + n % 2 / 2 for n in NUMBERS], int, "rounded_down"),
+        (ROWS, lambda row: row[::-1], "backwards"),
+        (ROWS, lambda row: row[1:] + row[:1], "other_order"),
+        (ROWS, lambda row: row[:-1], "last_missing"),
+        (["Ab", "Cd", "Ef"], str.lower, "differs_in_capitals"),
+        (NUMBERS, lambda n: n + (-1) ** n, None),
+        ([5, 6], lambda n: n + 1, None),  # two are too few to go by
+    ],
+)
+def test_how_is_what_all_wrong_answers_share(right, spoil, expected):
+    found = how([Wrong(each, spoil(each), {}) for each in right], len(right))
+    assert (found and found.id) == expected
+
+
+def test_an_exception_is_explained_with_its_values(judged):
+    assert said(judged("position", PEEKS)) == [
+        "`seq[-1]` asks for a position that does not exist. Positions go from 0 to the length "
+        "minus 1, and something empty has none.",
+        "At that moment: `seq = []`",
+        "It fails exactly when `seq` is empty.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("expression", "expected"),
+    [
+        ("{1: 2}[len(items) + 7]", "no_such_key"),
+        ("1 // (len(items) * 0)", "divides_by_zero"),
+        ("items + 1", "cannot_join"),
+        ("items(0)", "not_callable"),
+        ("int('1 2')", "not_a_whole_number"),
+        ("list(len(items))", "cannot_loop_over"),
+        ("{items: 1}", "cannot_be_key"),
+    ],
+)
+def test_exceptions_have_a_meaning_in_both_languages(judged, expression, expected):
+    function = judged("evens", f"def evens(items):\n    return {expression}\n")
+    assert function.diagnosis.how.id == expected
+    assert said(function) != said(function, Language.NL)
+
+
+def test_the_counterexample_teaches_and_has_a_passing_neighbour(judged):
+    example = judged("leap", LEAP.replace(" or year % 400 == 0", "")).counterexample
+    year = int(example.call.removeprefix("leap(").removesuffix(")"))
+    assert year and year % 400 == 0
+    assert example.near.answer == str(eval(example.near.call, {"leap": calendar.isleap}))
+
+
+def test_programs_and_classes_are_explained_too(judged):
+    program = judged("program", ADDS.replace("total)", "total + 1)"))
+    assert said(program) == ["Each wrong answer is 1 too high."]
+    stack = judged("Stack", STACK_SOURCE.replace("return len(self._items)", "return 1 // 0"))
+    assert said(stack)[0] == "`1 // 0` divides by zero."
+
+
+def test_a_right_function_has_no_diagnosis(judged):
+    assert judged("evens", EVENS).diagnosis is None

@@ -1,0 +1,46 @@
+"""The search for the lines to change."""
+
+import pytest
+
+from grader.diagnosis.where import where_in
+from tests.support.faulty import ADDS, EVENS, LEAP, POSITION, STRICT
+from tests.support.kinds import STACK_SOURCE
+
+pytestmark = pytest.mark.slow
+
+PRINTS = EVENS.replace("return [", "print([").replace("0]", "0])")
+TWO_FAULTS = STRICT.replace("return len(seq)", "return len(seq) - 1")
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "changes"),
+    [
+        ("position", STRICT, [("comparison", 3)]),
+        ("position", TWO_FAULTS, [("comparison", 3), ("one_off", 5)]),
+        ("position", POSITION.replace("    return len(seq)\n", ""), [("ending", 4)]),
+        (
+            "position",
+            "# é\r\n" + STRICT.replace("\n", "\r\n").replace("    ", "\t"),
+            [("comparison", 4)],
+        ),
+        ("evens", PRINTS, [("print", 2)]),
+        ("leap", LEAP.replace("!=", "=="), [("comparison", 2)]),
+        ("program", ADDS.replace("total = 0", "total = 1"), [("number", 2)]),
+        ("program", ADDS.replace('"Sum:", total', 'f"Sum: {count}"'), [("name", 5)]),
+        ("Stack", STACK_SOURCE.replace(">=", ">"), [("comparison", 7)]),
+    ],
+)
+def test_the_lines_are_named_and_the_mended_file_is_right(judge_of, name, source, changes):
+    judge = judge_of(name)
+    where = where_in(judge, source.encode(), name).where
+    assert [
+        (each.id.removeprefix("change_"), each.line.number) for each in where.changes
+    ] == changes
+    assert judge.judge(where.mended.encode()).status == "correct"
+    assert where_in(judge, source.encode(), name).where == where
+
+
+@pytest.mark.parametrize("body", ["return 7", "while True: pass", "import os; os._exit(0)"])
+def test_where_no_small_change_helps_it_says_so(judge_of, body):
+    found = where_in(judge_of("leap"), f"def leap(year):\n    {body}\n".encode(), "leap")
+    assert (found.where, [note.id for note in found.notes]) == (None, ["no_small_change"])
