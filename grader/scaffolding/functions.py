@@ -41,7 +41,13 @@ class _FunctionWriter:
         self._parameters = parameters_of(function)
         self._classes = Classes(solution)
         examples = solution.calls(self._name, [each.name for each in self._parameters])
-        self._evidence = Evidence(function, Clues(self._nodes), examples, docstrings(function))
+        self._evidence = Evidence(
+            function,
+            Clues(self._nodes),
+            examples,
+            docstrings(function),
+            ast.get_docstring(solution.tree) or "",
+        )
 
     def part(self, floor: LowerBounds) -> Part:
         opened = opened_by(self._solution, self._function, self._evidence.examples, floor)
@@ -58,6 +64,7 @@ class _FunctionWriter:
             for each in arguments
             if each.code == GAP
         }
+        self._leave_out_undefined(arguments)
         guesses = [
             f"`{each.parameter.name}` is {', '.join(each.guesses)}"
             for each in arguments
@@ -94,6 +101,17 @@ class _FunctionWriter:
             can_be_stood_in=is_plain and not self._looks and not settings["yields"],
             ties=ties_in(self._nodes, self._evidence.docstring),
         )
+
+    def _leave_out_undefined(self, arguments: list[Argument]) -> None:
+        """numpy gives NaN for 0 / 0 where Python raises, and a right answer may avoid that."""
+        divides = any(isinstance(node, ast.Div) for node in self._nodes)
+        arrays = [each for each in arguments if each.is_array]
+        is_plain = all(each.code != GAP and not each.parameter.default for each in arguments)
+        if divides and arrays and is_plain and "nan" not in self._evidence.docstring.lower():
+            given = ", ".join(map(self._given, arguments))
+            test = f"is_defined(reference.{self._name}({given}))"
+            arrays[-1].guess("such that the answer has no NaN or infinity", test)
+            arguments[-1].required.append(test)
 
     @property
     def _looks(self) -> list[str]:

@@ -139,9 +139,15 @@ class Generators:
             options = whole_numbers(least, int(max([*tops, *self.seen])), near)
             if self.divides and near:
                 options.append(f"{one_of(map(str, near))} * rng.randint(1, 5)")
-        if is_float:  # in quarters, so that two are sometimes equal
-            return f"{one_of(options)} + rng.choice([0.0, 0.0, 0.25, 0.5])"
-        return one_of(options)
+        if not is_float:
+            return one_of(options)
+        # In quarters, so that two are sometimes equal.
+        drawn = f"{one_of(options)} + rng.choice([0.0, 0.0, 0.25, 0.5])"
+        shown = sorted({float(each) for each in self.seen if each >= max(1, least / 0.6)})
+        if depth or self.is_narrow or not shown:
+            return drawn
+        # A height or a price means little far from those in the examples.
+        return one_of([drawn, f"round({one_of(map(str, shown))} * rng.uniform(0.6, 1.4), 2)"])
 
     def _generic(self, name: str, parts: list[ast.expr], depth: int) -> str:
         if name == "literal":

@@ -81,6 +81,9 @@ class Clues:
             match node:
                 case ast.Compare(left, [ast.Eq() | ast.NotEq()], [ast.Constant(text)]):
                     found += [text] if stands_for(left, name) else []
+                case ast.Compare(ast.Tuple(keys), [ast.In() | ast.NotIn()], [table]):
+                    is_one = any(stands_for(key, name) for key in keys)
+                    found += constants_in(list(ast.walk(table))) if is_one else []
                 case (
                     ast.Compare(key, [ast.In() | ast.NotIn()], [table])
                     | ast.Subscript(table, key)

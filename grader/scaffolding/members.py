@@ -170,7 +170,8 @@ class Classes:
         nodes = [node for each in own for node in ast.walk(each)]
         variables = (self.solution.defined.get(each) for each in names_in(nodes))
         nodes += [n for v in variables if isinstance(v, ast.Assign) for n in ast.walk(v)]
-        evidence = Evidence(function, Clues(nodes), examples, docstrings(*own))
+        context = ast.get_docstring(self.solution.classes[name]) or ""
+        evidence = Evidence(function, Clues(nodes), examples, docstrings(*own), context)
         drawing = Drawing(self.solution, evidence, floor, objects, is_narrow=True)
         return [drawing.argument(self._typed(name, method, each)) for each in parameters]
 

@@ -298,6 +298,8 @@ class Drawing:
         evidence, name = self.evidence, argument.parameter.name
         if argument.kind != "int":
             return None, None
+        if beside := evidence.range_beside(name):
+            return beside
         is_alone = len(evidence.function.args.args) == 1
         stated = evidence.range_of(name)
         if stated and (is_alone or evidence.says_up_to(name, stated[1])):

@@ -41,6 +41,10 @@ def is_rising(*texts):
     numbers = [[float(each) for each in re.findall("[0-9.]+", str(text))] for text in texts]
     return all(a < b for a, b in zip(numbers, numbers[1:]))
 """,
+    "is_defined": """
+def is_defined(answer):
+    return not re.search(r"\\b(nan|inf)\\b", str(answer))
+""",
     "days_in": """
 def days_in(year, month):
     is_leap = year % 4 == 0 and (year % 100 != 0 or year % 400 == 0)
@@ -113,8 +117,9 @@ def validity(name: str, signature: str, conditions: list[str], setup: Iterable[s
 def cases_file(parts: Iterable[Part]) -> str:
     body = "".join(part.cases + part.valid for part in parts)
     called = set(re.findall(r"(?<![\w.])(\w+)\(", body))
-    lines = ["import re"] if "re.fullmatch(" in body or "is_rising" in called else []
+    lines = ["import re"] if "re.fullmatch(" in body or called & {"is_rising", "is_defined"} else []
     lines += ["import numpy as np"] if "np.array(" in body else []
+    lines += ["import reference"] if "is_defined" in called else []
     for module, names in _IMPORTS.items():
         if needed := [name for name in names if name in called]:
             lines += [""] if lines and module.startswith("grader") else []

@@ -9,7 +9,7 @@ contradicts it always wins.
 import ast
 import contextlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -24,6 +24,8 @@ _RANGES = (
     rf"between {_NUMBER} and {_NUMBER}",
     rf"{_NUMBER}(?: to | up to |\.\.|–){_NUMBER}",
     rf"{_NUMBER} *(?:<=|≤) *\w+ *(?:<=|≤) *{_NUMBER}",
+    r"\((\d+) ?- ?(\d+)\)",
+    r"()out of (\d+)",  # from 0
 )
 # Words for a bound, with how far the nearest allowed whole number lies from the one that they name.
 _LOWER = {"at least|>=|≥|no less than": 0, "greater than|more than|larger than|above|>": 1}
@@ -41,6 +43,7 @@ class Evidence:
     clues: Clues
     examples: list[Example]
     docstring: str
+    context: str = ""  # the docstring of its class or file, which counts where it names an argument
 
     def values(self, name: str) -> list[Any]:
         return [example[name] for example in self.examples if name in example]
@@ -50,7 +53,7 @@ class Evidence:
 
     @property
     def _prose(self) -> str:
-        return " ".join(re.sub(r"(?s)>>>.*?(\n\n|$)", "", self.docstring).split())
+        return _without_examples(self.docstring)
 
     def _has(self, *codes: str) -> bool:
         return any(isinstance(n, ast.expr) and ast.unparse(n) in codes for n in self.clues.nodes)
@@ -68,10 +71,19 @@ class Evidence:
 
     def range_of(self, name: str) -> tuple[int, int] | None:
         """One that the docstring states, and that the solution does not test itself."""
-        found = (re.search(pattern, self._prose) for pattern in _RANGES)
+        return self._range(name, self._prose, _RANGES)
+
+    def range_beside(self, name: str) -> tuple[int, int] | None:
+        """As in "the hour (0-23)" or "1 to 5 stars"."""
+        before = [rf"\b{name}`?,? (?:is |from )*{each}" for each in _RANGES]
+        after = [rf"{each} {name}\b" for each in _RANGES]
+        return self._range(name, f"{self._prose} {_without_examples(self.context)}", before + after)
+
+    def _range(self, name: str, prose: str, patterns: Sequence[str]) -> tuple[int, int] | None:
+        found = (re.search(pattern, prose, re.IGNORECASE) for pattern in patterns)
         if not (stated := next(filter(None, found), None)):
             return None
-        low, high, seen = int(stated[1]), int(stated[2]), leaves(self.values(name))
+        low, high, seen = int(stated[1] or 0), int(stated[2]), leaves(self.values(name))
         is_tested = self._tests(name, low - 1, low) or self._tests(name, high, high + 1)
         is_kept = all(is_number(each) and low <= each <= high for each in seen)
         return (low, high) if low < high and is_kept and not is_tested else None
@@ -92,7 +104,9 @@ class Evidence:
 
     def stated_least(self, name: str) -> int | None:
         """As in "n is at least 2"."""
-        bounds = (n for n in self._stated(name, _LOWER) if not self._tests(name, n - 1, n))
+        is_positive = self.says(rf"(?<!non-)positive (\w+ ){{1,2}}`?{name}\b")
+        stated = [*self._stated(name, _LOWER), *([1] if is_positive else [])]
+        bounds = (n for n in stated if not self._tests(name, n - 1, n))
         return next((n for n in bounds if all(n <= each for each in self._numbers(name))), None)
 
     def stated_most(self, name: str) -> int | None:
@@ -238,7 +252,9 @@ class Evidence:
         grids = self.values(name)
         if any(len(row) != len(grid) for grid in grids for row in grid):
             return False
-        minds_width = self._has(f"len({name}[0])", f"zip(*{name})")
+        minds_width = self._has(
+            f"len({name}[0])", f"zip(*{name})", f"{name}.T", f"{name}.shape"
+        ) or any(isinstance(node, ast.keyword) and node.arg == "axis" for node in self.clues.nodes)
         is_diagonal = any(re.fullmatch(rf"{name}\[(\w+)\]\[\1\]", code) for code in self._items)
         return self.says("square") or is_diagonal or (bool(grids) and not minds_width)
 
@@ -290,6 +306,10 @@ class Evidence:
     def _pairs(self, name: str, other: str) -> list[tuple[Any, Any]]:
         pairs = ((each.get(name), each.get(other)) for each in self.examples)
         return [(a, b) for a, b in pairs if a is not None and b is not None]
+
+
+def _without_examples(docstring: str) -> str:
+    return " ".join(re.sub(r"(?s)>>>.*?(\n\n|$)", "", docstring).split())
 
 
 def is_number(value: object) -> bool:

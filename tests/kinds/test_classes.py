@@ -4,6 +4,7 @@ import pytest
 
 from grader.errors import ExerciseError
 from grader.exercises.building import build_suite
+from grader.exercises.inside.script_examples import script_of
 from tests.support.kinds import STACK_SOURCE, judging, stack
 from tests.support.samples import exercise_of
 
@@ -194,3 +195,9 @@ def test_an_authors_slip_is_named(sandbox, case, cause):
     cases = f'@cases("Stack")\ndef one(rng): yield {case}'
     with pytest.raises(ExerciseError, match=cause):
         build_suite(sandbox, exercise_of("[classes.Stack]", STACK_SOURCE, cases))
+
+
+def test_an_example_of_another_class_is_no_case_of_this_one():
+    lines = ["Other(3).area()", "part = Other(1)", "Own(part).area()"]
+    found = script_of([(line, False) for line in lines], {"Own"}, {"Other"})
+    assert [step.member or step.target for step in found.steps] == ["Other", "*", "area"]

@@ -57,6 +57,9 @@ def test_the_fields_of_a_line_are_told_apart():
         ("For n > 4.", 5, None),
         ("`n` is a whole number, at most 12.", 1, 12),
         ("Here n >= 3 and n < 10.", 3, 9),
+        ("Of the positive integer n, and not zero.", 1, None),
+        ("For a mark out of 10.", 0, 10),
+        ("Takes m (1-3) from elsewhere, and n (0-23).", 0, 23),
     ],
 )
 def test_a_bound_in_the_docstring_is_kept(says, low, high):
@@ -90,6 +93,22 @@ def test_a_bound_that_decides_the_answer_is_crossed(says, body):
 def test_dates_keep_their_order_unless_the_solution_minds_it(body, example, signs):
     cases, _ = drawn(function("a: date, b: datetime.date", body, example))
     assert {a > b for a, b in cases if a != b} == signs
+
+
+def test_the_docstring_of_a_file_counts_where_it_names_an_argument():
+    source = "def f(hour: int, minute: int):\n    return hour * 60 + minute"
+    cases, _ = drawn(drafted(f'"""The hour (0-23), then the minute (0-59)."""\n{source}'))
+    assert [(min(each), max(each)) for each in zip(*cases, strict=True)] == [(0, 23), (0, 59)]
+
+
+def test_pairs_in_a_table_give_the_options():
+    cases, _ = drawn(function("a: str, b: str", "return (a, b) in [('x', 'y'), ('y', 'z')]"))
+    assert {text for case in cases for text in case} == set("xyz")
+
+
+def test_many_floats_lie_near_those_in_the_examples():
+    cases, _ = drawn(function("height: float", "return 70 / height", "1.75"))
+    assert 3 * sum(1 < height < 2.5 for (height,) in cases) > len(cases)
 
 
 def test_a_rate_stays_a_rate():

@@ -212,6 +212,23 @@ def test_new_asks_for_numpy_and_draws_arrays_like_the_example(sandbox):
         assert wrong.counterexample.call == f"{NUMPY}spread(np.array([1]))"
 
 
+@pytest.mark.slow
+def test_new_draws_any_shape_and_leaves_out_a_division_by_zero(sandbox):
+    source = '''
+        import numpy as np
+        def scaled(a):
+            """
+            >>> scaled(np.array([[1.0, 2.0], [3.0, 6.0]])).tolist()
+            [[1.0, 1.0], [3.0, 3.0]]
+            """
+            return a / a.std(axis=0)
+    '''
+    careful = f"{NUMPY}def scaled(a): return a / np.where(a.std(0) == 0, 1, a.std(0))"
+    square = f"{NUMPY}def scaled(a): return a / [a[:, n].std() for n in range(len(a))]"
+    with made_from(sandbox, source) as (_, judge):
+        assert (judge(careful).status, judge(square).status) == (Status.CORRECT, Status.WRONG)
+
+
 VALUES = [
     np.arange(6, dtype="uint8").reshape(2, 3),
     np.array([1.5, np.nan, -np.inf]),

@@ -2,10 +2,10 @@
 
 import ast
 import contextlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from grader.sandbox.scripts import OPERATORS, Script
+from grader.sandbox.scripts import GRADED, OPERATORS, Script, Step
 from grader.script_writing import Action, new, script, use
 
 _PATTERNS = {
@@ -26,8 +26,22 @@ def script_of(
         for source, shows_object in examples:
             for statement in ast.parse(source).body:
                 reader.take(statement, shows_object)
-    found = script(*reader.actions) if reader.actions else None
-    return found if found and any(step.target == "*" for step in found.steps) else None
+    if not reader.actions:
+        return None
+    whole = script(*reader.actions)
+    steps = _about_the_class(whole.steps)
+    return Script(steps, whole.stdin, whole.files) if steps else None
+
+
+def _about_the_class(steps: Sequence[Step]) -> tuple[Step, ...]:
+    """One statement shows several classes. A fault in another must not cost this one its points."""
+    names = [(step.names_needed() | {step.bind}) - {""} for step in steps]
+    kept = {index for index, step in enumerate(steps) if step.target == GRADED}
+    while True:
+        reached = {name for index in kept for name in names[index]}
+        if not (more := {index for index, own in enumerate(names) if own & reached} - kept):
+            return tuple(steps[index] for index in sorted(kept))
+        kept |= more
 
 
 class _Reader:
