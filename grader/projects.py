@@ -93,6 +93,16 @@ def asked_as(name: str, listed: Sequence[str]) -> str:
     return next((each for each in listed if each.lower() == f"{stem.lower()}.py"), "")
 
 
+def named_after(name: str, listed: Sequence[str]) -> tuple[str, str]:
+    """`ann_main.py` and `main_ann.py` give `main.py` and `ann`. Any other gives empty texts."""
+    for each in () if asked_as(name, listed) else listed:
+        stem = re.escape(each.removesuffix(".py"))
+        found = re.fullmatch(rf"(?i)(?:(.+)[_ -]{stem}|{stem}[_ -](.+))\.py", name[:300])
+        if found and (added := found[1] or found[2]).lower() not in ("test", "tests"):
+            return each, added
+    return "", ""
+
+
 def as_one(files: Sequence[NamedFile], listed: Sequence[str], stem: str) -> NamedFile:
     """What is stored for files that were sent together.
 
@@ -122,6 +132,16 @@ def arrange(paths: Collection[str], listed: Sequence[str]) -> dict[str, str]:
 
     The project's folder is the outermost that holds the most listed files.
     """
+    arranged = _arranged(paths, listed)
+    # Both names are kept, since the other files may import either.
+    renamed: dict[str, str] = {}
+    for name in (each for each in listed if not any(asked_as(key, [each]) for key in arranged)):
+        own = [path for key, path in arranged.items() if named_after(key, listed)[0] == name]
+        renamed |= {name: own[0]} if len(own) == 1 else {}
+    return renamed | arranged
+
+
+def _arranged(paths: Collection[str], listed: Sequence[str]) -> dict[str, str]:
     folders = _folders_with(paths, listed)
     if not folders:
         return {listed[0]: min(paths)} if len(paths) == 1 else {path: path for path in paths}

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
+from grader import projects
 from grader.exchange.layouts import Tag
 from grader.exchange.platform_archives import (
     ELSEWHERE,
@@ -51,6 +52,8 @@ def by_plain_names(files: Sequence[File], exercise: Exercise, fit: Fit) -> Attri
             continue
         is_file = len(own) == 1 or own[0].lower().endswith(".zip")
         name = PurePosixPath(own[0]).stem if is_file else own[0]
+        if len(own) == 1:  # ann_main.py and ann_basket.py are one project
+            name = projects.named_after(own[0], exercise.manifest.submission)[1] or name
         tag = Tag("", "", name, name)
         if len(own) > 1 and re.fullmatch(r"[0-9]{4,18}", file.stem):  # Dodona's attempts
             tag = tag._replace(attempt=file.stem, order=int(file.stem))
@@ -85,7 +88,10 @@ def _sections(
     members = {}
     for top, own in tops.items():
         folder = shared_start(file.parts[:-1] for file in own)
-        if len(own) == 1 and is_program_name(own[0].stem, exercise):
+        is_one = len(own) == 1 or exercise.manifest.submission
+        if is_one and all(
+            f.parts[:-1] == folder and is_program_name(f.stem, exercise) for f in own
+        ):
             folder = folder[:-1]  # as in Group B/bob/main.py
         names = {without_ending(file.parts[len(folder)]) for file in own}
         are_people = len(names) > 2 and all(map(_FULL_NAME.fullmatch, names))

@@ -11,7 +11,12 @@ from grader.judging.standard_library import explain_library_error, explain_missi
 from grader.judging.verdict import Message
 from grader.text import printable
 
-_LIBRARY_NOTES = ("not_in_this_python", "no_system_library", "no_time_zones")
+_LIBRARY_NOTES = (
+    "hides_standard_module",
+    "not_in_this_python",
+    "no_system_library",
+    "no_time_zones",
+)
 UNDEFINED_NAME = r"NameError: name '(\w+)' is not defined"
 _JUPYTER_NAMES = ("display", "get_ipython")
 
@@ -27,7 +32,7 @@ def explain_error(program: StudentFile, error: str, line: int = 0) -> Message | 
     """`error` is what a call raised, as `Type: message`, and `line` is where."""
     undefined = re.match(UNDEFINED_NAME, error)
     if not undefined:
-        return explain_library_error(error)
+        return explain_library_error(error, [each.path for each in program.source.files])
     name, outline = undefined[1], program.outline
     if name in outline.values or name in outline.functions:  # it was there when the call began
         return None
@@ -47,7 +52,10 @@ def _failed_statement(program: StudentFile, name: str, places: list[Binding]) ->
         if place.function or not (note := failures.get(place.statement)):
             continue
         if note.id == "top_level_module":
-            return replace(explain_missing_module(note.values["module"]), line=note.line)
+            return replace(
+                explain_missing_module(note.values["module"], bool(program.source.files)),
+                line=note.line,
+            )
         if note.id in _LIBRARY_NOTES:
             return note
         return Message("never_defined", {"name": name}, program.source.line(place.line))

@@ -183,7 +183,7 @@ def _certain(subject: Subject, failure: Failure, marks: Marks) -> Message | None
     if files and got.is_a("FileNotFoundError"):
         return Message("no_such_file", {"names": printable(", ".join(files))})
     if module := missing_module(got):
-        return explain_missing_module(module)
+        return explain_missing_module(module, bool(subject.program.source.files))
     if got.type == "NameError" and (found := re.match(r"name '(\w+)' is not defined", got.message)):
         return _undefined(subject.program, found[1])
     return None

@@ -228,7 +228,8 @@ class StudentFile:
             return Message("top_level_input", line=line)
         if module := missing_module(error):
             return Message("top_level_module", {"module": module}, line)
-        if cause := explain_library_error(printable(f"{error.type}: {error.message}", 300)):
+        words = printable(f"{error.type}: {error.message}", 300)
+        if cause := explain_library_error(words, [each.path for each in self.source.files]):
             return replace(cause, line=line)
         return Message("top_level_error", {"error": without_addresses(show(error))}, line)
 

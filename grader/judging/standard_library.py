@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from collections.abc import Collection
 from pathlib import Path
 
 from grader.judging.verdict import PYTHON_VERSION, Message
@@ -23,10 +24,12 @@ def _is_submodule(module: str, name: str) -> bool:
     return path.is_dir() or path.with_suffix(".py").is_file()
 
 
-def explain_library_error(error: str) -> Message | None:
+def explain_library_error(error: str, own_files: Collection[str] = ()) -> Message | None:
     """For an error, as `Type: message`, that comes of how the standard library is here."""
     for pattern in _ABSENT_NAME:
         found = re.match(pattern, error)
+        if found and _is_standard(found["module"]) and f"{found['module']}.py" in own_files:
+            return Message("hides_standard_module", {"module": found["module"]})
         if found and _is_standard(found["module"]) and not _is_submodule(**found.groupdict()):
             return Message("not_in_this_python", found.groupdict() | {"version": PYTHON_VERSION})
     if re.match(r"\w+: .*(/zoneinfo/|No time zone found)", error):
@@ -36,9 +39,13 @@ def explain_library_error(error: str) -> Message | None:
     return None
 
 
-def explain_missing_module(module: str) -> Message:
+def explain_missing_module(module: str, is_project: bool = False) -> Message:
     """`curses` fails for want of `_curses`. A dotted name may be a slip, as in `os.paht`."""
     public = module.removeprefix("_")
     if public in sys.stdlib_module_names:
         return Message("standard_module_unavailable", {"module": public})
+    if module.endswith(".py"):
+        return Message("import_with_ending", {"module": module.removesuffix(".py")})
+    if is_project:
+        return Message("module_not_sent", {"module": module})
     return Message("unavailable_module", {"module": module})

@@ -129,6 +129,15 @@ EXAMPLES = """\
     >>> tally.add() # doctest: +REPR
     Tally(1)
 
+    >>> report('a.txt')
+    <DEFINITION>
+    class Draws(OutputProcessor):
+        def renderOutput(self): pass
+    </DEFINITION>
+    <OUTPUTPROCESSOR>
+    Draws([(1, 2)])
+    </OUTPUTPROCESSOR>
+
     >>> mean([5])
     <OUTPUTPROCESSOR>
     AnyNumber()
@@ -180,6 +189,8 @@ def test_calls_become_tests(sandbox, evaluation):
         assert judge(SOLUTION).status == "correct"
         in_dutch = judge(SOLUTION.replace("mean", "gemiddelde"))
         assert (in_dutch.status == "correct") == ("evaluation/0.out" in evaluation)
+        returning = SOLUTION.replace("readlines()))", "readlines())); return 1")
+        assert (judge(returning).status == "wrong") == ("evaluation/0.in" in evaluation)
         for name, slip in slips.items():
             verdict = judge(SOLUTION.replace(*slip))
             assert [f.name for f in verdict.functions if f.status != "correct"] == [name]

@@ -17,6 +17,7 @@ def double(n):
     for bar in sns.barplot(x=[n]).patches:
         b.text(bar.get_x() + bar.get_width() / 2, 0, f"{bar.get_height():.1f}")
     c.add_patch(Circle((0, 0), n))
+    plt.ylim(0, max(plt.ylim()[1], 10))
     plt.show()
     return 2 * n
 

@@ -111,6 +111,8 @@ def under(pattern, files=FILES):
 ARCHIVES = {
     "folders": under("ann/{}") | under("bob/shop/{}"),
     "zips": {"hw/ann.zip": shop(), "hw/bob.zip": zipped(under("shop/{}"))},
+    "sections": under("Group A/ann/{}") | under("Group A/bob/{}"),
+    "named files": under("ann_{}") | {"main_bob.py": MAIN, "basket_bob.py": BASKET},
     "Canvas": {
         "ann_11_501_main-1.py": MAIN,
         "ann_11_502_basket-1.py": BASKET,

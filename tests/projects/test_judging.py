@@ -74,6 +74,7 @@ SENT = {
         basket=BASKET.replace("self._cents = 0", "pass").replace("self._cents", "SUM[0]")
         + "SUM = [0]"
     ),
+    "named after the student": zipped({"ann_main.py": MAIN, "basket-ann.py": BASKET}),
     "typed": projects.join(FILES)[0].encode(),
     "typed below the first": f"{MAIN}\n#--- File: basket.py\n{BASKET}".encode(),
 }
@@ -129,6 +130,18 @@ def test_what_is_missing_or_misplaced_is_named(judge):
     forgotten = by_name(judge(shop(main=("Basket, net", "Basket"))))["gross"]
     assert (forgotten.hint.id, forgotten.hint.values["module"]) == ("not_imported", "basket")
     assert judge(shop(main=None)).score == 2
+
+
+@pytest.mark.parametrize(
+    ("change", "hint"),
+    [
+        ({"main": ("from basket", "from basket.py")}, "import_with_ending"),
+        ({"main": ("from basket", "from baskets")}, "module_not_sent"),
+        ({"main": f"import random\nrandom.seed(1)\n{MAIN}", "random": "pass"}, "hides_standard_module"),
+    ],
+)
+def test_an_import_that_goes_wrong_is_explained(judge, change, hint):
+    assert by_name(judge(shop(**change)))["program"].hint.id == hint
 
 
 @pytest.mark.parametrize(

@@ -41,6 +41,8 @@ class _Writer(reprlib.Repr):
             return "None"
         if isinstance(value, PurePath):
             return repr(str(value))
+        if type(value).__module__.startswith("numpy.random"):  # whose text holds an address
+            return f"<{type(value).__name__}>"
         own_repr: object = type(value).__repr__
         if own_repr is object.__repr__ or callable(value):
             name = getattr(value, "__qualname__", f"<{type(value).__name__}>")

@@ -39,6 +39,12 @@ class Plot:
     def __len__(self) -> int:
         return 1
 
+    def __lt__(self, _: object) -> bool:
+        """For `max(plt.ylim()[1], 10)`."""
+        return False
+
+    __le__ = __gt__ = __ge__ = __lt__
+
     def __enter__(self) -> Self:
         return self
 

@@ -5,6 +5,7 @@ of doctest. N.out holds the output and, below a line of hyphens, the settings.
 """
 
 import ast
+import contextlib
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -161,6 +162,7 @@ def _sessions(
     sessions: list[Session] = []
     set_in: dict[str, int] = {}
     sticky: list[str] = []
+    drawing = set(_drawing_processors(text))
     for example in _examples(text):
         if example.starts_paragraph or not set_in:
             sessions.append(Session(f"{name}.in, line {example.line}"))
@@ -184,7 +186,7 @@ def _sessions(
         set_in = {key: min(index, first) for key, index in set_in.items()}
         set_in |= dict.fromkeys(_names_set(tree), first)
         session = sessions[-1]
-        session.obstacle = session.obstacle or _obstacle(example, processors)
+        session.obstacle = session.obstacle or _obstacle(example, processors, drawing)
         if tree.body and "NOEXEC" not in example.flags:
             session.lines += _lines(example, tree, processors, settings)
         if "NOSHOW" in example.flags:
@@ -203,12 +205,26 @@ def _names_set(tree: ast.Module) -> Iterator[str]:
             yield from (each.id for each in names if isinstance(each.ctx, ast.Store))
 
 
-def _obstacle(example: _Example, processors: list[str]) -> str:
-    for processor in processors:
+def _drawing_processors(text: str) -> Iterator[str]:
+    """Those that only add a picture to the feedback, and so judge as the usual one does."""
+    for tag, _, content in _TAG.findall(text):
+        with contextlib.suppress(SyntaxError, ValueError, RecursionError):
+            for node in ast.parse(content).body if tag == "DEFINITION" else ():
+                match node:
+                    case ast.ClassDef(name, [ast.Name("OutputProcessor")], body=body):
+                        methods = {each.name for each in body if isinstance(each, ast.FunctionDef)}
+                        is_judging = "setStatus" in ast.unparse(node)
+                        if methods <= {"__init__", "renderOutput"} and not is_judging:
+                            yield name
+
+
+def _obstacle(example: _Example, processors: list[str], drawing: set[str]) -> str:
+    for processor in (each for each in processors if each.partition("(")[0] not in drawing):
         if not re.fullmatch(f"{_PLAIN_PROCESSOR}|{_FILE_CHECKER}", processor):
             return f"it is judged by {processor.partition('(')[0]}"
-    for tag, _, _ in example.tags:
-        if tag not in ("OUTPUTPROCESSOR", "FILE"):
+    for tag, _, content in example.tags:
+        defined = set(re.findall(r"(?m)^(?:class|def) (\w+)", content))
+        if tag not in ("OUTPUTPROCESSOR", "FILE") and not (defined and defined <= drawing):
             return f"it has a {tag} tag"
     return ""
 
@@ -239,7 +255,8 @@ def _assertions(
         kind, _, message = last.partition(":")
         return raises(code, kind.rpartition(".")[2], message.strip())
     if not want:
-        return [code]
+        is_call = re.fullmatch(r"(?!print\()[\w.]+\(.*\)", code) and not tree.body[1:]
+        return returns(code, None, tolerance) if is_call and "RETURN" in channels else [code]
     if not isinstance(tree.body[0], ast.Expr) or tree.body[1:] or code.startswith("print("):
         return prints([code], want)
     if "REPR" in example.flags:
