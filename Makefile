@@ -35,6 +35,7 @@ lint: .venv/installed-dev
 
 benchmark: .venv/installed-dev
 	$(BIN)/python benchmarks/cost.py
+	$(BIN)/python benchmarks/diagnosis.py
 	$(BIN)/python benchmarks/own_tests.py
 	$(BIN)/python benchmarks/packages.py
 	$(BIN)/python benchmarks/pages.py

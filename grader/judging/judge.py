@@ -20,6 +20,7 @@ from grader.judging.program import StudentFile
 from grader.judging.project_hints import explain_across_files, missing_files
 from grader.judging.project_source import read_submission
 from grader.judging.source import SourceCode, UnreadableError
+from grader.judging.standard_library import explain_library_error
 from grader.judging.task import Task
 from grader.judging.verdict import (
     PYTHON_VERSION,
@@ -183,8 +184,10 @@ class Judge:
             return cause
         if function.status is FunctionStatus.MISSING:
             return explain_missing_function(program, aliases)
-        was_loaded = function.kind is not Kind.PROGRAM
-        if function.status is FunctionStatus.ERROR and function.counterexample and was_loaded:
+        if function.status is FunctionStatus.ERROR and function.counterexample:
+            if function.kind is Kind.PROGRAM:  # which is not loaded statement by statement
+                files = [each.path for each in program.source.files]
+                return explain_library_error(function.counterexample.got, files)
             trace = function.counterexample.trace
             return explain_error(
                 program, function.counterexample.got, trace[-1].number if trace else 0

@@ -23,6 +23,7 @@ TWO_FAULTS = STRICT.replace("return len(seq)", "return len(seq) - 1")
             "# é\r\n" + STRICT.replace("\n", "\r\n").replace("    ", "\t"),
             [("comparison", 4)],
         ),
+        ("leap", LEAP.replace("4 == 0", "4 == 1").replace("400 == 0", "400 == 1"), [("comparison", 2)]),
         ("evens", PRINTS, [("print", 2)]),
         ("leap", LEAP.replace("!=", "=="), [("comparison", 2)]),
         ("program", ADDS.replace("total = 0", "total = 1"), [("number", 2)]),

@@ -137,7 +137,10 @@ def test_what_is_missing_or_misplaced_is_named(judge):
     [
         ({"main": ("from basket", "from basket.py")}, "import_with_ending"),
         ({"main": ("from basket", "from baskets")}, "module_not_sent"),
-        ({"main": f"import random\nrandom.seed(1)\n{MAIN}", "random": "pass"}, "hides_standard_module"),
+        (
+            {"main": f"import random\nrandom.seed(1)\n{MAIN}", "random": "pass"},
+            "hides_standard_module",
+        ),
     ],
 )
 def test_an_import_that_goes_wrong_is_explained(judge, change, hint):

@@ -2,6 +2,8 @@
 
 import ast
 from collections.abc import Iterator, Sequence
+from itertools import combinations
+from os.path import commonprefix
 
 from grader.diagnosis.inside.expression_edits import Scope, edits_of
 from grader.diagnosis.inside.statement_edits import edits_of_block, edits_of_function, hoisted
@@ -10,10 +12,11 @@ from grader.diagnosis.inside.text import Edit, FileText
 # The smaller and likelier changes first, since the first that mends it is the one that is told.
 KINDS = """
     print returns_none result_lost comparison one_off number missing_return ending indentation
-    operator placement call text condition keyword guard order name loop jump value remove
-    missing_line extra_condition rewrite
+    operator bounds placement call text condition keyword guard order name loop jump value
+    remove missing_line extra_condition rewrite
 """.split()  # noqa: SIM905
-_MAX_CONSTANTS = 8
+_OFTEN_REPEATED = ("comparison", "one_off", "number", "operator")
+_MAX_CONSTANTS, _MAX_ALIKE = 8, 4
 _UNSEEN_FIELDS = ("annotation", "returns", "decorator_list")
 
 
@@ -30,7 +33,23 @@ def all_edits(file: FileText, target: str, texts: Sequence[str]) -> list[Edit]:
     if not target:
         edits += edits_of_block(file, roots, scope)
     different = {(e.start, e.end, e.new): e for e in reversed(edits) if _changes(file, e)}
-    return sorted(different.values(), key=_precedence)
+    single = list(different.values())
+    return sorted([*single, *_repeated(file, single)], key=_precedence)
+
+
+def _repeated(file: FileText, edits: list[Edit]) -> Iterator[Edit]:
+    """A slip is often made twice on a line, as for a row and a column. To mend one gains nothing."""
+    alike: dict[tuple[object, ...], list[Edit]] = {}
+    for edit in (each for each in edits if each.kind in _OFTEN_REPEATED):
+        old = file.source[edit.start : edit.end]
+        start = len(commonprefix([old, edit.new]))
+        alike.setdefault((edit.kind, edit.line, old[start:], edit.new[start:]), []).append(edit)
+    for group in alike.values():
+        group.sort(key=lambda edit: edit.start)
+        for one, other in combinations(group, 2) if len(group) <= _MAX_ALIKE else ():
+            if one.end <= other.start:
+                new = one.new + file.source[one.end : other.start] + other.new
+                yield Edit(one.kind, one.line, one.start, other.end, new)
 
 
 def _precedence(edit: Edit) -> tuple[int, bool, int]:

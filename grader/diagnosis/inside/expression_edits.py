@@ -39,7 +39,7 @@ _CONFUSED = """
     strip,lstrip,rstrip
     startswith,endswith keys,values,items find,rfind sort,reverse isdigit,isalpha,isalnum
 """
-_FUNCTIONS_AROUND = ("list", "len", "abs", "int", "str", "sorted")
+_FUNCTIONS_AROUND = ("list", "len", "abs", "int", "str", "sorted", "tuple")
 _MAX_CHOICES = 24
 
 
@@ -110,6 +110,8 @@ def _of_a_condition(file: FileText, test: ast.expr, scope: Scope) -> Iterator[Ed
             yield file.replace("extra_condition", test, new)
         for index in (each for each in scope.names if each != name):
             yield file.replace("extra_condition", test, f"{index} < len({name}) and {code}")
+    if bounds := _bounds_of_indices(file, test):
+        yield file.replace("bounds", test, " and ".join([*bounds, code]))
     # A case at the edge has been forgotten.
     comparisons = [node for node in ast.walk(test) if isinstance(node, ast.Compare)]
     sides = (side for each in comparisons for side in (each.left, *each.comparators))
@@ -125,6 +127,18 @@ def _of_a_condition(file: FileText, test: ast.expr, scope: Scope) -> Iterator[Ed
             sign = "in" if isinstance(each.ops[0], ast.Eq) else "not in"
             for number in ("0", "1"):
                 yield file.replace("extra_condition", each, f"{left} {sign} ({right}, {number})")
+
+
+def _bounds_of_indices(file: FileText, test: ast.expr) -> list[str]:
+    """From the outside in, as they must be tested."""
+    items = [node for node in ast.walk(test) if isinstance(node, ast.Subscript)]
+    return list(
+        dict.fromkeys(
+            f"0 <= {file.of(each.slice)} < len({file.of(each.value)})"
+            for each in reversed(items)
+            if not isinstance(each.slice, ast.Slice | ast.Constant | ast.UnaryOp)
+        )
+    )
 
 
 def _regrouped(file: FileText, node: ast.BinOp, sign: str) -> Iterator[Edit]:
@@ -150,7 +164,11 @@ def _of_constants(file: FileText, node: ast.expr, scope: Scope) -> Iterator[Edit
                 yield file.replace("number", node, repr(other))
             for name in scope.names[:_MAX_CHOICES]:
                 yield file.replace("value", node, name)
+        case ast.Constant(None):
+            yield file.replace("value", node, "(None, None)")
         case ast.Constant(str(text)):
+            if text in ("True", "False", "None") or text.isdecimal():
+                yield file.replace("value", node, text)
             near_texts = [text.lower(), text.upper(), text.capitalize(), text.strip(), f"{text} "]
             for other_text in dict.fromkeys([*scope.texts, *near_texts, "", " "]):
                 yield file.replace("text", node, repr(other_text))
@@ -160,6 +178,8 @@ def _of_constants(file: FileText, node: ast.expr, scope: Scope) -> Iterator[Edit
             yield file.replace("order", node, f"({file.of(other)}, {file.of(one)})")
         case ast.List([item], ast.Load()):
             yield file.replace("value", node, file.operand(item))
+        case ast.List([_, _, *_] as items, ast.Load()):
+            yield file.replace("value", node, f"({', '.join(map(file.of, items))})")
         case ast.Dict([]):
             yield from (file.replace("value", node, empty) for empty in ("[]", "set()"))
 

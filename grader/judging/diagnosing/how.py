@@ -134,13 +134,13 @@ def _of_sequences(expected: list[Any], got: list[Any]) -> Iterator[Relation]:
         if len(places) == 1 and len(got) > 1:
             place = (("index", str(places[0])),)
             yield Relation("one_place", place, least=_LEAST_FOR_A_TENDENCY)
+    if min(filter(_is_number, got), default=0) < 0 <= min(filter(_is_number, expected), default=0):
+        yield Relation("has_negative", least=_LEAST_FOR_A_TENDENCY)
     if all(map(_is_number, expected + got)):
         yield from _of_rows_of_numbers(expected, got)
 
 
 def _of_rows_of_numbers(expected: list[float], got: list[float]) -> Iterator[Relation]:
-    if min(got, default=0) < 0 <= min(expected, default=0):
-        yield Relation("has_negative", least=_LEAST_FOR_A_TENDENCY)
     if len(expected) != len(got):
         return
     differences = {other - one for one, other in zip(expected, got, strict=True)}
