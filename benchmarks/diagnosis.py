@@ -71,11 +71,14 @@ def is_told(function: FunctionVerdict) -> bool:
 def measure(judge: Judge, data: bytes, tally: Tally) -> None:
     if judge.judge(data).status is not Status.WRONG:  # this also fills what a worker keeps
         return
-    with stopwatch() as seconds:
-        verdict = judge.judge(data)
+    rounds = []
+    for _ in range(3):
+        with stopwatch() as seconds:
+            verdict = judge.judge(data)
+        rounds.append(sum(seconds))
     unit = bare_start()
     failing = [each for each in verdict.functions if not each.status.earns_points]
-    tally.explaining.append(sum(seconds) / unit)
+    tally.explaining.append(median(rounds) / unit)
     tally.told.append(all(map(is_told, failing)))
     found = []
     for function in failing:

@@ -46,9 +46,11 @@ def run(name: str, path: str, call: str, stdin: Path | None, no_sandbox: bool) -
 
 def watch_failure(name: str, path: str, function: str, no_sandbox: bool) -> Help:
     with _judging(name, path, no_sandbox) as (judge, data):
-        failing = [each for each in judge.judge(data).functions if can_be_watched(each)]
-        wanted = [each for each in failing if function in ("", each.name, each.written)]
-        if not wanted:
+        functions = judge.judge(data).functions
+        named = [each for each in functions if function in ("", each.name, each.written)]
+        if functions and not named:
+            raise InputError(f"the exercise has no {function}: it grades {', '.join(judge.tasks)}")
+        if not (wanted := list(filter(can_be_watched, named))):
             return Help(notes=(Message("nothing_to_watch"),))
         return watch(judge, data, wanted[0].name)
 

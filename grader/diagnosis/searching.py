@@ -24,7 +24,7 @@ from grader.sandbox.meter import Budget
 
 _MAX_EDITS = 3
 # A try costs more where there is more code, so each counts for its share of the file too.
-_TRIES, _BYTES_A_TRY = 6000, 600
+_TRIES, _BYTES_A_TRY = 5500, 600
 _TRIES_A_FULL_RUN, _TRIES_A_STOP = 80, 800
 _AT_ONCE = 60
 _FAILING_PROBES, _PASSING_PROBES, _MAX_PROBES = 6, 4, 24
@@ -40,6 +40,7 @@ class Draft:
     source: bytes
     origins: tuple[int, ...]  # for each of its lines, the student's line that it came from
     changes: tuple[tuple[str, int], ...] = ()  # the kind of each edit, and the student's line
+    added: frozenset[bytes] = frozenset()  # lines that the student never wrote
 
     @classmethod
     def of(cls, text: str) -> "Draft":
@@ -58,7 +59,14 @@ class Draft:
             else (old + old[-1:] * size)[:size]
         )
         origins = self.origins[:first] + new + self.origins[last + 1 :]
-        return Draft(source, origins, (*self.changes, (edit.kind, line)))
+        lines = (
+            edit.new.split(b"\n")[:-1] if edit.kind in ("guard", "missing_line", "prepare") else []
+        )
+        added = self.added | {each.strip() for each in lines}
+        if self.source.split(b"\n")[first].strip() not in self.added:
+            return Draft(source, origins, (*self.changes, (edit.kind, line)), added)
+        # To adjust an added line is part of adding it.
+        return Draft(source, origins, (*self.changes, self.changes[-1]), added)
 
 
 class EditSearch:

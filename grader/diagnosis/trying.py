@@ -4,6 +4,7 @@ The reference is never asked, so a student cannot use this to learn the right an
 """
 
 import contextlib
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -34,6 +35,8 @@ MAX_TYPED_CHARS = 20_000
 def run_own(judge: Judge, data: bytes, call: str, stdin: str) -> Help:
     """`call` is run as at Python's prompt. Without one, the file is run as a program."""
     task = judge.tasks.get(PROGRAM) or next(iter(judge.tasks.values()))
+    if ">>> " in call:  # an example that is pasted, perhaps with its answer
+        call = "\n".join(re.findall(r"(?m)^ *(?:>>>|\.\.\.) (.*)", call)) or call
     step = Step(TYPED, (call,)) if call.strip() else Step(MAIN)
     try:
         program = judge.load(judge.read(data), urgent=False)

@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from grader.diagnosis.playing import play
 from grader.diagnosis.results import Help, Moment, Recording
 from grader.exercises.display import show
-from grader.exercises.script_display import show_case
+from grader.exercises.script_display import Listing, command_of
+from grader.exercises.suite import Case
 from grader.judging.counterexample import Failure
 from grader.judging.describing import stop_message
+from grader.judging.faults import Fault
 from grader.judging.judge import Judge
 from grader.judging.marking import read_answer
 from grader.judging.program import StudentFile, without_addresses
@@ -37,21 +39,40 @@ def watch(judge: Judge, data: bytes, name: str) -> Help:
     failures: dict[str, Failure] = {}
     verdict = judge.judge(data, urgent=False, shown=failures)
     function = next(each for each in verdict.functions if each.name == name)
-    if not can_be_watched(function) or name not in failures:
+    failure = failures.get(name)
+    # Without the calls that came before it, such a failure would be shown going right.
+    if not can_be_watched(function) or not failure or not (failure.alone or failure.after):
         return Help(notes=(Message("nothing_to_watch"),))
     with contextlib.closing(judge.load(judge.read(data), urgent=False)) as program:
         written = function.written.partition(".")[0]
-        return Help(recording=_record(judge.tasks[name], program, written, failures[name]))
+        return Help(recording=_record(judge.tasks[name], program, written, failure))
 
 
 def _record(task: Task, program: StudentFile, written: str, failure: Failure) -> Recording:
-    script = failure.script or Script((Step(GRADED, decode(failure.case.arguments)),))
-    script = Script(script.steps[: failure.step + 1], script.stdin, script.files)
+    script = _as_script(failure.case)
+    earlier = _as_script(failure.after).steps if failure.after else ()
+    script = Script((*earlier, *script.steps[: failure.step + 1]), script.stdin, script.files)
     run = play(task, program, written, script, (STEPPING,))
     events = run.events.get(0, Events())
     moments = tuple(_moments(events, program.source))
-    call = show_case(written, script.to_data())
-    return Recording(call, moments, tuple(_output(events)), _ending(task, script, run, events))
+    # What a program reads is shown in its output, as it is typed.
+    call = (
+        command_of(script)
+        if script.is_program
+        else "\n".join(Listing(written, script.steps).lines())
+    )
+    ending = _ending(task, script, run, events)
+    is_one_right = "checker" not in task.suite.hooks and task.rules.draws == 1
+    if ending.id == "ends_with_answer" and failure.fault is Fault.ANSWER and is_one_right:
+        ending = Message(
+            "ends_with_wrong_answer", ending.values | {"expected": show(failure.expected)}
+        )
+    return Recording(call, moments, tuple(_output(events)), ending)
+
+
+def _as_script(case: Case) -> Script:
+    arguments = decode(case.arguments)
+    return Script.from_data(arguments) if case.is_script else Script((Step(GRADED, arguments),))
 
 
 def _moments(events: Events, source: SourceCode) -> Iterator[Moment]:

@@ -34,6 +34,8 @@ def with_where(judge: Judge, data: bytes, verdict: Verdict) -> Verdict:
         if where := finder.find(function.name):
             diagnosis = replace(function.diagnosis or Diagnosis(), where=where)
             function = replace(function, diagnosis=diagnosis)
+        elif can_be_sought(judge, function):
+            function = replace(function, notes=(*function.notes, Message("no_small_change")))
         functions.append(function)
     return replace(verdict, functions=tuple(functions))
 
@@ -62,7 +64,7 @@ class WhereFinder:
         for helper in (each for each in self._judge.tasks if each in needed):
             own = self._functions[helper]
             if can_be_sought(self._judge, own) and (mended := self._mend(own, source, draft)):
-                draft = replace(mended, changes=())
+                draft = replace(mended, changes=(), added=frozenset())
                 helpers.append(own.written)
         if not (mended := self._mend(function, source, draft)) or not mended.changes:
             return None

@@ -54,7 +54,8 @@ def _recording_json(recording: Recording, language: Language) -> Json:
 
 def help_lines(found: Help, report: Report, language: Language) -> Iterator[Text]:
     if found.run:
-        yield from dialogue_lines(found.run.dialogue, language)
+        if found.run.dialogue or not found.run.problems:
+            yield from dialogue_lines(found.run.dialogue, language)
         yield from (text for problem in found.run.problems for text in report.message(problem))
     if found.recording:
         yield from _recording_lines(found.recording, language)

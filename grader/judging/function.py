@@ -21,7 +21,7 @@ from grader.judging.script_describing import file_notes
 from grader.judging.task import Task
 from grader.judging.verdict import FunctionStatus, FunctionVerdict, Message
 from grader.sandbox.protocol import RECURSION
-from grader.sandbox.values import encode
+from grader.sandbox.values import Raised, encode
 
 _T = TypeVar("_T")
 # Beside these, a note that printing or changing an argument costs no marks would mislead.
@@ -200,7 +200,8 @@ class FunctionJudge:
             got = encode([draw.answer] * task.rules.draws if draw else shown.got)
             picture = self._optional(lambda: task.host.draw(task.name, shown.case, got))
 
-        if hint and hint.id in _HINTS_ON_CONDUCT:
+        lacks_a_return = isinstance(shown.got, Raised) and "returned non-" in shown.got.message
+        if lacks_a_return or (hint and hint.id in _HINTS_ON_CONDUCT):
             notes = tuple(note for note in notes if note.id not in ("printed", "changed"))
         example = describing.counterexample_of(subject, shown, picture, draw)
         return replace(

@@ -10,8 +10,9 @@ from grader.scaffolding.parts import Part, Trials
 from grader.scaffolding.solution import constants_in, names_in
 
 _RULES = (
-    r"(?i)\b(ties?|tied|stable|(first|last) (one|such|of (them|those))|earliest|equally|then by"
-    r"|comes? (first|last)|(if|when) (there (is|are) )?(several|two|multiple|more than one))\b"
+    r"(?i)\b(ties?|tied|stable|(first|last) (one|such|of (them|those)|\w+est)|earliest|equally"
+    r"|then by|comes? (first|last)|(if|when) (there (is|are) )?(several|two|multiple"
+    r"|more than one))\b"
 )
 _TALLIES = {"dict", "set", "Counter", "defaultdict", "groupby", "count"}
 

@@ -1,12 +1,14 @@
 """Running a student's own call, and recording the failing one."""
 
+import re
+
 import pytest
 
 from grader.diagnosis.trying import run_own
 from grader.diagnosis.watching import watch
 from grader.feedback.help import help_json
 from grader.language import Language
-from tests.support.faulty import ADDS, POSITIONS, STRICT
+from tests.support.faulty import ADDS, EVENS, POSITIONS, STRICT
 from tests.support.kinds import STACK_SOURCE
 from tests.support.samples import write_exercise
 
@@ -56,6 +58,20 @@ def test_a_recording_has_each_line_with_its_variables(judge_of):
         (4, both, None, 2),
         (4, both, "[0]", 2),
     ]
+
+
+def test_a_recording_has_the_earlier_call_that_causes_the_failure(judge_of):
+    source = (
+        "found = []\n" + EVENS.replace("return", "found.extend(") + "    )\n    return found[:]"
+    )
+    recording = watched(judge_of, "evens", source)
+    assert recording["call"].count("evens(") == 2
+    got, expected = re.findall("`(.*?)`", recording["ending"]["text"])
+    assert got != expected
+
+
+def test_an_example_can_be_pasted(judge_of):
+    assert ran(judge_of("position"), STRICT, ">>> position(5, [1])\n7")["output"] == "1\n"
 
 
 def test_an_endless_loop_is_recorded_within_bounds(judge_of):

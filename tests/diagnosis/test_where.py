@@ -10,6 +10,8 @@ pytestmark = pytest.mark.slow
 
 PRINTS = EVENS.replace("return [", "print([").replace("0]", "0])")
 TWO_FAULTS = STRICT.replace("return len(seq)", "return len(seq) - 1")
+IFS = "if total > 9:\n    shown = total\nif total > 0:\n    shown = total % 10\n"
+IFS += "else:\n    shown = total\nprint('Sum:', shown)"
 
 
 @pytest.mark.parametrize(
@@ -23,11 +25,18 @@ TWO_FAULTS = STRICT.replace("return len(seq)", "return len(seq) - 1")
             "# é\r\n" + STRICT.replace("\n", "\r\n").replace("    ", "\t"),
             [("comparison", 4)],
         ),
-        ("leap", LEAP.replace("4 == 0", "4 == 1").replace("400 == 0", "400 == 1"), [("comparison", 2)]),
+        (
+            "leap",
+            LEAP.replace("4 == 0", "4 == 1").replace("400 == 0", "400 == 1"),
+            [("comparison", 2)],
+        ),
         ("evens", PRINTS, [("print", 2)]),
         ("leap", LEAP.replace("!=", "=="), [("comparison", 2)]),
         ("program", ADDS.replace("total = 0", "total = 1"), [("number", 2)]),
         ("program", ADDS.replace('"Sum:", total', 'f"Sum: {count}"'), [("name", 5)]),
+        ("program", ADDS.replace('"Sum:", total', '"Sum: {total}"'), [("f_string", 5)]),
+        ("program", ADDS.replace("range(count)", "range(1, count)"), [("number", 3)]),
+        ("program", ADDS.replace('print("Sum:", total)', IFS), [("keyword", 7)]),
         ("Stack", STACK_SOURCE.replace(">=", ">"), [("comparison", 7)]),
     ],
 )

@@ -11,9 +11,10 @@ from grader.diagnosis.inside.text import Edit, FileText
 
 # The smaller and likelier changes first, since the first that mends it is the one that is told.
 KINDS = """
-    print returns_none result_lost comparison one_off number missing_return ending indentation
-    operator bounds placement call text condition keyword guard order name loop jump value
-    remove missing_line extra_condition rewrite
+    print returns_none result_lost f_string each_compared self comparison one_off number
+    missing_return ending indentation operator bounds first_time placement call text condition
+    keyword guard order name loop jump conversion value remove prepare
+    missing_line extra_condition rewrite
 """.split()  # noqa: SIM905
 _OFTEN_REPEATED = ("comparison", "one_off", "number", "operator")
 _MAX_CONSTANTS, _MAX_ALIKE = 8, 4
@@ -38,11 +39,11 @@ def all_edits(file: FileText, target: str, texts: Sequence[str]) -> list[Edit]:
 
 
 def _repeated(file: FileText, edits: list[Edit]) -> Iterator[Edit]:
-    """A slip is often made twice on a line, as for a row and a column. To mend one gains nothing."""
+    """A slip may be made twice on a line, for a row and a column. To mend one gains nothing."""
     alike: dict[tuple[object, ...], list[Edit]] = {}
     for edit in (each for each in edits if each.kind in _OFTEN_REPEATED):
         old = file.source[edit.start : edit.end]
-        start = len(commonprefix([old, edit.new]))
+        start = len(commonprefix([old, edit.new]))  # noqa: RUF071
         alike.setdefault((edit.kind, edit.line, old[start:], edit.new[start:]), []).append(edit)
     for group in alike.values():
         group.sort(key=lambda edit: edit.start)

@@ -39,7 +39,8 @@ _CONFUSED = """
     strip,lstrip,rstrip
     startswith,endswith keys,values,items find,rfind sort,reverse isdigit,isalpha,isalnum
 """
-_FUNCTIONS_AROUND = ("list", "len", "abs", "int", "str", "sorted", "tuple")
+_FUNCTIONS_AROUND = ("len", "abs", "sorted")
+_CONVERSIONS = ("list", "tuple", "int", "float", "str")
 _MAX_CHOICES = 24
 
 
@@ -84,6 +85,7 @@ def _of_operators(file: FileText, node: ast.expr) -> Iterator[Edit]:
                     yield file.replace("condition", node, swapped + file.operand(one))
             for operand in operands:
                 yield file.replace("condition", node, file.operand(operand))
+            yield from _spelled_out(file, node)
         case ast.BinOp(left, sign, right):
             yield from (
                 file.between("operator", left, right, s) for s in _SIGNS.get(type(sign), ())
@@ -98,6 +100,17 @@ def _of_operators(file: FileText, node: ast.expr) -> Iterator[Edit]:
             yield from _regrouped(file, node, own)
         case ast.UnaryOp(_, operand):
             yield file.replace("operator", node, file.operand(operand))
+
+
+def _spelled_out(file: FileText, node: ast.BoolOp) -> Iterator[Edit]:
+    """As `c == "a" or "e"`, which is always true."""
+    match node.values:
+        case [ast.Compare(left, [ast.Eq() | ast.NotEq() as sign], [first]), *others] if all(
+            isinstance(each, ast.Constant) for each in others
+        ):
+            word = "in" if isinstance(sign, ast.Eq) else "not in"
+            options = ", ".join(map(file.of, [first, *others]))
+            yield file.replace("each_compared", node, f"{file.of(left)} {word} ({options})")
 
 
 def _of_a_condition(file: FileText, test: ast.expr, scope: Scope) -> Iterator[Edit]:
@@ -167,6 +180,8 @@ def _of_constants(file: FileText, node: ast.expr, scope: Scope) -> Iterator[Edit
         case ast.Constant(None):
             yield file.replace("value", node, "(None, None)")
         case ast.Constant(str(text)):
+            if "{" in text:
+                yield file.replace("f_string", node, f"f{file.of(node)}")
             if text in ("True", "False", "None") or text.isdecimal():
                 yield file.replace("value", node, text)
             near_texts = [text.lower(), text.upper(), text.capitalize(), text.strip(), f"{text} "]
@@ -179,7 +194,7 @@ def _of_constants(file: FileText, node: ast.expr, scope: Scope) -> Iterator[Edit
         case ast.List([item], ast.Load()):
             yield file.replace("value", node, file.operand(item))
         case ast.List([_, _, *_] as items, ast.Load()):
-            yield file.replace("value", node, f"({', '.join(map(file.of, items))})")
+            yield file.replace("conversion", node, f"({', '.join(map(file.of, items))})")
         case ast.Dict([]):
             yield from (file.replace("value", node, empty) for empty in ("[]", "set()"))
 
@@ -240,7 +255,8 @@ def _other_functions(file: FileText, function: ast.expr, scope: Scope) -> Iterat
 
 def _other_ranges(file: FileText, node: ast.Call, ends: list[str]) -> Iterator[Edit]:
     low, high = ends
-    for new in (f"range(1, {high})", f"range({low} + 1, {high} + 1)", f"range(len({high}))"):
+    next_one = int(low) + 1 if low.isdecimal() else f"{low} + 1"
+    for new in (f"range(1, {high})", f"range({next_one}, {high} + 1)", f"range(len({high}))"):
         yield file.replace("loop", node, new)
 
 
@@ -262,6 +278,8 @@ def _of_quantities(file: FileText, node: ast.expr, scope: Scope) -> Iterator[Edi
         is_sum = isinstance(sum_, ast.BinOp) and isinstance(sum_.op, ast.Add | ast.Sub)
         if is_sum and isinstance(getattr(sum_, "right", None), ast.Constant):
             return
+    if "input(" in file.of(node):  # the slip is where that number is used
+        return
     for sign in "+-":
         yield file.replace_loosely("one_off", node, f"{file.of(node)} {sign} 1")
 
@@ -272,6 +290,7 @@ def _of_values(file: FileText, node: ast.expr, scope: Scope) -> Iterator[Edit]:
     is_given = isinstance(parent, ast.Call) and file.of(parent.func).endswith(("print", "append"))
     if is_whole or is_given:
         wrapped = [f"{name}({file.of(node)})" for name in _FUNCTIONS_AROUND]
+        yield from (file.replace("conversion", node, f"{n}({file.of(node)})") for n in _CONVERSIONS)
         for new in (f"[{file.of(node)}]", f"{code}[::-1]", f"{code}[:]", *wrapped):
             yield file.replace("value", node, new)
         for new in (f"max(0, {file.of(node)})", f"{code}[0]", f"{code}[:-1]", f"{code}[1:]"):
@@ -282,7 +301,7 @@ def _of_values(file: FileText, node: ast.expr, scope: Scope) -> Iterator[Edit]:
             yield file.replace("rewrite", node, other)
     elif isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Add):
         for new in (f"[{file.of(node)}]", f"str({file.of(node)})", f"int({file.of(node)})"):
-            yield file.replace("value", node, new)
+            yield file.replace("conversion", node, new)
     elif isinstance(parent, ast.Compare | ast.Call) and isinstance(node, ast.Name):
         for new in (f"len({code})", f"int({code})", f"{code}.lower()", f"{code}[0]", f"{code}[-1]"):
             yield file.replace("rewrite", node, new)

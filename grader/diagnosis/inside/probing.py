@@ -120,6 +120,8 @@ class _Search:
     def attempt(self, edit: Edit, passing: int) -> list[Outcome] | None:
         """The first `passing` cases are those that the file passes."""
         touched = [p for p in self._pieces if p.start < edit.end and edit.start < p.end]
+        if not self._target and edit.kind in ("keyword", "indentation"):
+            touched = self._pieces  # it may join a statement to the one above
         start = min([edit.start, *(piece.start for piece in touched)])
         end = max([edit.end, *(piece.end for piece in touched)])
         source = self._file.source

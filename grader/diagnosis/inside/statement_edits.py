@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from itertools import groupby, pairwise
 
 from grader.diagnosis.inside.expression_edits import Scope, simple_values
 from grader.diagnosis.inside.text import Edit, FileText
@@ -18,7 +19,8 @@ def edits_of_function(file: FileText, function: ast.FunctionDef, scope: Scope) -
     first, last = function.body[has_docstring], function.body[-1]
     if (indent := file.indent(first)) is None:
         return
-    if not isinstance(last, ast.Return):
+    prints_its_answer = isinstance(last, ast.If) and "print(" in file.of(last)
+    if not isinstance(last, ast.Return) and not prints_its_answer:
         endings = [*simple_values(scope), *(f"{name} + 1" for name in scope.names), "None, None"]
         yield from (file.after("ending", last, f"return {v}", indent) for v in endings)
     parameters = [name for name in scope.parameters if name != "self"]
@@ -26,7 +28,7 @@ def edits_of_function(file: FileText, function: ast.FunctionDef, scope: Scope) -
         for answer in ("0", "[]", "''", name, "None", "False", "True", "1"):
             yield file.before("guard", first, [f"if not {name}:", f"    return {answer}"])
         for copy in (f"list({name})", f"{name}[::-1]", f"{name}.lower()", f"abs({name})"):
-            yield file.before("missing_line", first, [f"{name} = {copy}"])
+            yield file.before("prepare", first, [f"{name} = {copy}"])
     for name in _names_read(function):
         if name not in (*parameters, "self") and (name in scope.names or name in scope.others):
             for start in ("0", "[]", "1", "''"):
@@ -50,6 +52,17 @@ def edits_of_block(file: FileText, block: list[ast.stmt], scope: Scope) -> Itera
             yield from _moves(file, statement, following, indent)
         if following and file.indent(following) == indent:
             yield from _of_neighbours(file, statement, following, indent)
+    yield from _as_one_chain(file, block)
+
+
+def _as_one_chain(file: FileText, block: list[ast.stmt]) -> Iterator[Edit]:
+    """Three or more `if`s in a row, of which all but the first should be `elif`."""
+    for are_ifs, group in groupby(block, lambda each: isinstance(each, ast.If)):
+        _, *later = group
+        if are_ifs and later[1:]:
+            starts = list(map(file.start, later))
+            new = b"".join(b"el" + file.source[a:b] for a, b in pairwise(starts)) + b"el"
+            yield Edit("keyword", later[0].lineno, starts[0], starts[-1], new)
 
 
 def _of_statement(file: FileText, statement: ast.stmt, scope: Scope) -> Iterator[Edit]:
@@ -89,9 +102,12 @@ def _of_statement(file: FileText, statement: ast.stmt, scope: Scope) -> Iterator
             yield from (file.between("operator", target, value, sign) for sign in _OTHER_SIGNS)
             if isinstance(value, ast.Call) and isinstance(value.func, ast.Attribute):
                 yield file.replace("returns_none", statement, file.of(value))
+            if isinstance(target, ast.Subscript) and isinstance(statement, ast.AugAssign):
+                start = f"{file.of(target.value)}.setdefault({file.of(target.slice)}, 0)"
+                yield file.replace("first_time", statement, f"{start}; {code}")
             if isinstance(target, ast.Name):
                 yield from (file.replace("name", target, name) for name in scope.names)
-                yield file.replace("name", target, f"self.{target.id}")
+                yield file.replace("self", target, f"self.{target.id}")
                 for keep in ("max", "min"):
                     yield file.replace("rewrite", value, f"{keep}({target.id}, {file.of(value)})")
             yield file.replace("jump", statement, f"{code}; break")
@@ -107,6 +123,8 @@ def _of_heading(
             *others,
             f"enumerate({code})",
             f"sorted({code})",
+            f"{code}.split()",
+            f"{code}.lower()",
             f"{code}[1:]",
             f"{code}[:-1]",
         ):

@@ -8,7 +8,7 @@ from typing import Any
 from grader.exercises.rules import Kind
 from grader.judging.counterexample import Failure, failure_at
 from grader.judging.diagnosing.errors import explain_exception
-from grader.judging.diagnosing.how import Wrong, how
+from grader.judging.diagnosing.how import OutputLines, Wrong, how
 from grader.judging.diagnosing.when import when
 from grader.judging.faults import Fault
 from grader.judging.function_run import Subject
@@ -119,7 +119,10 @@ def _as_values(expected: str, got: str) -> tuple[Any, Any]:
     if lone := _lone_numbers(*texts):
         return lone
     if len(wanted) > 1 or len(given) > 1:
-        return wanted, given
+        pairs = [pair for pair in zip(wanted, given, strict=False) if pair[0] != pair[1]]
+        if len(wanted) == len(given) and len(pairs) == 1:
+            return pairs[0]
+        return OutputLines(wanted), OutputLines(given)
     words = [text.split() for text in texts]
     if not all(_PLAIN_NUMBER.fullmatch(word) for own in words for word in own):
         return texts

@@ -1,6 +1,7 @@
 """A relation between the expected answer and the student's, which all wrong answers share."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
@@ -12,12 +13,27 @@ from grader.judging.verdict import Message
 _SHOWN = 60
 _PARTS_OF_A_PAIR = 2  # of which the length is no news
 _LEAST_DIFFERENT, _LEAST_FOR_A_TENDENCY = 3, 8
+_OF_LINES = {
+    "last_missing": "lines_last_missing",
+    "first_missing": "lines_first_missing",
+    "one_too_many": "lines_one_too_many",
+    "extra_first": "lines_extra_first",
+    "other_order": "lines_other_order",
+    "items_missing": "lines_items_missing",
+    "extra_items": "lines_extra_items",
+    "too_short": "lines_too_short",
+    "too_long": "lines_too_long",
+}
 
 
 class Wrong(NamedTuple):
     expected: Any
     got: Any
     arguments: dict[str, Any]  # by the student's names for them
+
+
+class OutputLines(list[str]):
+    """What was printed, where that is more than a line."""
 
 
 class Relation(NamedTuple):
@@ -50,6 +66,10 @@ def _relations(wrong: Wrong) -> Iterator[Relation]:
         exact, tendencies = _of_numbers(expected, got), _of_sizes(expected, got)
     elif isinstance(expected, str) and isinstance(got, str):
         exact, tendencies = _of_texts(expected, got), _of_parts(expected, got, "letters")
+    elif isinstance(expected, OutputLines):
+        both = chain(_of_sequences(expected, got), _of_parts(expected, got, "items"))
+        yield from (r._replace(id=_OF_LINES[r.id]) for r in both if r.id in _OF_LINES)
+        return
     elif isinstance(expected, list | tuple) and isinstance(got, list | tuple):
         exact, tendencies = _of_sequences([*expected], [*got]), _of_parts(expected, got, "items")
     else:
@@ -95,6 +115,7 @@ def _of_texts(expected: str, got: str) -> Iterator[Relation]:
         "differs_in_capitals": str.lower,
         "only_outer_spaces": str.strip,
         "differs_in_spaces": lambda text: "".join(text.split()),
+        "numbers_written_otherwise": lambda text: re.sub(r"(\.\d*[1-9])0+\b|\.0+\b", r"\1", text),
         "only_punctuation": lambda text: "".join(filter(str.isalnum, text)),
     }
     yield from (Relation(id_, least=0) for id_, own in tests.items() if own(expected) == own(got))
@@ -151,10 +172,8 @@ def _of_rows_of_numbers(expected: list[float], got: list[float]) -> Iterator[Rel
 
 def _of_parts(expected: Sequence[Any], got: Sequence[Any], unit: str) -> Iterator[Relation]:
     if len(got) == len(expected):
-        if len(got) > _PARTS_OF_A_PAIR or isinstance(got, list):
-            yield Relation(
-                "right_number" if unit == "items" else "right_length", least=_LEAST_FOR_A_TENDENCY
-            )
+        if unit == "items" and (len(got) > _PARTS_OF_A_PAIR or isinstance(got, list)):
+            yield Relation("right_number", least=_LEAST_FOR_A_TENDENCY)
         return
     is_short = len(got) < len(expected)
     short, long = ([*got], [*expected]) if is_short else ([*expected], [*got])

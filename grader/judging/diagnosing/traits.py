@@ -35,6 +35,7 @@ _OF_PLAIN_ITEMS = {
 _OF_NUMBERS = {
     "has_negative": "min({a}, default=0) < 0",
     "has_positive": "max({a}, default=0) > 0",
+    "all_negative": "max({a}, default=0) < 0",
     "has_zero": "0 in {a}",
     "largest_repeats": "len({a}) > 0 and {a}.count(max({a})) > 1",
     "largest_first": "len({a}) > 0 and {a}[0] == max({a})",
