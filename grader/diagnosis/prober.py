@@ -95,6 +95,10 @@ class Prober:
         if run.stop:
             yield Tried(numbers[len(run.answers)], None, [])
 
+    def lines_run(self) -> int:
+        count = self._ask("lines_run") if self._child and not self._child.closed else 0
+        return min(max(0, count), 2**40) if isinstance(count, int) else 0
+
     def _checked(self, number: int, answer: object) -> Tried | None:
         try:
             edit, outcomes = _ATTEMPT.validate_python(answer)

@@ -23,8 +23,8 @@ from grader.sandbox.journal import Events, Run
 from grader.sandbox.meter import Budget
 
 _MAX_EDITS = 3
-# A try costs more where there is more code, so each counts for its share of the file too.
-_TRIES, _BYTES_A_TRY = 5500, 600
+# A try costs more where there is more code, and where that runs longer, so both count too.
+_TRIES, _BYTES_A_TRY, _LINES_A_TRY = 6000, 600, 1000
 _TRIES_A_FULL_RUN, _TRIES_A_STOP = 80, 800
 _AT_ONCE = 60
 _FAILING_PROBES, _PASSING_PROBES, _MAX_PROBES = 6, 4, 24
@@ -146,7 +146,7 @@ class EditSearch:
                 known, (passing, before) = len(self._probes), self._sort_probes(prober)
             numbers = range(position, min(total, position + _AT_ONCE))
             position = numbers.stop
-            self._tries_left -= round(cost * len(numbers))
+            self._tries_left -= round(cost * len(numbers)) + prober.lines_run() // _LINES_A_TRY
             for tried in prober.attempts(numbers, passing):
                 if not tried.edit:
                     self._tries_left -= _TRIES_A_STOP

@@ -10,8 +10,15 @@ pytestmark = pytest.mark.slow
 
 PRINTS = EVENS.replace("return [", "print([").replace("0]", "0])")
 TWO_FAULTS = STRICT.replace("return len(seq)", "return len(seq) - 1")
-IFS = "if total > 9:\n    shown = total\nif total > 0:\n    shown = total % 10\n"
-IFS += "else:\n    shown = total\nprint('Sum:', shown)"
+IFS = """\
+if total > 99:
+    print("Sum:", total)
+if total > 9:
+    print("Sum:", total)
+if total > 0:
+    print("Sum:", total)
+else:
+    print("Sum:", total)"""
 
 
 @pytest.mark.parametrize(

@@ -66,7 +66,7 @@ class _Search:
         self._target, self._rules, self._draws, self._texts = target, rules, draws, texts
         self.stage = _EditedStage()
         self._player = Player(self.stage, target, rules, _ANSWER_CHARS, _JOURNAL, False)
-        self._lines_left = self._limit = 0
+        self._lines_left = self._limit = self.lines_run = 0
         self.edits: list[Edit] = []
 
     def take(self, source: bytes) -> None:
@@ -170,6 +170,7 @@ class _Search:
         finally:
             sys.settrace(None)
             sys.stdout = earlier
+        self.lines_run += self._limit - self._lines_left
         return answer, output.getvalue()[:_ANSWER_CHARS] if self._rules.sees_printed else ""
 
     @contextlib.contextmanager
@@ -223,6 +224,12 @@ def take(source: bytes) -> int:
 
 def baseline(cases: list[bytes]) -> list[Outcome]:
     return _search.baseline(cases)
+
+
+def lines_run() -> int:
+    """Since this was last asked."""
+    count, _search.lines_run = _search.lines_run, 0
+    return count
 
 
 def attempt(number: int, passing: int) -> tuple[tuple[Any, ...], list[Outcome]] | None:

@@ -13,6 +13,7 @@ from grader.judging.verdict import Message
 _SHOWN = 60
 _PARTS_OF_A_PAIR = 2  # of which the length is no news
 _LEAST_DIFFERENT, _LEAST_FOR_A_TENDENCY = 3, 8
+_CONSTANTS = ("same_confusion", "same_wrong_answer", "same_right_answer", "confused")
 _OF_LINES = {
     "last_missing": "lines_last_missing",
     "first_missing": "lines_first_missing",
@@ -47,7 +48,9 @@ def how(answers: Iterable[Wrong], cases: int) -> Message | None:
     shared: list[Relation] | None = None
     count = 0
     for count, wrong in enumerate(answers, 1):  # noqa: B007
-        own = list(_relations(wrong))
+        # Writing the answers out takes longest, and is soon of no more use.
+        with_constants = shared is None or any(each.id in _CONSTANTS for each in shared)
+        own = list(_relations(wrong, with_constants))
         if not (shared := own if shared is None else [each for each in shared if each in own]):
             return None
     for relation in shared or ():
@@ -56,7 +59,7 @@ def how(answers: Iterable[Wrong], cases: int) -> Message | None:
     return None
 
 
-def _relations(wrong: Wrong) -> Iterator[Relation]:
+def _relations(wrong: Wrong, with_constants: bool = True) -> Iterator[Relation]:
     """The most telling first."""
     expected, got = wrong.expected, wrong.got
     for name, argument in wrong.arguments.items():
@@ -74,6 +77,10 @@ def _relations(wrong: Wrong) -> Iterator[Relation]:
         exact, tendencies = _of_sequences([*expected], [*got]), _of_parts(expected, got, "items")
     else:
         exact, tendencies = _of_collections(expected, got), iter(())
+    yield from chain(exact, _constants(expected, got) if with_constants else (), tendencies)
+
+
+def _constants(expected: Any, got: Any) -> list[Relation]:
     answers = (("got", show(got, _SHOWN)), ("expected", show(expected, _SHOWN)))
     are_whole = not any(text.endswith("…") for _, text in answers)
     # These need no different answers, but only several cases.
@@ -84,7 +91,7 @@ def _relations(wrong: Wrong) -> Iterator[Relation]:
     ]
     pair = tuple(zip(("one", "other"), sorted(text for _, text in answers), strict=True))
     constants.append(Relation("confused", pair, least=2))
-    yield from chain(exact, constants if are_whole else (), tendencies)
+    return constants if are_whole else []
 
 
 def _is_number(value: object) -> bool:
