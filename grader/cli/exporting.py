@@ -26,7 +26,7 @@ def export(
     form = Gradebook(name.lower())
     with Database(read_settings().database_url) as database:
         with database.reading() as session:
-            assignment = find_assignment(session, parse_address(address))
+            assignment = find_assignment(session, parse_address(address), or_set=True)
         if into:
             sheet = into.read_bytes()
             made = fill_and_mend_roster(database, assignment, sheet, form, column, None, encoding)

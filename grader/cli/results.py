@@ -1,25 +1,38 @@
 """`grader results`."""
 
+from rich.table import Table
 from rich.text import Text
+from sqlalchemy.orm import Session
 
 from grader.cli.output import out, show_json, show_lines, tell
-from grader.courses.assignments import parse_address
+from grader.courses.assignments import Address, find_assignment, parse_address
 from grader.courses.class_results import results
-from grader.exchange.result_json import result_json
+from grader.exchange.result_json import result_json, total_json
 from grader.feedback import summary
+from grader.feedback.as_json import Json
 from grader.feedback.catalogue import word
 from grader.feedback.terminal import Report, out_of
 from grader.grades.results import Result
-from grader.grades.scoring import Standing
+from grader.grades.scoring import QUEUED, Standing
+from grader.grades.totals import grades_in
 from grader.language import Language
+from grader.people.enrolments import page_or_one, students
 from grader.settings import read_settings
 from grader.store.database import Database
-from grader.text import count
+from grader.store.models import Assignment
+from grader.store.sets import parts_of
+from grader.text import count, one_line
 
 
 def show(assignment: str, student: str | None, as_json: bool, language: Language) -> None:
     address, rows, failures = parse_address(assignment), [], []
     with Database(read_settings().database_url) as database:
+        with database.reading() as session:
+            found = find_assignment(session, address, or_set=True)
+            totals = _totals(session, found, student) if found.is_set else None
+        if totals is not None:
+            _show_totals(totals, address, as_json)
+            return
         for result in results(database, address, student):
             failures += [(result.student, a) for a in result.attempts if a.error is not None]
             if as_json:
@@ -34,6 +47,36 @@ def show(assignment: str, student: str | None, as_json: bool, language: Language
         out.print(f"Nobody has submitted to {address} yet.")
     for name, attempt in failures:
         tell(f"{name}'s {attempt.filename} has no grade, because {attempt.error}")
+
+
+def _totals(session: Session, whole: Assignment, student: str | None) -> list[Json]:
+    """Of those who have submitted to a part of the set, or have an override in one."""
+    members, parts = students(session, whole.course_id), parts_of(session, whole)
+    if student is not None:
+        members = list(page_or_one(session, whole.course_id, student, 0, 1))
+    graded = grades_in(session, [whole, *parts], None)
+    found = graded[whole.id].of
+    active = (
+        m for m in members if found[m.person_id].attempts or found[m.person_id].score is not None
+    )
+    return [total_json(member, whole, parts, graded) for member in active]
+
+
+def _show_totals(totals: list[Json], address: Address, as_json: bool) -> None:
+    if as_json:
+        for each in totals:
+            show_json(each)
+    elif not totals:
+        out.print(f"Nothing has been submitted to {address} yet.")
+    else:
+        names = [name.removeprefix(f"{address.assignment}.") for name in totals[0]["parts"]]
+        table = Table("student", "score", *names, "", box=None, pad_edge=False)
+        for each in totals:
+            scores = ("–" if score is None else f"{score:g}" for score in each["parts"].values())
+            remark = QUEUED if each["status"] == QUEUED else ""
+            name = Text(one_line(each["student"]))
+            table.add_row(name, out_of(each["score"], each["max_score"]), *scores, remark)
+        out.print(table)
 
 
 def _row(result: Result) -> summary.Row:

@@ -22,8 +22,11 @@ def extend(
     attempts: int,
     actor_id: int | None,
 ) -> None:
-    """Replaces the student's extension, so that granting it twice grants it once."""
-    assignment = locked(session, assignment)
+    """Replaces the student's extension, so that granting it twice grants it once.
+
+    One for a part holds for its whole set.
+    """
+    assignment = locked(session, assignment.owner)
     amounts = {"day": days, "hour": minutes // 60, "minute": minutes % 60, "attempt": attempts}
     what = ", ".join(count(amount, unit) for unit, amount in amounts.items() if amount) or "none"
     with watching(session, assignment, actor_id, f"Extension: {what}", person_id):
@@ -35,7 +38,7 @@ def extend(
 
 
 def extension_of(session: Session, assignment: Assignment, person_id: int) -> Extension | None:
-    return session.scalar(select(Extension).where(_theirs(Extension, assignment, person_id)))
+    return session.scalar(select(Extension).where(_theirs(Extension, assignment.owner, person_id)))
 
 
 def override(

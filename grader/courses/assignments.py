@@ -14,11 +14,13 @@ from grader.courses.queueing import Priority, open_missing
 from grader.errors import InputError, NotFoundError
 from grader.exercises.exercise import Exercise
 from grader.exercises.suite import Suite
+from grader.grades.score_changed import note_score_change
 from grader.grades.trials import graded_people
 from grader.people.enrolments import studies
 from grader.store.database import Database, insert_if_new, now
 from grader.store.locks import locking
 from grader.store.models import Assignment, Course, Enrolment, Override, Round, Submission
+from grader.store.sets import OWNER_ID, parts_of
 from grader.store.versions import save_version
 from grader.text import one_line
 
@@ -120,6 +122,8 @@ def adopt(session: Session, assignment: Assignment, version: str) -> Assigned:
     session.flush()
     assignment.round_id = new.id
     open_missing(session, assignment.id, new.id, Priority.BULK)  # for what staff have tried
+    if assignment.parent_id:  # its set has other full marks
+        note_score_change(session, None, id=assignment.id)
     return Assigned.REPLACED if current else Assigned.CREATED
 
 
@@ -133,10 +137,15 @@ def has_grades(session: Session, assignment: Assignment) -> bool:
     return bool(session.scalar(select(or_(*any_of))))
 
 
-def find_assignment(session: Session, address: Address, lock: bool = False) -> Assignment:
+def find_assignment(
+    session: Session, address: Address, lock: bool = False, or_set: bool = False
+) -> Assignment:
     query = select(Assignment).join(Course)
     query = query.where(Course.slug == address.course, Assignment.slug == address.assignment)
     if assignment := session.scalar(locking(query) if lock else query):
+        if assignment.is_set and not or_set:
+            parts = ", ".join(f"{address.course}/{p.slug}" for p in parts_of(session, assignment))
+            raise InputError(f"{address} is a set, so name one of its exercises: {parts}")
         return assignment
     everything = select(Course.slug, Assignment.slug).join_from(Course, Assignment)
     known = [str(Address(*row)) for row in session.execute(everything)]
@@ -146,8 +155,11 @@ def find_assignment(session: Session, address: Address, lock: bool = False) -> A
 
 
 def assignments_of(session: Session, course_id: int) -> Sequence[Assignment]:
+    """All of them. A set's parts follow it."""
     query = select(Assignment).filter_by(course_id=course_id)
-    return session.scalars(query.order_by(Assignment.due_at.nulls_last(), Assignment.id)).all()
+    found = session.scalars(query.order_by(Assignment.due_at.nulls_last(), Assignment.id)).all()
+    ranks = {each.id: rank for rank, each in enumerate(found)}
+    return sorted(found, key=lambda a: (ranks[a.parent_id or a.id], not a.is_set, a.position))
 
 
 def find_course(session: Session, slug: str) -> Course | None:
@@ -160,11 +172,11 @@ def assignment_in(session: Session, course_id: int, slug: str) -> Assignment | N
 
 
 def submitters(session: Session, course_id: int) -> dict[int, int]:
-    """How many students have submitted, by assignment."""
+    """How many students have submitted, by assignment or set."""
     query = (
-        select(Submission.assignment_id, func.count(Submission.person_id.distinct()))
-        .join(Assignment)
+        select(OWNER_ID, func.count(Submission.person_id.distinct()))
+        .join_from(Submission, Assignment)
         .join(Enrolment, Enrolment.person_id == Submission.person_id)
         .where(Assignment.course_id == course_id, studies(course_id))
     )
-    return dict(session.execute(query.group_by(Submission.assignment_id)).all())
+    return dict(session.execute(query.group_by(OWNER_ID)).all())

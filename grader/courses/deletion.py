@@ -7,6 +7,7 @@ from sqlalchemy.orm import Session
 
 from grader.courses.assignments import Address
 from grader.grades import audit
+from grader.grades.score_changed import note_score_change
 from grader.people.identifiers import moodle_kind
 from grader.people.privacy import drop_orphans
 from grader.store.clearing import clear_assignments
@@ -22,6 +23,7 @@ from grader.store.models import (
     Override,
     Submission,
 )
+from grader.store.sets import locked_parts, parts_of
 from grader.text import count
 
 
@@ -33,15 +35,15 @@ class Belongings(NamedTuple):
 
 
 def belongings_of(session: Session, assignment: Assignment) -> Belongings:
+    ids = [each.id for each in (assignment, *parts_of(session, assignment))]
+
     def rows(table: type[Submission | Override | Comment]) -> int:
-        return session.scalars(
-            select(func.count()).where(table.assignment_id == assignment.id)
-        ).one()
+        return session.scalars(select(func.count()).where(table.assignment_id.in_(ids))).one()
 
     submitters = select(func.count(Submission.person_id.distinct()))
     return Belongings(
         submissions=rows(Submission),
-        submitters=session.scalars(submitters.filter_by(assignment_id=assignment.id)).one(),
+        submitters=session.scalars(submitters.where(Submission.assignment_id.in_(ids))).one(),
         overrides=rows(Override),
         comments=rows(Comment),
     )
@@ -54,16 +56,21 @@ def delete_assignment(database: Database, assignment: Assignment, actor_id: int 
     """
     with database.reading() as session:
         submissions = count(belongings_of(session, assignment).submissions, "submission")
-    clear_assignments(database, [assignment.id])
+        ids = [each.id for each in (assignment, *parts_of(session, assignment))]
+    clear_assignments(database, ids)
     with database.writing() as session:
         lock_roster(session, assignment.course_id)  # a launch binds its link under this lock
+        locked(session, assignment.owner)
         assignment = locked(session, assignment)
         what = f"Assignment deleted, with {submissions}: {assignment.title} ({assignment.slug})"
         audit.record(session, assignment.course, actor_id, what)
         _mark_links(session, assignment)
-        # These ids were issued for this assignment, and SQLite may give its number to the next.
-        session.execute(delete(Alias).filter_by(kind=moodle_kind(assignment.id)))
-        session.execute(delete(Assignment).filter_by(id=assignment.id))
+        if assignment.parent_id:
+            note_score_change(session, None, id=assignment.id)
+        for each in (*locked_parts(session, assignment), assignment):
+            # These ids were issued for it, and SQLite may give its number to the next.
+            session.execute(delete(Alias).filter_by(kind=moodle_kind(each.id)))
+            session.execute(delete(Assignment).filter_by(id=each.id))
         drop_orphans(session)
 
 

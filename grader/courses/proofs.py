@@ -19,6 +19,7 @@ from grader.errors import InputError
 from grader.grades import audit
 from grader.store.database import now
 from grader.store.models import Assignment, Check, JobState, Regrade, Round
+from grader.store.sets import parts_of
 from grader.text import count
 
 
@@ -116,12 +117,19 @@ def require_for_regrade(session: Session, regrade: Regrade) -> None:
 
 def require_for_publishing(session: Session, assignment: Assignment) -> None:
     """A draft can hold a version that was put in place before its check had a say."""
+    if parts := parts_of(session, assignment):
+        for part in parts:
+            try:
+                require_for_publishing(session, part)
+            except UnprovedError as error:
+                raise UnprovedError(f"in {part.title}, {error}") from None
+        return
     if not (version := version_in_use(session, assignment)):
         raise UnprovedError(
             "it can be published once its exercise has passed its check, or you have accepted the "
             "problems: see the Exercise tab"
         )
-    if assignment.published or has_grades(session, assignment):
+    if assignment.is_published or has_grades(session, assignment):
         return
     if reason := objection(check_of(session, assignment, version)):
         raise UnprovedError(f"it was not published, because {reason}")

@@ -2,7 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, fields
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 from zoneinfo import ZoneInfo
 
@@ -13,14 +13,18 @@ from grader.courses import proofs
 from grader.courses.assignments import assignments_of
 from grader.errors import InputError
 from grader.grades import audit
+from grader.grades.standings import standings_in
+from grader.grades.trials import graded_people
 from grader.grades.watching import watching
 from grader.store.locks import lock_roster, locked
 from grader.store.models import Assignment, Course, HelpLevel, OwnDates, Policy, Submission
+from grader.store.sets import OWNER_ID, locked_parts
 
 _DAY = timedelta(days=1)
 
 
 _MOVE_SCORES = {"due_at", "late_penalty", "policy"}
+_OF_AN_EXERCISE = {"attempt_limit", "policy", "help_level"}
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,53 @@ class AssignmentSettings:
     attempt_limit: int | None = None
     policy: Policy = Policy.BEST
     help_level: HelpLevel = HelpLevel.EVERYTHING
+    weight: float | None = None
+
+
+def moment_in(written: datetime, zone: ZoneInfo, label: str) -> datetime:
+    """In UTC. A time that occurs twice, as the clocks go back, means the second."""
+    if not 2000 <= written.year < 2200:
+        raise InputError(f"check the year of the {label}")
+    written = written.replace(second=0, microsecond=0)
+    if written.tzinfo:
+        return written.astimezone(UTC)
+    moment = written.replace(tzinfo=zone, fold=1).astimezone(UTC)
+    if moment.astimezone(zone).replace(tzinfo=None) != written:
+        raise InputError(f"the clocks in {zone.key} skip {written:%H:%M} on that day")
+    return moment
+
+
+def _changed(assignment: Assignment, new: AssignmentSettings) -> dict[str, object]:
+    """A set has no attempts of its own, and a part no dates."""
+    names = [field.name for field in fields(new)]
+    if assignment.is_set:
+        names = [name for name in names if name not in _OF_AN_EXERCISE]
+    elif assignment.parent_id:
+        names = [name for name in names if name in ("title", *_OF_AN_EXERCISE)]
+    return {n: getattr(new, n) for n in names if getattr(new, n) != getattr(assignment, n)}
+
+
+def changes_in_words(assignment: Assignment, new: AssignmentSettings) -> str:
+    zone, changed = ZoneInfo(assignment.course.time_zone), _changed(assignment, new)
+    return "; ".join(_in_words(n, getattr(assignment, n), v, zone) for n, v in changed.items())
+
+
+def scores_moved_by(session: Session, assignment: Assignment, new: AssignmentSettings) -> int:
+    """How many students' scores these settings would move. Hold the assignment's lock."""
+    tried = {n: value for n, value in _changed(assignment, new).items() if n in _MOVE_SCORES}
+    if not tried:
+        return 0
+    graded = locked_parts(session, assignment) or [assignment]
+    people = session.scalars(graded_people(assignment.course_id)).all()
+
+    def scores_with(values: dict[str, object]) -> set[tuple[int, int, float | None]]:
+        for name, value in values.items():
+            setattr(assignment, name, value)
+        found = standings_in(session, graded, people)
+        return {(p, id_, each.score) for id_, own in found.items() for p, each in own.items()}
+
+    current = {name: getattr(assignment, name) for name in tried}
+    return len({person_id for person_id, *_ in scores_with(tried) - scores_with(current)})
 
 
 def fingerprint(assignment: Assignment) -> str:
@@ -57,10 +108,9 @@ def configure(
             raise InputError(f"it cannot {then} before it is to {first}")
     if new.late_penalty and not (new.due_at or assignment.by_link):  # a link may bring one
         raise InputError("a late penalty needs a due time")
-    if new.published and not assignment.published:
+    changed = _changed(assignment, new)
+    if changed.get("published"):
         proofs.require_for_publishing(session, assignment)
-    values = {field.name: getattr(new, field.name) for field in fields(new)}
-    changed = {name: value for name, value in values.items() if value != getattr(assignment, name)}
     if not changed:
         return
     if seen and seen != fingerprint(assignment):
@@ -68,8 +118,7 @@ def configure(
             "nothing was saved, because these settings have changed since you opened this page: "
             "open Settings again"
         )
-    zone = ZoneInfo(assignment.course.time_zone)
-    what = "; ".join(_in_words(n, getattr(assignment, n), v, zone) for n, v in changed.items())
+    what = changes_in_words(assignment, new)
     what = what[0].upper() + what[1:]
     movable = None if changed.keys() & _MOVE_SCORES else ()
     with watching(session, assignment, actor_id, what, movable=movable):
@@ -81,6 +130,8 @@ def _in_words(name: str, old: object, new: object, zone: ZoneInfo) -> str:
     def shown(value: object) -> str:
         if isinstance(value, datetime):
             return f"{value.astimezone(zone):%Y-%m-%d %H:%M}"
+        if name == "weight" and value is not None:
+            return f"{value:g}"
         if name == "late_penalty":
             return f"{value:g}% a day"
         return "none" if value is None else str(value)
@@ -105,7 +156,7 @@ def configure_course(
     if zone.key == old:
         return
     what = f"Time zone: {old} → {zone.key}"
-    for assignment in assignments_of(session, course.id):
+    for assignment in (each for each in assignments_of(session, course.id) if not each.parent_id):
         assignment, course.time_zone = locked(session, assignment), old
         movable = _late_across_a_clock_change(session, assignment, ZoneInfo(old), zone)
         with watching(session, assignment, actor_id, what, movable=movable):
@@ -120,7 +171,8 @@ def _late_across_a_clock_change(
 
     Days late are as long in both zones, until one of them sets its clocks.
     """
-    sent = select(Submission.person_id).filter_by(assignment_id=assignment.id)
+    own = select(Assignment.id).where(OWNER_ID == assignment.id)  # noqa: SIM300
+    sent = select(Submission.person_id).where(Submission.assignment_id.in_(own))
     last = session.scalar(sent.with_only_columns(func.max(Submission.received_at)))
     own_due = select(func.min(OwnDates.due_at)).filter_by(assignment_id=assignment.id)
     due_times = list(filter(None, [assignment.due_at, session.scalar(own_due)]))

@@ -139,7 +139,7 @@ def obstacle(
     """Why a student cannot submit now."""
     if not has_opened(assignment, standing.terms, moment):
         return "not_open"
-    if assignment.by_link and _has_yet_to_launch(session, assignment, person_id):
+    if assignment.owner.by_link and _has_yet_to_launch(session, assignment.owner, person_id):
         return "use_link"
     if standing.terms.closed(moment):
         return "closed"

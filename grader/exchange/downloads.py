@@ -10,11 +10,12 @@ from grader.courses.assignments import assignments_of
 from grader.exchange.sheets import write_csv
 from grader.feedback.catalogue import points
 from grader.grades.results import Result, results_of
-from grader.grades.standings import max_score, standings
+from grader.grades.totals import grades_in
 from grader.judging.project_source import source_for
 from grader.people.enrolments import students
 from grader.store.database import among
 from grader.store.models import Assignment, Course, Source, Submission
+from grader.store.sets import parts_of
 from grader.store.versions import exercise_of
 
 _WHO = ("student", "name", "email")
@@ -27,6 +28,8 @@ def _score(score: float | None) -> float | None:
 
 def assignment_grades(session: Session, assignment: Assignment) -> Table:
     """Who has no score gets an empty cell, never a zero."""
+    if assignment.is_set:
+        return _set_grades(session, assignment)
     exercise = exercise_of(session, assignment.round_id)
     functions = list(exercise.manifest.functions) if exercise else []
     facts = ("score", "max_score", "status", "attempts", "submitted_at", "days_late", "override")
@@ -48,19 +51,37 @@ def assignment_grades(session: Session, assignment: Assignment) -> Table:
     return table
 
 
+def _set_grades(session: Session, whole: Assignment) -> Table:
+    parts = parts_of(session, whole)
+    graded = grades_in(session, [whole, *parts], None)
+    table: Table = [[*_WHO, "score", "max_score", *(part.slug for part in parts)]]
+    for member in students(session, whole.course_id):
+        score, *own = (
+            _score(graded[each.id].of[member.person_id].score) for each in (whole, *parts)
+        )
+        full_marks = points(graded[whole.id].full_marks)
+        table.append([member.student, member.name, member.email, score, full_marks, *own])
+    return table
+
+
 def course_grades(session: Session, course: Course) -> Table:
     """A draft gets a column only if a student has work in it: what staff try counts nowhere."""
     header, columns, members = [*_WHO], [], students(session, course.id)
-    for assignment in assignments_of(session, course.id):
-        found = standings(session, assignment, [member.person_id for member in members])
-        if assignment.published or any(each.attempts or each.override for each in found.values()):
-            header.append(f"{assignment.slug} (of {max_score(session, assignment.round_id):g})")
-            columns.append({person: each.score for person, each in found.items()})
+    assignments = assignments_of(session, course.id)
+    graded = grades_in(session, assignments, [member.person_id for member in members])
+    for assignment in (each for each in assignments if not each.parent_id):
+        found, full_marks = graded[assignment.id]
+        if assignment.published or any(s.attempts or s.score is not None for s in found.values()):
+            weight = assignment.weight
+            weighs = "" if weight is None else f", counts as {weight:g}"
+            header.append(f"{assignment.slug} (of {full_marks:g}{weighs})")
+            columns.append((found, weight / full_marks if weight is not None and full_marks else 1))
     table: Table = [[*header, "total"]]
     for member in members:
-        scores = [column.get(member.person_id) for column in columns]
-        total = sum(filter(None, scores)) if set(scores) - {None} else None
-        table.append([member.student, member.name, member.email, *map(_score, [*scores, total])])
+        scores = [(found[member.person_id].score, factor) for found, factor in columns]
+        weighted = [score * factor for score, factor in scores if score is not None]
+        cells = [*(score for score, _ in scores), sum(weighted) if weighted else None]
+        table.append([member.student, member.name, member.email, *map(_score, cells)])
     return table
 
 

@@ -12,7 +12,7 @@ from grader.exchange.layouts import is_moodle_group
 from grader.exchange.sheets import write_csv, write_xlsx
 from grader.feedback.catalogue import points
 from grader.grades.scoring import QUEUED
-from grader.grades.standings import max_score, standings
+from grader.grades.totals import grades
 from grader.people.enrolments import students
 from grader.people.identifiers import CANVAS, STUDENT_ID, USERNAME, moodle_kind
 from grader.people.register import Register
@@ -44,15 +44,15 @@ class Scores:
     """Of the students who have one."""
 
     def __init__(self, session: Session, assignment: Assignment) -> None:
-        found, lines = standings(session, assignment), students(session, assignment.course_id)
-        self.full_marks = max_score(session, assignment.round_id)
+        found, self.full_marks = grades(session, assignment)
+        lines = students(session, assignment.course_id)
         self.of = {line: s for line in lines if (s := found[line.person_id].score) is not None}
         self.remarks = []
         if waiting := sum(found[line.person_id].status == QUEUED for line in lines):
             self.remarks.append(f"Still being graded: the work of {count(waiting, 'student')}.")
         if over := sum(score > self.full_marks for score in self.of.values()):
             self.remarks.append(f"Above full marks, by an override: {count(over, 'score')}.")
-        if assignment.held:
+        if assignment.owner.held:
             self.remarks.append("These scores are still held back from students here.")
 
     def export(self, content: bytes, missing: Iterable[Enrolment], why: str) -> Export:

@@ -1,9 +1,13 @@
 """A student's result as JSON."""
 
+from collections.abc import Mapping, Sequence
+
 from grader.feedback.as_json import Json, verdict_json
 from grader.feedback.catalogue import points
 from grader.grades.results import Result
+from grader.grades.totals import Grades
 from grader.language import Language
+from grader.store.models import Assignment, Enrolment
 
 
 def result_json(result: Result, language: Language) -> Json:
@@ -24,4 +28,23 @@ def result_json(result: Result, language: Language) -> Json:
         "kept": bool(counted and counted.kept and not standing.override),
         "attempts": len(result.attempts),
         "errors": [attempt.error for attempt in result.attempts if attempt.error is not None],
+    }
+
+
+def total_json(
+    member: Enrolment, whole: Assignment, parts: Sequence[Assignment], graded: Mapping[int, Grades]
+) -> Json:
+    """The same, for a set."""
+
+    def score_in(assignment: Assignment) -> float | None:
+        score = graded[assignment.id].of[member.person_id].score
+        return None if score is None else points(score)
+
+    return {
+        "student": member.student,
+        "name": member.name,
+        "status": graded[whole.id].of[member.person_id].status,
+        "score": score_in(whole),
+        "max_score": points(graded[whole.id].full_marks),
+        "parts": {part.slug: score_in(part) for part in parts},
     }

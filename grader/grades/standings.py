@@ -28,6 +28,7 @@ from grader.store.models import (
     StoredVerdict,
     Submission,
 )
+from grader.store.sets import OWNER_ID
 
 # Staff look at the same class again and again, and parsing its verdicts is a third of a page.
 _parsed = lru_cache(maxsize=4096)(Verdict.from_json)
@@ -74,11 +75,18 @@ def standings_of(
     session: Session, assignments: Sequence[Assignment], person_id: int
 ) -> dict[int, Standing]:
     """One person's, by assignment."""
+    found = standings_in(session, assignments, [person_id])
+    return {assignment_id: each[person_id] for assignment_id, each in found.items()}
+
+
+def standings_in(
+    session: Session, assignments: Sequence[Assignment], people: Collection[int] | None
+) -> dict[int, Standings]:
+    """By assignment."""
     rounds = [(each, each.round_id or _NO_ROUND) for each in assignments]
     round_ids = [round_id for _, round_id in rounds]
-    attempts = attempts_by_round(session, round_ids, Submission.person_id == person_id)
-    found = _stand_all(session, rounds, [person_id], attempts)
-    return {assignment_id: each[person_id] for assignment_id, each in found.items()}
+    attempts = attempts_by_round(session, round_ids, _one_of(Submission.person_id, people))
+    return _stand_all(session, rounds, people, attempts)
 
 
 def standing_of(session: Session, assignment: Assignment, person_id: int) -> Standing:
@@ -149,7 +157,8 @@ def _adjustments() -> Select[int, int, Extension, Override, OwnDates, float]:
     )
     query = query.join_from(Assignment, Enrolment, Enrolment.course_id == Assignment.course_id)
     for table in tables:
-        theirs = and_(table.assignment_id == Assignment.id, table.person_id == Enrolment.person_id)
+        own_id = Assignment.id if table is Override else OWNER_ID
+        theirs = and_(table.assignment_id == own_id, table.person_id == Enrolment.person_id)
         query = query.outerjoin(table, theirs)
     return query.where(or_(*(table.id.is_not(None) for table in tables)))
 

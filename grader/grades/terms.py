@@ -28,10 +28,10 @@ class Terms:
     def of(cls, assignment: Assignment) -> Self:
         return cls(
             ZoneInfo(assignment.course.time_zone),
-            assignment.opens_at,
-            assignment.due_at,
-            assignment.closes_at,
-            assignment.late_penalty,
+            assignment.owner.opens_at,
+            assignment.owner.due_at,
+            assignment.owner.closes_at,
+            assignment.owner.late_penalty,
             assignment.attempt_limit,
             assignment.policy,
         )

@@ -26,7 +26,7 @@ class VisibleStanding:
 
 def is_held(assignment: Assignment, for_staff: bool = False) -> bool:
     """Whether scores, feedback, comments and regrades are kept from this reader."""
-    return assignment.held and not for_staff
+    return assignment.owner.held and not for_staff
 
 
 def visible_standing(
@@ -59,7 +59,9 @@ def _held_back(attempt: Attempt) -> Attempt:
 
 def gives_everything(assignment: Assignment, for_staff: bool = False) -> bool:
     """Whether this reader may watch a failing case run, and ask where the fault is."""
-    return for_staff or (assignment.help_level is HelpLevel.EVERYTHING and not assignment.held)
+    return for_staff or (
+        assignment.help_level is HelpLevel.EVERYTHING and not assignment.owner.held
+    )
 
 
 def visible_verdict(assignment: Assignment, verdict: Verdict, for_staff: bool = False) -> Verdict:
@@ -92,4 +94,4 @@ def skipped_cell_notes(verdict: Verdict | None) -> list[Message]:
 
 def has_opened(assignment: Assignment, terms: Terms, moment: datetime) -> bool:
     """Until it has, the statement and the starter code are secret."""
-    return assignment.published and not terms.not_yet_open(moment)
+    return assignment.is_published and not terms.not_yet_open(moment)

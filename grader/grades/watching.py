@@ -12,6 +12,7 @@ from grader.grades.standings import Standings, max_score, standings
 from grader.grades.trials import people_who_only_try
 from grader.store.database import now
 from grader.store.models import Assignment, AuditEntry
+from grader.store.sets import locked_parts
 
 
 @contextlib.contextmanager
@@ -34,13 +35,17 @@ def watching(
     whose = movable if person_id is None else [person_id]
     earlier = standings(session, assignment, whose)
     before, max_before = _scores(earlier), max_score(session, assignment.round_id)
-    yield earlier
+    with contextlib.ExitStack() as stack:  # a set has no scores but those of its parts
+        for part in locked_parts(session, assignment):
+            arguments = actor_id, what, person_id, regrade_id, quiet, movable
+            stack.enter_context(watching(session, part, *arguments))
+        yield earlier
     note_score_change(session, person_id, id=assignment.id)
     after = _scores(standings(session, assignment, whose))
     max_after = max_score(session, assignment.round_id)
     # Other full marks make another grade of the same score.
     moved = {p for p in before | after if max_before != max_after or before.get(p) != after.get(p)}
-    if person_id is not None and not quiet:
+    if person_id is not None and not quiet and not assignment.is_set:
         moved = {person_id}
     elif moved:
         moved -= set(session.scalars(people_who_only_try(assignment.course_id)))

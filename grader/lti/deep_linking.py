@@ -63,13 +63,19 @@ def answer(
     context: Context,
     linking: Linking,
     assignment: Assignment,
-    exercise: Exercise,
+    exercise: Exercise | None,
     launch_url: str,
+    full_marks: float = 0,
 ) -> str:
-    """The signed message from which the platform makes the link and its gradebook column."""
+    """The signed message from which the platform makes the link and its gradebook column.
+
+    A set has no `exercise`, and gives its `full_marks`.
+    """
     address = f"{assignment.course.slug}/{assignment.slug}"
     names = [
-        name for name, at in built_in().items() if load_exercise(at).version == exercise.version
+        name
+        for name, at in built_in().items()
+        if exercise and load_exercise(at).version == exercise.version
     ]
     custom = VARIABLES | {"assignment": address} | ({"exercise": names[0]} if names else {})
     item = {
@@ -77,7 +83,10 @@ def answer(
         "title": assignment.title,
         "url": launch_url,
         "custom": custom,
-        "lineItem": {"label": assignment.title, "scoreMaximum": exercise.manifest.max_score},
+        "lineItem": {
+            "label": assignment.title,
+            "scoreMaximum": exercise.manifest.max_score if exercise else full_marks,
+        },
     }
     claims: dict[str, Any] = {
         "iss": platform.client_id,

@@ -12,6 +12,8 @@ from sqlalchemy.orm import Session
 
 from grader.courses import proofs, uploads
 from grader.courses.assignments import assignment_in, slug_from
+from grader.courses.copying import copy_exercises, copy_settings
+from grader.errors import InputError
 from grader.exercises.exercise import Exercise, built_in, load_exercise
 from grader.exercises.packing import pack_folder
 from grader.grades.score_changed import note_score_change
@@ -30,16 +32,7 @@ from grader.store.models import (
     Link,
     Role,
 )
-from grader.store.versions import exercise_of
 from grader.text import numbered
-
-_COPIED = (
-    "held",
-    "late_penalty",
-    "attempt_limit",
-    "policy",
-    "help_level",
-)  # dates belong to one term
 
 
 def choice_of(launch: Launch) -> str:
@@ -106,7 +99,7 @@ def _chosen(
         .join(Course, Course.id == Assignment.course_id)
         .join(Context, Context.course_id == Course.id)
         .where(Course.slug == course_slug, Assignment.slug == slug)
-        .where(Context.platform_id == context.platform_id)
+        .where(Context.platform_id == context.platform_id, Assignment.parent_id.is_(None))
     )
     original, origin = session.execute(named).first() or (None, None)
     if original and origin:
@@ -119,9 +112,9 @@ def _chosen(
         return copied  # two links to one assignment stay that in the copy
     name = launch.parameter("exercise").lower()
     may_copy = origin and origin.key in context.origins
-    if original and may_copy and (exercise := exercise_of(session, original.round_id)):
+    if original and may_copy and original.is_ready:
         copy = _new(session, context.course_id, launch.link_title or original.title)
-        uploads.copy_exercise(session, original, copy, exercise)
+        copy_exercises(session, original, copy)
     elif folder := built_in().get(name):
         exercise = load_exercise(folder)
         copy = create(
@@ -129,8 +122,8 @@ def _chosen(
         )
     else:
         return None
-    for setting in _COPIED if original else ():
-        setattr(copy, setting, getattr(original, setting))
+    if original:
+        copy_settings(original, copy)
     session.flush()
     return copy
 
@@ -165,6 +158,8 @@ def create(
 
 
 def publish_for_link(session: Session, assignment: Assignment) -> None:
+    if assignment.parent_id:
+        raise InputError("a link opens a whole set, and not one of its exercises")
     assignment = locked(session, assignment)
     proofs.require_for_publishing(session, assignment)
     assignment.published = assignment.by_link = True

@@ -16,7 +16,7 @@ from sqlalchemy.orm import Session
 
 from grader.errors import InputError
 from grader.grades.score_changed import note_score_change
-from grader.grades.standings import max_score, standings
+from grader.grades.totals import grades
 from grader.lti import score_messages
 from grader.lti.client import PlatformClient, PlatformError
 from grader.lti.messages import SCORE_SCOPE
@@ -179,8 +179,8 @@ def cells(session: Session, assignment: Assignment) -> list[Cell]:
     rows = session.scalars(select(Delivery).where(Delivery.link_id.in_(links)))
     best_first = sorted(rows, key=lambda each: -list(_STATES).index(each.state))
     worst = {each.person_id: each for each in best_first}
-    found, known = standings(session, assignment), accounts(session, assignment.course_id)
-    full_marks, listed = max_score(session, assignment.round_id), []
+    found, full_marks = grades(session, assignment)
+    known, listed = accounts(session, assignment.course_id), []
     for member in students(session, assignment.course_id):
         score, delivery = found[member.person_id].score, worst.get(member.person_id)
         if score is None and not delivery:

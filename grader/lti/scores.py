@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import delete, insert, literal, select, union
 from sqlalchemy.orm import Session
 
-from grader.grades.standings import max_score, standings
+from grader.grades.totals import grades
 from grader.lti import score_messages
 from grader.people.enrolments import studies
 from grader.people.identifiers import LTI
@@ -24,6 +24,7 @@ from grader.store.models import (
     ScoreChange,
     Submission,
 )
+from grader.store.sets import parts_of
 
 APART = timedelta(seconds=1)  # Moodle compares whole seconds, and refuses an equal one
 _PEOPLE_AT_ONCE = 250  # this holds the assignment's lock, which submitting needs
@@ -71,9 +72,10 @@ def _take_stirred(session: Session, assignment: Assignment) -> set[int]:
     own = ScoreChange.assignment_id == assignment.id
     if session.scalar(select(ScoreChange.id).where(own, ScoreChange.person_id.is_(None)).limit(1)):
         session.execute(delete(ScoreChange).where(own))
+        ids = [each.id for each in (assignment, *parts_of(session, assignment))]
         concerned = union(
-            select(Submission.person_id).filter_by(assignment_id=assignment.id),
-            select(Override.person_id).filter_by(assignment_id=assignment.id),
+            select(Submission.person_id).where(Submission.assignment_id.in_(ids)),
+            select(Override.person_id).where(Override.assignment_id.in_(ids)),
             select(Delivery.person_id).join(Link).where(Link.assignment_id == assignment.id),
         ).subquery()
         each = select(literal(assignment.id), concerned.c.person_id)
@@ -88,8 +90,7 @@ def _take_stirred(session: Session, assignment: Assignment) -> set[int]:
 
 def _update(session: Session, assignment: Assignment, people: set[int]) -> None:
     known, moment = accounts(session, assignment.course_id, people), now(session)
-    found = standings(session, assignment, known.keys())
-    full_marks = max_score(session, assignment.round_id)
+    found, full_marks = grades(session, assignment, known.keys())
     dates = select(OwnDates.person_id, OwnDates.due_at).filter_by(assignment_id=assignment.id)
     their_due = dict(session.execute(dates.where(among(OwnDates.person_id, known))).all())
     for link in links_of(session, assignment):

@@ -1,8 +1,11 @@
 """Finds the person behind a student id or an address, and their place in a course."""
 
+from collections.abc import Sequence
+
 from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
+from grader.errors import NotFoundError
 from grader.people.identifiers import (
     STUDENT_ID,
     ExternalIdentity,
@@ -92,3 +95,13 @@ def matching(candidates: list[Enrolment], search: str) -> list[Enrolment]:
         (each, folded(f"{each.name} {each.student} {each.email or ''}")) for each in candidates
     )
     return [each for each, text in texts if all(word in text for word in words)]
+
+
+def page_or_one(
+    session: Session, course_id: int, student: str | None, after: int, most: int
+) -> Sequence[Enrolment]:
+    if student is None:
+        return students_after(session, course_id, after, most)
+    if not (found := find_member(session, course_id, student)):
+        raise NotFoundError("this course has no such student")
+    return [found]

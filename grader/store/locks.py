@@ -1,7 +1,7 @@
 """The locks that keep changes to a course apart. Each is held until its transaction ends.
 
-Whoever needs both takes the roster's lock first, and then an assignment's. Only a holder of the
-roster's lock may take those of several assignments.
+Whoever needs both takes the roster's lock first, and then an assignment's. A set's comes before its
+parts'. Otherwise, only a holder of the roster's lock may take those of several assignments.
 """
 
 from collections.abc import Sequence

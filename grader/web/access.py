@@ -29,6 +29,12 @@ SESSION_COOKIE = "grader_session"
 LAUNCH_COOKIE = "grader_launch"  # a session's secret too, but one that a platform's frame sends
 LANGUAGE_COOKIE = "grader_language"
 _MAX_FIELD_BYTES = 9 * 2**20
+# Every other page of an assignment is about one exercise.
+_PAGES_OF_A_SET = {
+    *("work", "class_overview", "assignment_csv", "answer_platform"),
+    *("settings", "save_settings", "delete_assignment"),
+    *("gradebook", "resend", "export_scores", "fill_sheet"),
+}
 
 
 def secret_of(request: Request) -> str:
@@ -177,7 +183,9 @@ def _enter_course(session: Session, visit: Visit, needed: Role) -> None:
         raise HTTPException(403)
     if "assignment" in path:
         assignment = assignment_in(session, course.id, path["assignment"])
-        if not assignment or not (assignment.published or visit.is_staff):
+        if not assignment or not (assignment.is_published or visit.is_staff):
+            raise HTTPException(404)
+        if assignment.is_set and visit.request.scope["route"].name not in _PAGES_OF_A_SET:
             raise HTTPException(404)
         visit.assignment = assignment
 

@@ -10,6 +10,7 @@ from grader.web import monitoring
 from grader.web.api import help as help_api
 from grader.web.api import regrades as regrades_api
 from grader.web.api import routes as api
+from grader.web.api import sets as sets_api
 from grader.web.api.access import PREFIX
 from grader.web.gate import Gate
 from grader.web.pages import (
@@ -68,6 +69,7 @@ def create_app(service: Service) -> FastAPI:
     app.include_router(api.router)
     app.include_router(regrades_api.router)
     app.include_router(help_api.router)
+    app.include_router(sets_api.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"), "static")
     app.add_middleware(Gate)
     explain_errors(app)

@@ -3,10 +3,11 @@
 import contextlib
 import math
 from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
+from grader.courses.settings import moment_in
 from grader.errors import InputError
 from grader.projects import NamedFile
 from grader.text import clean
@@ -80,19 +81,13 @@ class Form:
         return ZoneInfo(known[0])
 
     def moment(self, name: str, zone: ZoneInfo) -> datetime | None:
-        """A time that occurs twice, as the clocks go back, means the second."""
         if not (text := self.raw(name).strip()):
             return None
         try:
             local = datetime.strptime(text[:16].replace(" ", "T"), "%Y-%m-%dT%H:%M")
         except ValueError:
             raise InputError(f"write the {_label(name)} as in 2030-03-01 23:59") from None
-        if not 2000 <= local.year < 2200:
-            raise InputError(f"check the year of the {_label(name)}")
-        moment = local.replace(tzinfo=zone, fold=1).astimezone(UTC)
-        if moment.astimezone(zone).replace(tzinfo=None) != local:
-            raise InputError(f"the clocks in {zone.key} skip {local:%H:%M} on that day")
-        return moment
+        return moment_in(local, zone, _label(name))
 
     def file(self, name: str) -> bytes:
         if name not in self.files:

@@ -6,6 +6,7 @@ from grader.store.database import Database
 from tests.support.campus import Campus
 from tests.support.openedx import running_open_edx
 from tests.support.samples import DOUBLE
+from tests.support.sets import add_set
 from tests.support.site import WRONG, text_of
 
 pytestmark = pytest.mark.slow
@@ -62,3 +63,16 @@ def test_a_forum_moderator_is_a_student_until_an_instructor_says_otherwise(edx):
     prof.form(f"{COURSE}/people/refresh")
     edx.deliver()
     assert edx.launch("moderator").landed.url.path == f"{WORK}/overview"
+
+
+def test_a_sets_total_arrives(tmp_path, doubling_suite):
+    with Database(f"sqlite:///{tmp_path}/campus.db") as database:
+        campus = Campus(database, doubling_suite, url="https://localhost")
+        with running_open_edx(campus, tmp_path) as campus.platform:
+            campus.register()
+            campus.launch("prof", None)
+            add_set(campus, course=COURSE.rpartition("/")[2])
+            campus.pick(existing="week")
+            campus.launch("ann").form(f"{COURSE}/assignments/week.two", code=DOUBLE)
+            campus.grade()
+            assert campus.deliver()["ann"] == 10  # half of the component's weight

@@ -89,6 +89,8 @@ class HelpLevel(StrEnum):
 
 
 class Assignment(Numbered):
+    """One exercise or, if it `is_set`, the parent of several such rows, which are its parts."""
+
     __tablename__ = "assignments"
     __table_args__ = (UniqueConstraint("course_id", "slug"),)
 
@@ -113,7 +115,30 @@ class Assignment(Numbered):
         default=HelpLevel.EVERYTHING, server_default=HelpLevel.EVERYTHING.name
     )
 
+    weight: Mapped[float | None]  # what its full marks count for in the course's total
+    is_set: Mapped[bool] = mapped_column(default=False, server_default=false())
+    parent_id: Mapped[int | None] = mapped_column(ForeignKey("assignments.id"), index=True)
+    position: Mapped[int] = mapped_column(default=0, server_default="0")  # in its set
+
     course: Mapped[Course] = relationship(lazy="joined", innerjoin=True)
+    # This makes a query only for a part.
+    parent: Mapped["Assignment | None"] = relationship(
+        remote_side="Assignment.id", lazy="selectin", join_depth=1
+    )
+
+    @property
+    def owner(self) -> "Assignment":
+        """Whose dates, penalty, hold, links and extensions count. For a part, that is its set."""
+        return self.parent if self.parent_id and self.parent else self
+
+    @property
+    def is_published(self) -> bool:
+        """A part is unpublished by itself only while it is being deleted."""
+        return self.published and self.owner.published
+
+    @property
+    def is_ready(self) -> bool:
+        return self.is_set or self.round_id is not None
 
 
 class Extension(Numbered):

@@ -50,6 +50,8 @@ async def _assignment(access: _Granted, assignment: str) -> models.Assignment:
     """The second parameter puts it in the API's description."""
     if not access.assignment:
         raise NotFoundError("this course has no such assignment")
+    if access.assignment.is_set:
+        raise NotFoundError("this is a set: name one of its parts, which /sets lists")
     return access.assignment
 
 
@@ -57,9 +59,9 @@ Token = Annotated[models.Credential, Depends(_token)]
 Assignment = Annotated[models.Assignment, Depends(_assignment)]
 
 
-def new_router(path: str = "") -> APIRouter:
+def new_router(path: str = "", collection: str = "assignments") -> APIRouter:
     return APIRouter(
-        prefix=f"{PREFIX}/courses/{{course}}/assignments{path}",
+        prefix=f"{PREFIX}/courses/{{course}}/{collection}{path}",
         dependencies=[Depends(_access)],
         responses=errors(400, 401, 404, 422, 503),
         generate_unique_id_function=lambda route: route.name,

@@ -46,8 +46,11 @@ from grader.web.intake import take_in
 from grader.web.service import service_of
 
 _NOTHING: Json = {"score": None, "notes": [], "functions": []}
+_OF_THE_OWNER = ("held", "opens_at", "due_at", "closes_at", "late_penalty")
 
 router = new_router()
+Cursor = Annotated[str, Query(pattern=r"^[0-9]{1,9}$", description="A `next_cursor`.")]
+Limit = Annotated[int, Query(ge=1, le=500)]
 Wait = Annotated[float, Query(ge=0, le=30, description="Seconds to wait for the verdict.")]
 Held = Annotated[bool, Query(description="Also give results and help that are kept from students.")]
 
@@ -56,6 +59,7 @@ Held = Annotated[bool, Query(description="Also give results and help that are ke
 def list_assignments(service: Shared, token: Token, lang: Language = Language.EN) -> Json:
     with service.database.reading() as session:
         assignments, moment = assignments_of(session, token.course_id or 0), now(session)
+        assignments = [each for each in assignments if not each.is_set]
         full_marks = max_scores(session, (each.round_id for each in assignments))
         opened = [each for each in assignments if has_opened(each, Terms.of(each), moment)]
         exercises = exercises_of(session, (each.round_id for each in opened))
@@ -64,6 +68,9 @@ def list_assignments(service: Shared, token: Token, lang: Language = Language.EN
         exercise = exercises.get(each.round_id)
         facts = {
             "name": each.slug,
+            "set": each.owner.slug if each.parent_id else None,
+            "published": each.is_published,
+            **{name: getattr(each.owner, name) for name in _OF_THE_OWNER},
             "max_score": points(full_marks.get(each.round_id, 0)),
             "statement": exercise and exercise.statement(lang),
             "starter": exercise and exercise.starter(lang),
@@ -169,20 +176,15 @@ def _submission(
 def list_results(
     service: Shared,
     of: Assignment,
-    cursor: Annotated[str, Query(pattern=r"^[0-9]{1,9}$", description="A `next_cursor`.")] = "0",
-    limit: Annotated[int, Query(ge=1, le=500)] = 100,
+    cursor: Cursor = "0",
+    limit: Limit = 100,
     student: Annotated[str | None, Query(min_length=1, description="Only this student.")] = None,
     lang: Language = Language.EN,
     include_held: Held = False,
 ) -> Json:
     """One for each student on the roster, in the order in which they joined."""
     with service.database.reading() as session:
-        if student is None:
-            members = enrolments.students_after(session, of.course_id, int(cursor), limit + 1)
-        elif member := enrolments.find_member(session, of.course_id, student):
-            members = [member]
-        else:
-            raise NotFoundError("this course has no such student")
+        members = enrolments.page_or_one(session, of.course_id, student, int(cursor), limit + 1)
         page = results_of(session, of, members[:limit])
     return {
         "results": [_result(of, each, lang, include_held) for each in page],

@@ -184,6 +184,7 @@ class AssignmentJson(_Shape):
     )
     submission: list[str] = Field([], description="The files to hand in, if it takes a project.")
     help_level: Literal["examples", "call", "everything"] = "everything"
+    set: str | None = Field(None, description="The set that it is a part of.")
 
 
 class Assignments(_Shape):

@@ -9,11 +9,13 @@ from grader.checking.built_ins import is_built_in
 from grader.courses import deletion, proofs, uploads
 from grader.courses.assignments import (
     assignment_in,
+    assignments_of,
     create_draft,
     has_grades,
     parse_slug,
     slug_from,
 )
+from grader.courses.sets import add_part, find_or_create_set
 from grader.courses.settings import AssignmentSettings, configure, fingerprint
 from grader.errors import InputError
 from grader.exercises.exercise import Exercise, built_in, load_exercise
@@ -45,7 +47,9 @@ def chosen_exercise(visit: Visit) -> tuple[Exercise, bytes]:
 
 @router.get(COURSE + "/new")
 def new_assignment(visit: Instructor) -> Response:
-    return page(visit, "new_assignment", catalogue=catalogue())
+    with visit.reading() as session:
+        sets = [each for each in assignments_of(session, visit.course.id) if each.is_set]
+    return page(visit, "new_assignment", catalogue=catalogue(), sets=sets)
 
 
 @router.post(COURSE + "/new")
@@ -55,9 +59,16 @@ def create_assignment(visit: Instructor) -> Response:
     title = visit.form.line("title", required=False) or one_line(exercise.title(), 200)
     slug = parse_slug(visit.form.line("short_name", required=False) or slug_from(title))
     with visit.writing() as session:
-        assignment = create_draft(session, visit.course, slug, title)
+        if name := visit.form.line("set", required=False):
+            known = assignment_in(session, visit.course.id, name)
+            whole = find_or_create_set(
+                session, visit.course, known.slug if known else slug_from(name), name
+            )
+            assignment = add_part(session, whole, slug, title)
+        else:
+            assignment = create_draft(session, visit.course, slug, title)
         uploads.upload(session, assignment, archive, visit.person_id)
-    return redirect(visit, visit.url("exercise", assignment=slug))
+    return redirect(visit, visit.url("exercise", assignment=assignment.slug))
 
 
 @router.get(ASSIGNMENT + "/exercise")
@@ -139,11 +150,13 @@ def save_settings(visit: Instructor) -> str:
         help_level=next(
             (each for each in HelpLevel if each == form.raw("help_level")), HelpLevel.EVERYTHING
         ),
+        weight=form.number("weight", 0, 10_000),
     )
     read_ahead(visit.service.database, visit.assignment)
     with visit.writing() as session:
         configure(session, visit.assignment, new, visit.person_id, form.raw("seen"))
-    return "Saved." if new.published else "Saved. Students cannot see it until it is published."
+    is_seen = visit.assignment.is_published if visit.assignment.parent_id else new.published
+    return "Saved." if is_seen else "Saved. Students cannot see it until it is published."
 
 
 @router.post(ASSIGNMENT + "/delete")

@@ -31,6 +31,7 @@ from grader.text import count
 from grader.web import listings, paging
 from grader.web.access import Staff, Visit
 from grader.web.pages import ASSIGNMENT
+from grader.web.pages.sets import set_overview
 from grader.web.rendering import download, page, redirect, returning_to
 
 router = APIRouter(prefix=ASSIGNMENT)
@@ -65,6 +66,8 @@ def _class(session: Session, visit: Visit) -> tuple[list[Result], list[str]]:
 
 @router.get("/overview")
 def class_overview(visit: Staff) -> Response:
+    if visit.assignment.is_set:
+        return set_overview(visit)
     with visit.reading() as session:
         results, functions = _class(session, visit)
         refused = outbox.census(session, assignment_id=visit.assignment.id)["refused"]
@@ -171,7 +174,7 @@ def comment_on_group(visit: Staff) -> Response:
         sent = [comments.Signed(comment, None)]
         number = comments.readers(session, visit.assignment, theirs, sent)[comment.id]
     notice = f"Sent to {count(number, 'student')}. Whoever fails this way later gets it too."
-    if visit.assignment.held:
+    if visit.assignment.owner.held:
         notice += " Nobody sees it until you release the results."
     return _back_to_group(visit, notice)
 

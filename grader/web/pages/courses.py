@@ -1,8 +1,11 @@
 """The list of courses, and a course's own pages."""
 
+from collections import Counter
+
 from fastapi import APIRouter, Response
 
-from grader.courses.assignments import assignments_of, submitters
+from grader.courses.assignments import assignments_of, parse_slug, submitters
+from grader.courses.copying import copy_course
 from grader.courses.settings import configure_course
 from grader.errors import InputError
 from grader.exchange.downloads import course_grades
@@ -47,7 +50,8 @@ def course(visit: Member) -> Response:
         return page(
             visit,
             "course_staff",
-            assignments=[(each, Terms.of(each)) for each in assignments],
+            assignments=[(each, Terms.of(each)) for each in assignments if not each.parent_id],
+            parts=Counter(each.parent_id for each in assignments),
             submitters=submitters(session, visit.course.id),
             size=count_students(session, visit.course.id),
             now=now(session),
@@ -83,6 +87,22 @@ def save_course(visit: Instructor) -> str:
     with visit.writing() as session:
         configure_course(session, visit.course, title, zone, visit.person_id)
     return "Saved."
+
+
+@router.post(COURSE + "/copy")
+@returning_to(course_settings)
+def copy_for_next_term(visit: Instructor) -> Response:
+    """Only administrators make courses."""
+    if not visit.who.is_admin:
+        raise InputError("ask an administrator to copy this course")
+    slug, title = parse_slug(visit.form.line("new_short_name")), visit.form.line("new_title")
+    weeks = visit.form.whole("weeks_later", 0, 520) or 0
+    with visit.writing() as session:
+        copy_course(session, visit.course, slug, title, weeks, visit.person_id)
+    notice = (
+        "This is the copy. Check its dates against the new term's holidays, and add its people."
+    )
+    return redirect(visit, visit.url("course", course=slug), notice)
 
 
 @router.post(COURSE + "/tokens")

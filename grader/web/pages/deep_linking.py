@@ -12,6 +12,7 @@ from grader.courses.assignments import assignment_in, assignments_of
 from grader.errors import InputError
 from grader.exercises.packing import unpack
 from grader.grades import audit
+from grader.grades.totals import grades
 from grader.lti import deep_linking, links
 from grader.lti.deep_linking import Ticket
 from grader.lti.keys import Keyring
@@ -44,7 +45,11 @@ def _context(session: Session, ticket: Ticket) -> Context:
 def choose(visit: Instructor) -> Response:
     ticket = _ticket(visit)
     with visit.reading() as session:
-        own = {a.slug: a.title for a in assignments_of(session, visit.course.id) if a.round_id}
+        own = {
+            a.slug: a.title
+            for a in assignments_of(session, visit.course.id)
+            if a.is_ready and not a.parent_id
+        }
         deleted = links.was_deleted(session, _context(session, ticket), ticket.link, ticket.choice)
     return page(
         visit,
@@ -77,7 +82,8 @@ def make_choice(visit: Instructor) -> Response:
         audit.record(session, assignment, visit.person_id, "Chosen for a link on the platform")
         if not ticket.linking:
             links.bind(session, context, ticket.link, ticket.choice, ticket.column_url, assignment)
-            return redirect(visit, visit.url("exercise", assignment=assignment.slug))
+            tab = "class_overview" if assignment.is_set else "exercise"
+            return redirect(visit, visit.url(tab, assignment=assignment.slug))
     chosen = visit.url("answer_platform", assignment=assignment.slug)
     return redirect(visit, f"{chosen}?{urlencode({'ticket': _token(visit)})}")
 
@@ -93,8 +99,8 @@ def answer_platform(visit: Instructor) -> Response:
         platform = session.get_one(Platform, context.platform_id)
         check = uploads.latest_check(session, assignment)
         exercise = exercise_of(session, assignment.round_id)
-        is_ready = exercise is not None
-        if not exercise:
+        is_ready, full_marks = assignment.is_ready, grades(session, assignment, ()).full_marks
+        if not is_ready:
             if not check:
                 raise HTTPException(404)
             exercise, _ = unpack(check.archive)
@@ -103,12 +109,12 @@ def answer_platform(visit: Instructor) -> Response:
         visit,
         "lti/answer",
         answer=deep_linking.answer(
-            keyring, platform, context, ticket.linking, assignment, exercise, url
+            keyring, platform, context, ticket.linking, assignment, exercise, url, full_marks
         ),
         target=ticket.linking.deep_link_return_url,
         token=_token(visit),
         is_ready=is_ready,
-        goes_at_once=is_ready or is_built_in(exercise.version),
+        goes_at_once=is_ready or bool(exercise and is_built_in(exercise.version)),
         check=check,
         outcome=proofs.outcome_of(check) if check else None,
         findings=findings.from_data(check.findings) if check else [],

@@ -98,7 +98,7 @@ def _enter(visit: Visit, platform: Platform, told: Launch, has_cookies: bool) ->
             if member.role is Role.STUDENT:
                 tab = "work"
             else:  # where its exercise is not in use yet, that page says why
-                tab = "class_overview" if assignment.round_id else "exercise"
+                tab = "class_overview" if assignment.is_ready else "exercise"
             back = visit.url(tab, course=course.slug, assignment=assignment.slug)
         elif is_bare and not told.column_url:  # such as an item in the course's menu
             back = visit.url("course", course=course.slug)

@@ -40,6 +40,7 @@ from grader.web.access import Member, Visit
 from grader.web.help_offers import help_offers
 from grader.web.intake import take_in
 from grader.web.pages import ASSIGNMENT
+from grader.web.pages.sets import own_way, student_set
 from grader.web.problems import status_of
 from grader.web.rendering import download, page, redirect
 
@@ -155,6 +156,7 @@ def work_page(
         in_box = code_box.latest_code(session, so_far, listed)
         comments = {row["id"]: row["comments"] for row in values["attempts"]}
         new_comments = unread.unread_by_submission(session, visit.person_id, comments)
+        way = own_way(session, visit) if exercise else None
         regraded, skipped_cells = None, []
         if not values["held"]:
             regraded = audit.regrade_to_tell(
@@ -170,6 +172,7 @@ def work_page(
         "work",
         translated=True,
         exercise=exercise,
+        way=way,
         statement=statement and listings.statement_html(statement),
         data_files=exercise and exercise.data_names,
         text=text_of_file(ran.code) if ran and ran.code else _box_text(visit, in_box, exercise),
@@ -214,7 +217,7 @@ def _mark_read(visit: Visit, comment_ids: set[int]) -> None:
 
 @router.get("")
 def work(visit: Member) -> Response:
-    return work_page(visit)
+    return student_set(visit) if visit.assignment.is_set else work_page(visit)
 
 
 @router.get("/attempts/{submission}")

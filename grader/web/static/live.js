@@ -1,6 +1,6 @@
 // Keeps a page up to date by fetching it again, and taking over the parts that change.
 
-const PARTS = ["terms", "obstacle", "outcome"];
+const PARTS = ["terms", "obstacle", "outcome", "way"];
 const LOCALES = { en: "en-GB", nl: "nl-BE" };
 const PAUSE_MS = 1000;
 const LONG_PAUSE_MS = 5000;

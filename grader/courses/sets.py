@@ -1,0 +1,41 @@
+"""Makes sets: several exercises with one set of dates, one total and one gradebook column."""
+
+from sqlalchemy.orm import Session
+
+from grader.courses.assignments import assignment_in, create_draft, parse_slug
+from grader.errors import InputError
+from grader.grades import audit
+from grader.store.locks import locked
+from grader.store.models import Assignment, Course
+from grader.store.sets import parts_of
+
+MAX_PARTS = 50
+
+
+def find_or_create_set(session: Session, course: Course, slug: str, title: str) -> Assignment:
+    """Locked. A new one is a draft."""
+    if not (found := assignment_in(session, course.id, slug)):
+        found = create_draft(session, course, slug, title)
+        found.is_set = True
+    if not found.is_set:
+        raise InputError(f"{slug} has one exercise, and cannot become a set: choose another name")
+    return locked(session, found)
+
+
+def add_part(session: Session, whole: Assignment, name: str, title: str) -> Assignment:
+    """Hold the set's lock. Students see the part once it has an exercise."""
+    earlier = parts_of(session, whole)
+    if len(earlier) >= MAX_PARTS:
+        raise InputError(f"a set holds at most {MAX_PARTS} exercises")
+    part = create_draft(session, whole.course, parse_slug(f"{whole.slug}.{name}"), title)
+    part.parent, part.published = whole, True
+    part.position = earlier[-1].position + 1 if earlier else 0
+    part.held = True  # so that code which fails to ask the set hides results, and leaks none
+    if whole.held:
+        audit.record(session, part, None, audit.HELD_BACK.capitalize())
+    session.flush()
+    return part
+
+
+def name_in_set(part: Assignment) -> str:
+    return part.slug.removeprefix(f"{part.owner.slug}.")
