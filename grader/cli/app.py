@@ -135,6 +135,43 @@ def assign(
 
 
 @app.command()
+def push(
+    folder: Annotated[Path, Argument(metavar="FOLDER")],
+    dry_run: Annotated[bool, Option("--dry-run", help="Only show what would change.")] = False,
+    accept_problems: AcceptProblems = False,
+    no_sandbox: NoSandbox = False,
+) -> None:
+    """Make a course agree with FOLDER/course.toml. It deletes nothing, and moves no score."""
+    from grader.cli import course_folders
+
+    raise Exit(course_folders.push(folder, dry_run, accept_problems, no_sandbox))
+
+
+@app.command()
+def pull(
+    course: Annotated[str, Argument(metavar="COURSE")],
+    folder: Annotated[Path | None, Argument(metavar="[FOLDER]", help="Default: COURSE.")] = None,
+) -> None:
+    """Write a course as a new folder that `push` takes."""
+    from grader.cli import course_folders
+
+    course_folders.pull(course, folder or Path(course))
+
+
+@app.command()
+def copy(
+    course: Annotated[str, Argument(metavar="COURSE")],
+    new: Annotated[str, Argument(metavar="NEW")],
+    weeks: Annotated[int, Option(min=0, max=520, help="How far its dates move.")] = 52,
+    title: Annotated[str, Option(help="Default: the original's.")] = "",
+) -> None:
+    """Copy a course for another term, with its dates shifted and no people."""
+    from grader.cli import course_folders
+
+    course_folders.copy(course, new, weeks, title)
+
+
+@app.command()
 def submit(
     assignment: Assignment,
     paths: Paths,

@@ -13,7 +13,7 @@ from tests.support.samples import ROOT
 
 GUIDES = {
     name: (ROOT / f"docs/{name}.md").read_text()
-    for name in ("authors", "kinds", "new-exercise", "own-tests", "projects", "packages")
+    for name in ("authors", "kinds", "new-exercise", "own-tests", "projects", "packages", "terms")
 }
 
 

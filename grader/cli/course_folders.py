@@ -1,0 +1,86 @@
+"""`grader push`, `grader pull` and `grader copy`."""
+
+from pathlib import Path
+
+from sqlalchemy.orm import Session
+
+from grader.cli.options import ALL_WELL, NOT_ALL
+from grader.cli.output import out, progress, tell
+from grader.cli.proving import prepare_exercise
+from grader.courses.assignments import find_course, parse_slug
+from grader.courses.copying import copy_course
+from grader.courses.local_exercises import LocalExercise
+from grader.dispatch import Dispatcher
+from grader.errors import InputError, NotFoundError
+from grader.exchange import pulling, pushing
+from grader.exchange.course_file import COURSE_FILE, folders_of, read_plan
+from grader.settings import read_settings
+from grader.store.database import Database
+from grader.store.models import Course
+from grader.text import count, one_line
+
+
+def push(folder: Path, dry_run: bool, accept_problems: bool, no_sandbox: bool) -> int:
+    folder = folder.parent if folder.name == COURSE_FILE else folder
+    settings, plan = read_settings(), read_plan(folder)
+    folders = {}
+    for slug, planned in plan.assignments.items():
+        with pushing.about(slug):
+            folders[slug] = folders_of(planned, folder)
+    distinct = dict.fromkeys(path for own in folders.values() for path in own.values())
+    prepared: dict[Path, LocalExercise] = {}
+    with progress("Checking exercises", len(distinct)) as advance:
+        for path in distinct:
+            with pushing.about(str(path)):
+                prepared[path] = prepare_exercise(str(path), settings, no_sandbox)
+            advance()
+    with Database(settings.database_url) as database:
+        report = pushing.push(database, plan, folders, prepared, accept_problems, dry_run)
+    if report.regrades and not dry_run:
+        with Dispatcher(settings.broker_url) as dispatcher:
+            dispatcher.announce()
+    _show(report, plan.course, dry_run)
+    return NOT_ALL if report.left else ALL_WELL
+
+
+def _show(report: pushing.PushReport, course: str, dry_run: bool) -> None:
+    for mark, lines in (("+", report.changes), ("!", report.left)):
+        for line in lines:
+            out.print(f"{mark} {one_line(line, 2000)}", soft_wrap=True)
+    if report.unlisted:
+        out.print(f"Not in {COURSE_FILE}, and left as they are: {', '.join(report.unlisted)}")
+    if dry_run:
+        out.print("This was a dry run, so nothing has changed.")
+    elif report.left:
+        out.print(f"{count(len(report.left), 'change')}, marked with !, left for you to decide.")
+    else:
+        out.print(f"{course} agrees with its folder{'' if report.changes else ' already'}.")
+
+
+def _course(session: Session, slug: str) -> Course:
+    if not (course := find_course(session, slug)):
+        raise NotFoundError(f"there is no course {slug}")
+    return course
+
+
+def pull(slug: str, folder: Path) -> None:
+    if folder.exists() and any(not each.name.startswith(".") for each in folder.iterdir()):
+        raise InputError(
+            f"{folder} is not empty: name a new folder, so that nothing is overwritten"
+        )
+    with Database(read_settings().database_url) as database, database.reading() as session:
+        files, remarks = pulling.pull(session, _course(session, slug))
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    for remark in remarks:
+        tell(remark)
+    out.print(f"Wrote {count(len(files), 'file')} to {folder}.")
+
+
+def copy(slug: str, new_slug: str, weeks: int, title: str) -> None:
+    with Database(read_settings().database_url) as database, database.writing() as session:
+        original = _course(session, slug)
+        title = one_line(title, 200) or original.title
+        course = copy_course(session, original, parse_slug(new_slug), title, weeks, None)
+    out.print(f"Created {course.slug}, with its dates {count(weeks, 'week')} later and no people.")

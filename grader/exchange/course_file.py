@@ -1,0 +1,136 @@
+"""Reads `course.toml`, which describes a course as a folder."""
+
+import tomllib
+from datetime import date, datetime, time
+from pathlib import Path
+from typing import Annotated, Any, Self
+from zoneinfo import ZoneInfo, available_timezones
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
+
+from grader.courses.assignments import parse_slug, slug_from
+from grader.courses.sets import MAX_PARTS
+from grader.courses.settings import moment_in
+from grader.errors import InputError
+from grader.exercises.exercise import built_in, locate
+from grader.store.models import HelpLevel, Policy
+from grader.text import one_line, read_text
+
+COURSE_FILE = "course.toml"
+_MAX_BYTES, _MAX_ASSIGNMENTS = 2**20, 500
+
+
+def _written_out(value: object) -> object:
+    """A time in quotes, as ISO 8601 has it. Whether 03/04 is in March would be a guess."""
+    if isinstance(value, date):
+        return value
+    try:
+        text = value.strip() if isinstance(value, str) else ""
+        return datetime.fromisoformat(text) if ":" in text else date.fromisoformat(text)
+    except ValueError:
+        raise ValueError("write it as in 2027-10-15T23:59:00") from None
+
+
+def _known_zone(name: str) -> str:
+    zones = {each.lower(): each for each in available_timezones()}
+    if name.lower() not in zones:
+        raise ValueError("that is no time zone: write one such as Europe/Brussels")
+    return zones[name.lower()]
+
+
+_Moment = Annotated[datetime | date | None, BeforeValidator(_written_out)]
+_Title = Annotated[str, AfterValidator(lambda text: one_line(text, 200))]
+_Lower = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+
+
+class PlannedAssignment(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    title: _Title = ""
+    exercise: str = ""
+    exercises: list[str] = Field([], max_length=MAX_PARTS)
+    opens: _Moment = None
+    due: _Moment = None
+    closes: _Moment = None
+    late_penalty: float = Field(0, ge=0, le=100)
+    attempt_limit: int | None = Field(None, ge=1, le=1000)
+    policy: Annotated[Policy, _Lower] = Policy.BEST
+    help: Annotated[HelpLevel, _Lower] = HelpLevel.EVERYTHING
+    weight: float | None = Field(None, ge=0, le=10_000)
+    # Staff switch these two during a term, so what the file leaves out stays as it is.
+    published: bool | None = None
+    held: bool | None = None
+
+    @model_validator(mode="after")
+    def _has_one_kind(self) -> Self:
+        if bool(self.exercise) == bool(self.exercises):
+            raise ValueError("give either `exercises`, which is a list, or one `exercise`")
+        return self
+
+    def moments(self, zone: ZoneInfo) -> list[datetime | None]:
+        """A day by itself opens at its start, and is due or closes at its end."""
+        given = {"opens": self.opens, "due": self.due, "closes": self.closes}
+        found: list[datetime | None] = []
+        for name, value in given.items():
+            if value and not isinstance(value, datetime):
+                value = datetime.combine(value, time() if name == "opens" else time(23, 59))
+            label = f"time for `{name}`"
+            found.append(moment_in(value, zone, label) if isinstance(value, datetime) else None)
+        return found
+
+
+class CoursePlan(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    course: str
+    title: _Title = ""
+    time_zone: Annotated[str, AfterValidator(_known_zone)] | None = None
+    assignments: dict[str, PlannedAssignment] = Field({}, max_length=_MAX_ASSIGNMENTS)
+
+
+def read_plan(folder: Path) -> CoursePlan:
+    path = folder / COURSE_FILE
+    if not path.is_file():
+        raise InputError(f"{folder} has no {COURSE_FILE}")
+    if path.stat().st_size > _MAX_BYTES or (text := read_text(path.read_bytes())) is None:
+        raise InputError(f"{path} is not text of at most 1 MiB")
+    try:
+        plan = CoursePlan.model_validate(tomllib.loads(text))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{COURSE_FILE}: {error}") from None
+    except ValidationError as error:
+        raise InputError(f"{COURSE_FILE}: {_in_words(error.errors()[0])}") from None
+    by_slug = {parse_slug(name): each for name, each in plan.assignments.items()}
+    if len(by_slug) < len(plan.assignments):
+        raise InputError(f"{COURSE_FILE}: two assignments' names differ only in capitals")
+    plan.course, plan.assignments = parse_slug(plan.course), by_slug
+    return plan
+
+
+def _in_words(problem: Any) -> str:
+    place = [str(part) for part in problem["loc"]]
+    if problem["type"] == "extra_forbidden":
+        known = (PlannedAssignment if place[1:] else CoursePlan).model_fields
+        return f"there is no setting {'.'.join(place)}: there are {', '.join(known)}"
+    return f"{'.'.join(place[:3])}: {problem['msg'].removeprefix('Value error, ')}"
+
+
+def folders_of(planned: PlannedAssignment, root: Path) -> dict[str, Path]:
+    """Each exercise's folder, by the name that it has in its set."""
+    found = {}
+    for name in planned.exercises or [planned.exercise]:
+        own = root / name.replace("\\", "/")
+        folder = built_in().get(name.lower()) if not own.exists() else None
+        folder = folder or locate(str(own))
+        if (key := slug_from(folder.resolve().name)) in found:
+            raise InputError(f"two of its exercises are called {key}: rename one's folder")
+        found[key] = folder
+    return found

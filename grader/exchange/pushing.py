@@ -1,0 +1,204 @@
+"""Makes a course agree with its folder. This deletes nothing, and moves no score."""
+
+import contextlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from sqlalchemy.orm import Session
+
+from grader.courses import settings
+from grader.courses.assignments import (
+    Assigned,
+    adopt,
+    assignment_in,
+    assignments_of,
+    create_course,
+    create_draft,
+    find_course,
+    has_grades,
+)
+from grader.courses.local_exercises import LocalExercise, admit
+from grader.courses.sets import add_part, find_or_create_set
+from grader.courses.settings import AssignmentSettings
+from grader.errors import ExerciseError, InputError
+from grader.exchange.course_file import COURSE_FILE, CoursePlan, PlannedAssignment
+from grader.regrading import lifecycle
+from grader.store.database import Database
+from grader.store.locks import lock_roster, locked
+from grader.store.models import Assignment, Course, Regrade
+from grader.store.sets import parts_of
+from grader.text import count, one_line
+
+Folders = Mapping[str, Mapping[str, Path]]  # by assignment, and then by the name in its set
+
+
+@dataclass
+class PushReport:
+    changes: list[str] = field(default_factory=list)
+    left: list[str] = field(default_factory=list)  # what still differs, and is for a person to do
+    unlisted: list[str] = field(default_factory=list)
+    regrades: list[Regrade] = field(default_factory=list)
+
+
+@contextlib.contextmanager
+def about(place: str) -> Iterator[None]:
+    """With 80 exercises, a refusal must say which it is about."""
+    try:
+        yield
+    except (InputError, ExerciseError) as error:
+        raise InputError(f"nothing was changed, because of {place}: {error}") from None
+
+
+class _DryRunError(Exception):
+    """Takes the transaction back."""
+
+
+def push(
+    database: Database,
+    plan: CoursePlan,
+    folders: Folders,
+    prepared: Mapping[Path, LocalExercise],
+    accept_problems: bool,
+    dry_run: bool,
+) -> PushReport:
+    """All or nothing."""
+    with contextlib.suppress(_DryRunError), database.writing() as session:
+        pusher = _Pusher(session, prepared, accept_problems)
+        report = pusher.run(plan, folders)
+        if dry_run:
+            raise _DryRunError
+    for regrade in () if dry_run else report.regrades:
+        lifecycle.open_jobs(database, regrade)
+    return report
+
+
+class _Pusher:
+    def __init__(
+        self, session: Session, prepared: Mapping[Path, LocalExercise], accept_problems: bool
+    ) -> None:
+        self._session, self._prepared, self._accept_problems = session, prepared, accept_problems
+        self._report, self._listed = PushReport(), set[int]()
+
+    def run(self, plan: CoursePlan, folders: Folders) -> PushReport:
+        course = self._course(plan)
+        for slug, planned in plan.assignments.items():
+            with about(slug):
+                self._assignment(course, slug, planned, folders[slug])
+        for each in assignments_of(self._session, course.id):
+            if each.id not in self._listed and (each.parent_id or 0) in (0, *self._listed):
+                self._report.unlisted.append(each.slug)
+        return self._report
+
+    def _course(self, plan: CoursePlan) -> Course:
+        session = self._session
+        if not (course := find_course(session, plan.course)):
+            self._report.changes.append(f"{plan.course}: new course")
+            return create_course(
+                session, plan.course, plan.title or plan.course, plan.time_zone or "UTC"
+            )
+        lock_roster(session, course.id)
+        title, zone = plan.title or course.title, plan.time_zone or course.time_zone
+        everything = assignments_of(session, course.id)
+        if zone != course.time_zone and any(has_grades(session, each) for each in everything):
+            raise InputError(
+                f"nothing was changed: the course has grades and is in {course.time_zone}, so "
+                f"change that in its Settings first, or else in {COURSE_FILE}"
+            )
+        for old, new in ((course.title, title), (course.time_zone, zone)):
+            self._report.changes += [f"{course.slug}: {old} → {new}"] if old != new else []
+        settings.configure_course(session, course, title, ZoneInfo(zone), None)
+        return course
+
+    def _assignment(
+        self, course: Course, slug: str, planned: PlannedAssignment, folders: Mapping[str, Path]
+    ) -> None:
+        session, first = self._session, self._prepared[next(iter(folders.values()))]
+        found = assignment_in(session, course.id, slug)
+        title = planned.title or (slug if planned.exercises else _title_of(first))
+        title = planned.title or (found.title if found else title)
+        if planned.exercises:
+            owner = find_or_create_set(session, course, slug, title)
+            self._parts(owner, planned, folders, is_new=not found)
+        elif found and (found.is_set or found.parent_id):
+            raise InputError("it is a set or a part of one, so list the set's `exercises`")
+        else:
+            owner = locked(session, found or create_draft(session, course, slug, title))
+            self._exercise(owner, first)
+        opens_at, due_at, closes_at = planned.moments(ZoneInfo(course.time_zone))
+        is_published = owner.published if found else True
+        wanted = replace(
+            _for_an_exercise(planned, title),
+            published=is_published if planned.published is None else planned.published,
+            held=owner.held if planned.held is None else planned.held,
+            opens_at=opens_at,
+            due_at=due_at,
+            closes_at=closes_at,
+            late_penalty=planned.late_penalty,
+            weight=planned.weight,
+        )
+        self._configure(owner, wanted, is_new=not found)
+        if not found:
+            self._report.changes.append(f"{slug}: new, with {', '.join(folders)}")
+
+    def _parts(
+        self,
+        whole: Assignment,
+        planned: PlannedAssignment,
+        folders: Mapping[str, Path],
+        is_new: bool,
+    ) -> None:
+        session, listed = self._session, []
+        earlier = {part.slug: part for part in parts_of(session, whole)}
+        for name, folder in folders.items():
+            local, found = self._prepared[folder], earlier.get(f"{whole.slug}.{name}")
+            part = found or add_part(session, whole, name, _title_of(local))
+            with about(part.slug):
+                self._exercise(locked(session, part), local)
+            self._configure(part, _for_an_exercise(planned, _title_of(local)), is_new=not found)
+            if not found and not is_new:
+                points = count(local.exercise.manifest.max_score, "point")
+                self._report.changes.append(f"{part.slug}: new, and adds {points} to full marks")
+            listed.append(part)
+        kept = [part for part in listed if part.slug in earlier]
+        if kept != [part for part in earlier.values() if part in kept]:
+            self._report.changes.append(f"{whole.slug}: its exercises are in another order")
+        for position, part in enumerate(dict.fromkeys([*listed, *earlier.values()])):
+            part.position = position
+
+    def _exercise(self, assignment: Assignment, local: LocalExercise) -> None:
+        version = admit(self._session, assignment, local, self._accept_problems)
+        match adopt(self._session, assignment, version):
+            case Assigned.REPLACED:
+                self._report.changes.append(f"{assignment.slug}: a new version of its exercise")
+            case Assigned.IN_USE:
+                regrade = lifecycle.start(self._session, assignment, version, None, with_jobs=False)
+                self._report.regrades.append(regrade)
+                self._report.left.append(
+                    f"{assignment.slug}: it has submissions, so its new version is a regrade to "
+                    f"preview and apply: grader regrade show {regrade.id} --wait"
+                )
+
+    def _configure(self, assignment: Assignment, wanted: AssignmentSettings, is_new: bool) -> None:
+        self._listed.add(assignment.id)
+        if not is_new and (moved := settings.scores_moved_by(self._session, assignment, wanted)):
+            self._report.left.append(
+                f"{assignment.slug}: its settings stay as they are, because these would move "
+                f"{count(moved, 'score')}: {settings.changes_in_words(assignment, wanted)}. "
+                "To make that change, use its Settings page"
+            )
+            return
+        if not is_new and (words := settings.changes_in_words(assignment, wanted)):
+            self._report.changes.append(f"{assignment.slug}: {words}")
+        settings.configure(self._session, assignment, wanted, None)
+
+
+def _title_of(local: LocalExercise) -> str:
+    return one_line(local.exercise.title(), 200)
+
+
+def _for_an_exercise(planned: PlannedAssignment, title: str) -> AssignmentSettings:
+    return AssignmentSettings(
+        title, attempt_limit=planned.attempt_limit, policy=planned.policy, help_level=planned.help
+    )

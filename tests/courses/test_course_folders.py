@@ -1,0 +1,123 @@
+"""`grader push`, `pull` and `copy`, as a lecturer uses them."""
+
+from datetime import UTC, datetime
+
+import pytest
+from sqlalchemy import select
+
+from grader.errors import InputError
+from grader.exchange.course_file import read_plan
+from grader.store.database import Database
+from grader.store.models import Assignment
+from tests.support.samples import DOUBLE, NO_NEGATIVES, doubling, signed, write_exercise
+
+COURSE = """\
+course = "CS1"
+time_zone = "europe/brussels"
+
+[assignments.week1]
+title = 'A "first" week'
+due = 2199-10-15
+exercises = ["ex/one", "ex/Two more"]
+
+[assignments.exam]
+exercise = "ex/one"
+held = true
+attempt_limit = 2
+weight = 40
+"""
+
+
+@pytest.fixture
+def term(grader):
+    grader.env["GRADER_DATABASE_URL"] = f"sqlite:///{grader.folder}/term.db"
+    for name in ("one", "Two more"):
+        (grader.folder / "term/ex").mkdir(parents=True, exist_ok=True)
+        write_exercise(doubling(), grader.folder / "term/ex" / name)
+    grader.write("term/course.toml", COURSE)
+    return grader
+
+
+def stored(grader):
+    with Database(grader.env["GRADER_DATABASE_URL"]) as database, database.reading() as session:
+        return {f"{a.course.slug}/{a.slug}": a for a in session.scalars(select(Assignment))}
+
+
+def submit(grader, part, source):
+    grader.write("ann.py", source)
+    grader("submit", f"cs1/{part}", "ann.py", "--wait")
+
+
+@pytest.mark.slow
+def test_a_folder_becomes_a_course_and_comes_back(term):
+    assert "week1: new, with one, two-more" in term("push", "term", "--dry-run").stdout
+    assert stored(term) == {}
+    term("push", "term")
+    assert stored(term)["cs1/week1"].due_at == datetime(2199, 10, 15, 21, 59, tzinfo=UTC)
+    assert term("push", "term").stdout == "cs1 agrees with its folder already.\n"
+
+    submit(term, "week1.two-more", DOUBLE)
+    [total] = term.json("results", "cs1/week1")
+    assert (total["student"], total["score"], total["max_score"]) == ("ann", 10, 20)
+    assert "10/20" in term("results", "cs1/week1").stdout
+    assert "cs1/week1.one" in term.refusal("submit", "cs1/week1", "ann.py")
+
+    term("pull", "cs1", "again")
+    assert term("push", "again").stdout == "cs1 agrees with its folder already.\n"
+    assert "not empty" in term.refusal("pull", "cs1", "term")
+
+    term("copy", "cs1", "cs2", "--weeks", "4")
+    copied = stored(term)
+    assert copied["cs2/week1"].due_at == datetime(2199, 11, 12, 22, 59, tzinfo=UTC)
+    assert (copied["cs2/exam"].held, copied["cs2/exam"].attempt_limit) == (True, 2)
+    assert copied["cs2/week1.one"].round_id and term.json("results", "cs2/week1") == []
+
+
+@pytest.mark.slow
+def test_a_push_deletes_nothing_and_moves_no_score(term):
+    term("push", "term")
+    submit(term, "week1.one", NO_NEGATIVES)
+    write_exercise(signed(), term.folder / "term/ex/new")
+    (term.folder / "term/ex/one").rename(term.folder / "old")
+    (term.folder / "term/ex/new").rename(term.folder / "term/ex/one")
+    late = COURSE.replace("2199-10-15", "2020-01-01\nlate_penalty = 5")
+    term.write("term/course.toml", late.replace(', "ex/Two more"', ""))
+    printed = term("push", "term", code=1).stdout
+    for words in ("regrade show 1", "would move 1 score", "exam: a new version", "week1.two-more"):
+        assert words in printed
+    assert [(r["score"], r["max_score"]) for r in term.json("results", "cs1/week1")] == [(10, 20)]
+    assert "regrade show 1" in term("push", "term", code=1).stdout
+    term("regrade", "apply", "1")
+    assert term.json("results", "cs1/week1")[0]["score"] == 0
+
+
+@pytest.mark.slow
+def test_one_fault_leaves_everything_as_it_was(term):
+    term.write("term/course.toml", COURSE + "opens = 2030-01-02\ndue = 2030-01-01")
+    assert "because of exam" in term.refusal("push", "term")
+    assert stored(term) == {}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("due =", "deadline =", "no setting assignments.week1.deadline: there are title"),
+        ("2199-10-15", '"03/04/2030"', "week1.due: write it as in"),
+        ("2199-10-15", "1700000000", "week1.due"),
+        ("europe/brussels", "Ghent", "no time zone"),
+        ('exercise = "ex/one"', "", "either `exercises`"),
+        ("assignments.exam", "assignments.WEEK1", "differ only in capitals"),
+        ("weight = 40", "weight = nan", "exam.weight"),
+        ("weight = 40", "weight = ", "line 13"),
+    ],
+)
+def test_a_fault_in_the_file_is_named(tmp_path, old, new, words):
+    (tmp_path / "course.toml").write_text(COURSE.replace(old, new))
+    with pytest.raises(InputError, match=words):
+        read_plan(tmp_path)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_the_file_may_be_saved_by_any_editor(tmp_path, encoding):
+    (tmp_path / "course.toml").write_text(COURSE, encoding, newline="\r\n")
+    assert list(read_plan(tmp_path).assignments) == ["week1", "exam"]
