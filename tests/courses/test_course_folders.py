@@ -77,11 +77,13 @@ def test_a_folder_becomes_a_course_and_comes_back(term):
 def test_a_push_deletes_nothing_and_moves_no_score(term):
     term("push", "term")
     submit(term, "week1.one", NO_NEGATIVES)
+    term.write("ann.py", "def double(n): return n")
+    term("submit", "cs1/week1.one", "ann.py", "--wait", code=1)
     write_exercise(signed(), term.folder / "term/ex/new")
     (term.folder / "term/ex/one").rename(term.folder / "old")
     (term.folder / "term/ex/new").rename(term.folder / "term/ex/one")
-    late = COURSE.replace("2199-10-15", "2020-01-01\nlate_penalty = 5")
-    term.write("term/course.toml", late.replace(', "ex/Two more"', ""))
+    latest = COURSE.replace("due =", "policy = 'latest'\ndue =")
+    term.write("term/course.toml", latest.replace(', "ex/Two more"', ""))
     printed = term("push", "term", code=1).stdout
     for words in ("regrade show 1", "would move 1 score", "exam: a new version", "week1.two-more"):
         assert words in printed

@@ -10,7 +10,7 @@ import re
 import pytest
 from anyio.from_thread import start_blocking_portal
 from fastapi.testclient import TestClient
-from sqlalchemy import select, update
+from sqlalchemy import event, select, update
 from starlette.datastructures import State
 
 from grader.courses import submitting
@@ -55,6 +55,18 @@ ROSTERS = {
 
 def text_of(response):
     return " ".join(html.unescape(re.sub(r"<[^>]*>", "", response.text)).split())
+
+
+@contextlib.contextmanager
+def statements_of(site):
+    seen = []
+
+    def note(connection, cursor, statement, *_):
+        seen.append(statement)
+
+    event.listen(site.database.engine, "before_cursor_execute", note)
+    yield seen
+    event.remove(site.database.engine, "before_cursor_execute", note)
 
 
 @functools.cache

@@ -2,17 +2,20 @@
 
 import csv
 import io
+from dataclasses import replace
+from datetime import UTC, datetime
 
 import pytest
 from playwright.sync_api import expect
 
+from grader.courses.assignments import find_assignment, parse_address
+from grader.courses.settings import AssignmentSettings, scores_moved_by
 from grader.store.models import Assignment, Submission
 from tests.support.browser import CodeBox, audit
 from tests.support.samples import DOUBLE, NO_NEGATIVES, signed, zipped
 from tests.support.servers import eventually
 from tests.support.sets import ONE, TWO, WEEK, add_set
-from tests.support.site import COURSE, WRONG
-from tests.web.test_student_course import statements_of
+from tests.support.site import COURSE, WRONG, statements_of
 
 pytestmark = pytest.mark.slow
 
@@ -53,6 +56,18 @@ def test_one_total_reaches_the_student_the_staff_and_the_files(site):
     header, ann, _ = rows(site["ta"].get(f"{COURSE}/grades.csv"))
     assert header[3:] == ["double (of 10)", "week (of 20, counts as 40)", "total"]
     assert ann[3:] == ["", "12.5", "25"]
+
+
+def test_what_a_new_due_time_would_move_is_counted_and_not_done(lite):
+    add_set(lite)
+    for part in (ONE, TWO):
+        send(lite, "ann", part, DOUBLE)
+    strict = AssignmentSettings("W", due_at=datetime(2020, 1, 1, tzinfo=UTC), late_penalty=1)
+    with lite.database.writing() as session:
+        whole = find_assignment(session, parse_address("cs/week"), lock=True, or_set=True)
+        assert scores_moved_by(session, whole, strict) == 1
+        assert scores_moved_by(session, whole, replace(strict, late_penalty=0)) == 0
+    assert totals(lite)["ann"] == 20
 
 
 def test_the_sets_dates_and_extensions_hold_for_each_part(site):
@@ -173,7 +188,6 @@ def test_in_a_browser_a_solved_exercise_is_ticked_and_leads_on(lite, visit):
     eventually(lambda: lite.all(Submission.id))
     lite.grade()
     expect(page.locator(".way .is-solved")).to_contain_text("One")
-    page.screenshot(path="/tmp/scratch/way.png")
     audit(page)
     page.get_by_role("link", name="Next: Two").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("Two")

@@ -1,34 +1,19 @@
 """A student's course page, and what pages and API show of held results."""
 
-import contextlib
-
 import pytest
-from sqlalchemy import event
 
 from grader.courses.assignments import assign, find_course, parse_address
 from grader.people import privacy
 from grader.store.models import ReadComment
 from grader.store.read_marks import move_read_marks
 from tests.support.samples import DOUBLE
-from tests.support.site import API, COURSE, EXERCISE, WORK, WRONG
+from tests.support.site import API, COURSE, EXERCISE, WORK, WRONG, statements_of
 
 pytestmark = pytest.mark.slow
 
 
 def comment(site, attempt, text, work=WORK):
     site["ta"].form(f"{work}/students/{site.id('ann')}/comments", attempt=attempt, comment=text)
-
-
-@contextlib.contextmanager
-def statements_of(site):
-    seen = []
-
-    def note(connection, cursor, statement, *_):
-        seen.append(statement)
-
-    event.listen(site.database.engine, "before_cursor_execute", note)
-    yield seen
-    event.remove(site.database.engine, "before_cursor_execute", note)
 
 
 def test_a_comment_is_new_until_it_has_been_on_the_students_screen(site):
