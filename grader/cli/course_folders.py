@@ -27,14 +27,14 @@ def push(folder: Path, dry_run: bool, accept_problems: bool, no_sandbox: bool) -
     for slug, planned in plan.assignments.items():
         with pushing.about(slug):
             folders[slug] = folders_of(planned, folder)
-    distinct = dict.fromkeys(path for own in folders.values() for path in own.values())
     prepared: dict[Path, LocalExercise] = {}
-    with progress("Checking exercises", len(distinct)) as advance:
-        for path in distinct:
-            with pushing.about(str(path)):
-                prepared[path] = prepare_exercise(str(path), settings, no_sandbox)
-            advance()
     with Database(settings.database_url) as database:
+        in_use = pushing.in_use(database, plan, folders)
+        with progress("Checking exercises", len(in_use)) as advance:
+            for path, versions in in_use.items():
+                with pushing.about(str(path)):
+                    prepared[path] = prepare_exercise(str(path), settings, no_sandbox, versions)
+                advance()
         report = pushing.push(database, plan, folders, prepared, accept_problems, dry_run)
     if report.regrades and not dry_run:
         with Dispatcher(settings.broker_url) as dispatcher:

@@ -1,7 +1,8 @@
 """An assignment's settings and a course's. Each change goes into the audit trail."""
 
 import hashlib
-from dataclasses import dataclass, fields
+from collections.abc import Collection
+from dataclasses import dataclass, fields, replace
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 from zoneinfo import ZoneInfo
@@ -23,7 +24,7 @@ from grader.store.sets import OWNER_ID, locked_parts
 _DAY = timedelta(days=1)
 
 
-_MOVE_SCORES = {"due_at", "late_penalty", "policy"}
+MOVE_SCORES = {"due_at", "late_penalty", "policy"}
 _OF_AN_EXERCISE = {"attempt_limit", "policy", "help_level"}
 
 
@@ -65,14 +66,21 @@ def _changed(assignment: Assignment, new: AssignmentSettings) -> dict[str, objec
     return {n: getattr(new, n) for n in names if getattr(new, n) != getattr(assignment, n)}
 
 
-def changes_in_words(assignment: Assignment, new: AssignmentSettings) -> str:
-    zone, changed = ZoneInfo(assignment.course.time_zone), _changed(assignment, new)
+def changes_in_words(
+    assignment: Assignment, new: AssignmentSettings, only: Collection[str] = ()
+) -> str:
+    zone = ZoneInfo(assignment.course.time_zone)
+    changed = {n: v for n, v in _changed(assignment, new).items() if not only or n in only}
     return "; ".join(_in_words(n, getattr(assignment, n), v, zone) for n, v in changed.items())
+
+
+def moving_no_score(assignment: Assignment, new: AssignmentSettings) -> AssignmentSettings:
+    return replace(new, **{name: getattr(assignment, name) for name in MOVE_SCORES})
 
 
 def scores_moved_by(session: Session, assignment: Assignment, new: AssignmentSettings) -> int:
     """How many students' scores these settings would move. Hold the assignment's lock."""
-    tried = {n: value for n, value in _changed(assignment, new).items() if n in _MOVE_SCORES}
+    tried = {n: value for n, value in _changed(assignment, new).items() if n in MOVE_SCORES}
     if not tried:
         return 0
     graded = locked_parts(session, assignment) or [assignment]
@@ -120,7 +128,7 @@ def configure(
         )
     what = changes_in_words(assignment, new)
     what = what[0].upper() + what[1:]
-    movable = None if changed.keys() & _MOVE_SCORES else ()
+    movable = None if changed.keys() & MOVE_SCORES else ()
     with watching(session, assignment, actor_id, what, movable=movable):
         for name, value in changed.items():
             setattr(assignment, name, value)

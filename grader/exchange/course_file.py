@@ -1,5 +1,6 @@
 """Reads `course.toml`, which describes a course as a folder."""
 
+import re
 import tomllib
 from datetime import date, datetime, time
 from pathlib import Path
@@ -25,7 +26,9 @@ from grader.store.models import HelpLevel, Policy
 from grader.text import one_line, read_text
 
 COURSE_FILE = "course.toml"
-_MAX_BYTES, _MAX_ASSIGNMENTS = 2**20, 500
+_MAX_BYTES, _MAX_ASSIGNMENTS, _MAX_PROBLEMS = 2**20, 500, 5
+# TOML asks for seconds, and nobody gives a deadline any.
+_WITHOUT_SECONDS = re.compile(r"(?m)(= *\d{4}-\d\d-\d\d[T ]\d\d:\d\d)(?=[ \t]*(#|\r?$))")
 
 
 def _written_out(value: object) -> object:
@@ -51,12 +54,28 @@ _Title = Annotated[str, AfterValidator(lambda text: one_line(text, 200))]
 _Lower = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 
 
+class PlannedPart(BaseModel):
+    """An exercise of a set. What it leaves out, it has from the set's table."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    folder: str
+    name: str = ""
+    title: _Title = ""
+    attempt_limit: int | None = Field(None, ge=1, le=1000)
+    policy: Annotated[Policy, _Lower] | None = None
+    help: Annotated[HelpLevel, _Lower] | None = None
+
+
+_AsTable = BeforeValidator(lambda value: {"folder": value} if isinstance(value, str) else value)
+
+
 class PlannedAssignment(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
     title: _Title = ""
     exercise: str = ""
-    exercises: list[str] = Field([], max_length=MAX_PARTS)
+    exercises: list[Annotated[PlannedPart, _AsTable]] = Field([], max_length=MAX_PARTS)
     opens: _Moment = None
     due: _Moment = None
     closes: _Moment = None
@@ -64,8 +83,8 @@ class PlannedAssignment(BaseModel):
     attempt_limit: int | None = Field(None, ge=1, le=1000)
     policy: Annotated[Policy, _Lower] = Policy.BEST
     help: Annotated[HelpLevel, _Lower] = HelpLevel.EVERYTHING
+    # Staff set these during a term, so what the file leaves out stays as it is.
     weight: float | None = Field(None, ge=0, le=10_000)
-    # Staff switch these two during a term, so what the file leaves out stays as it is.
     published: bool | None = None
     held: bool | None = None
 
@@ -103,22 +122,32 @@ def read_plan(folder: Path) -> CoursePlan:
     if path.stat().st_size > _MAX_BYTES or (text := read_text(path.read_bytes())) is None:
         raise InputError(f"{path} is not text of at most 1 MiB")
     try:
-        plan = CoursePlan.model_validate(tomllib.loads(text))
+        plan = CoursePlan.model_validate(tomllib.loads(_WITHOUT_SECONDS.sub(r"\1:00", text)))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{COURSE_FILE}: {error}") from None
+        advice = ". Use straight quotes, and not curly ones" if re.search("= *[“”‘’]", text) else ""
+        raise InputError(f"{COURSE_FILE}: {error}{advice}") from None
     except ValidationError as error:
-        raise InputError(f"{COURSE_FILE}: {_in_words(error.errors()[0])}") from None
-    by_slug = {parse_slug(name): each for name, each in plan.assignments.items()}
+        problems = "; ".join(map(_in_words, error.errors()[:_MAX_PROBLEMS]))
+        raise InputError(f"{COURSE_FILE}: {problems}") from None
+    by_slug = {_short_name(name): each for name, each in plan.assignments.items()}
     if len(by_slug) < len(plan.assignments):
         raise InputError(f"{COURSE_FILE}: two assignments' names differ only in capitals")
-    plan.course, plan.assignments = parse_slug(plan.course), by_slug
+    plan.course, plan.assignments = _short_name(plan.course), by_slug
     return plan
+
+
+def _short_name(name: str) -> str:
+    try:
+        return parse_slug(name)
+    except InputError as error:
+        raise InputError(f"{COURSE_FILE}: “{one_line(name, 80)}” will not do: {error}") from None
 
 
 def _in_words(problem: Any) -> str:
     place = [str(part) for part in problem["loc"]]
     if problem["type"] == "extra_forbidden":
-        known = (PlannedAssignment if place[1:] else CoursePlan).model_fields
+        table = PlannedPart if place[3:] else PlannedAssignment if place[1:] else CoursePlan
+        known = table.model_fields
         return f"there is no setting {'.'.join(place)}: there are {', '.join(known)}"
     return f"{'.'.join(place[:3])}: {problem['msg'].removeprefix('Value error, ')}"
 
@@ -126,11 +155,11 @@ def _in_words(problem: Any) -> str:
 def folders_of(planned: PlannedAssignment, root: Path) -> dict[str, Path]:
     """Each exercise's folder, by the name that it has in its set."""
     found = {}
-    for name in planned.exercises or [planned.exercise]:
-        own = root / name.replace("\\", "/")
-        folder = built_in().get(name.lower()) if not own.exists() else None
+    for part in planned.exercises or [PlannedPart(folder=planned.exercise)]:
+        own = root / part.folder.replace("\\", "/")
+        folder = built_in().get(part.folder.lower()) if not own.exists() else None
         folder = folder or locate(str(own))
-        if (key := slug_from(folder.resolve().name)) in found:
-            raise InputError(f"two of its exercises are called {key}: rename one's folder")
+        if (key := parse_slug(part.name or slug_from(folder.resolve().name))) in found:
+            raise InputError(f"two of its exercises are called {key}: give one a `name`")
         found[key] = folder
     return found

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from grader.archives import read_zip
 from grader.courses import proofs
-from grader.courses.assignments import assignments_of
+from grader.courses.assignments import assignments_of, slug_from
 from grader.courses.sets import name_in_set
 from grader.exchange.course_file import COURSE_FILE, PlannedAssignment
 from grader.exercises.exercise import built_in, load_exercise
@@ -32,57 +32,70 @@ def pull(session: Session, course: Course) -> tuple[dict[str, bytes], list[str]]
         ]
         if not (parts := [part for part in parts if part.round_id]):
             continue
-        if len({(part.attempt_limit, part.policy, part.help_level) for part in parts}) > 1:
-            remarks.append(
-                f"the exercises of {owner.slug} differ in their attempts or help: the file has "
-                "those of the first, and a push gives them to all"
-            )
         names = [_add_exercise(session, part, files) for part in parts]
         lines += ["", f"[assignments.{_key(owner.slug)}]", *_lines(_table(owner, parts, names))]
     return {COURSE_FILE: "\n".join([*lines, ""]).encode()} | files, remarks
 
 
-def _add_exercise(session: Session, part: Assignment, files: dict[str, bytes]) -> str:
-    """Gives what the course's file calls it."""
+def _add_exercise(session: Session, part: Assignment, files: dict[str, bytes]) -> tuple[str, str]:
+    """Gives what the course's file calls it, and its own title."""
     exercise = exercise_of(session, part.round_id)
     assert exercise
     for name, folder in built_in().items():
         is_its_name = not part.parent_id or name == name_in_set(part)
         if is_its_name and load_exercise(folder).version == exercise.version:
-            return name
+            return name, exercise.title()
     check = proofs.check_of(session, part, exercise.version)
     samples = unpack(check.archive)[1] if check and check.archive else {}
     place = f"{part.owner.slug}/{name_in_set(part)}" if part.parent_id else part.slug
     for path, content in read_zip(pack(exercise, samples), ROOM).items():
         files[f"exercises/{place}/{path}"] = content
-    return f"exercises/{place}"
+    return f"exercises/{place}", exercise.title()
 
 
-def _table(owner: Assignment, parts: Sequence[Assignment], names: list[str]) -> dict[str, object]:
+def _table(
+    owner: Assignment, parts: Sequence[Assignment], names: list[tuple[str, str]]
+) -> dict[str, object]:
     zone = ZoneInfo(owner.course.time_zone)
     moments = {"opens": owner.opens_at, "due": owner.due_at, "closes": owner.closes_at}
+    own = [
+        {"attempt_limit": part.attempt_limit, "policy": part.policy, "help": part.help_level}
+        for part in parts
+    ]
+    shared = {key: value for key, value in own[0].items() if all(o[key] == value for o in own)}
+    listed: list[object] = []
+    for part, (folder, title), settings in zip(parts, names, own, strict=True):
+        apart = {key: value for key, value in settings.items() if key not in shared and value}
+        extras = {**({"title": part.title} if part.title != title else {}), **apart}
+        if slug_from(name := name_in_set(part)) != name:
+            extras["name"] = name
+        listed.append({"folder": folder, **extras} if extras else folder)
     values: dict[str, object] = {
         "title": owner.title,
         **{name: at and at.astimezone(zone) for name, at in moments.items()},
         "late_penalty": owner.late_penalty,
-        "attempt_limit": parts[0].attempt_limit,
-        "policy": parts[0].policy,
-        "help": parts[0].help_level,
+        **shared,
         "weight": owner.weight,
         "published": None if owner.published else False,
         "held": owner.held or None,
-        **({"exercises": names} if owner.is_set else {"exercise": names[0]}),
+        **({"exercises": listed} if owner.is_set else {"exercise": names[0][0]}),
     }
     known = PlannedAssignment.model_fields
     return {name: value for name, value in values.items() if value != known[name].default}
 
 
 def _lines(values: dict[str, object]) -> Iterator[str]:
-    for name, value in values.items():
-        if isinstance(value, datetime):
-            yield f"{name} = {value:%Y-%m-%dT%H:%M:%S}"
-        else:  # TOML writes these as JSON does
-            yield f"{name} = {json.dumps(value, ensure_ascii=False)}"
+    return (f"{name} = {_as_toml(value)}" for name, value in values.items())
+
+
+def _as_toml(value: object) -> str:
+    if isinstance(value, datetime):
+        return f"{value:%Y-%m-%dT%H:%M:%S}"
+    if isinstance(value, dict):
+        return f"{{ {', '.join(_lines(value))} }}"
+    if isinstance(value, list):
+        return "[\n" + "".join(f"    {_as_toml(item)},\n" for item in value) + "]"
+    return json.dumps(value, ensure_ascii=False)  # TOML writes the rest as JSON does
 
 
 def _key(slug: str) -> str:

@@ -2,10 +2,11 @@
 
 import contextlib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from grader.courses import settings
@@ -18,16 +19,18 @@ from grader.courses.assignments import (
     create_draft,
     find_course,
     has_grades,
+    submitters,
 )
 from grader.courses.local_exercises import LocalExercise, admit
-from grader.courses.sets import add_part, find_or_create_set
+from grader.courses.sets import add_part, find_or_create_set, name_in_set
 from grader.courses.settings import AssignmentSettings
 from grader.errors import ExerciseError, InputError
 from grader.exchange.course_file import COURSE_FILE, CoursePlan, PlannedAssignment
+from grader.feedback.catalogue import points as points_of
 from grader.regrading import lifecycle
 from grader.store.database import Database
 from grader.store.locks import lock_roster, locked
-from grader.store.models import Assignment, Course, Regrade
+from grader.store.models import Assignment, Course, Regrade, Round
 from grader.store.sets import parts_of
 from grader.text import count, one_line
 
@@ -49,6 +52,22 @@ def about(place: str) -> Iterator[None]:
         yield
     except (InputError, ExerciseError) as error:
         raise InputError(f"nothing was changed, because of {place}: {error}") from None
+
+
+def in_use(database: Database, plan: CoursePlan, folders: Folders) -> dict[Path, set[str | None]]:
+    """For each folder, the versions that its assignments have now. Those need no new proof."""
+    query = select(Assignment.slug, Round.exercise_hash).join(
+        Round, Round.id == Assignment.round_id
+    )
+    query = query.join(Course, Course.id == Assignment.course_id).where(Course.slug == plan.course)
+    with database.reading() as session:
+        versions = dict(session.execute(query).all())
+    found: dict[Path, set[str | None]] = {}
+    for slug, own in folders.items():
+        for name, path in own.items():
+            place = f"{slug}.{name}" if plan.assignments[slug].exercises else slug
+            found.setdefault(path, set()).add(versions.get(place))
+    return found
 
 
 class _DryRunError(Exception):
@@ -128,15 +147,18 @@ class _Pusher:
             self._exercise(owner, first)
         opens_at, due_at, closes_at = planned.moments(ZoneInfo(course.time_zone))
         is_published = owner.published if found else True
-        wanted = replace(
-            _for_an_exercise(planned, title),
+        wanted = AssignmentSettings(
+            title,
+            attempt_limit=planned.attempt_limit,
+            policy=planned.policy,
+            help_level=planned.help,
             published=is_published if planned.published is None else planned.published,
             held=owner.held if planned.held is None else planned.held,
             opens_at=opens_at,
             due_at=due_at,
             closes_at=closes_at,
             late_penalty=planned.late_penalty,
-            weight=planned.weight,
+            weight=owner.weight if planned.weight is None else planned.weight,
         )
         self._configure(owner, wanted, is_new=not found)
         if not found:
@@ -150,21 +172,49 @@ class _Pusher:
         is_new: bool,
     ) -> None:
         session, listed = self._session, []
-        earlier = {part.slug: part for part in parts_of(session, whole)}
-        for name, folder in folders.items():
-            local, found = self._prepared[folder], earlier.get(f"{whole.slug}.{name}")
-            part = found or add_part(session, whole, name, _title_of(local))
+        earlier = {name_in_set(part): part for part in parts_of(session, whole)}
+        dropped = [
+            n for n, part in earlier.items() if n not in folders and has_grades(session, part)
+        ]
+        for (name, folder), own in zip(folders.items(), planned.exercises, strict=True):
+            local, found = self._prepared[folder], earlier.get(name)
+            if not found and dropped:
+                self._report.left.append(
+                    f"{whole.slug}.{name}: not added, as it may be {dropped[0]} renamed, which has "
+                    f'grades. If so, write {{ folder = "{own.folder}", name = "{dropped[0]}" }}. '
+                    f"If not, keep {dropped[0]} in the file, or delete it on its Settings page"
+                )
+                continue
+            part = found or self._new_part(whole, name, local, is_new)
             with about(part.slug):
                 self._exercise(locked(session, part), local)
-            self._configure(part, _for_an_exercise(planned, _title_of(local)), is_new=not found)
-            if not found and not is_new:
-                points = count(local.exercise.manifest.max_score, "point")
-                self._report.changes.append(f"{part.slug}: new, and adds {points} to full marks")
+            wanted = AssignmentSettings(
+                own.title or _title_of(local),
+                attempt_limit=own.attempt_limit or planned.attempt_limit,
+                policy=own.policy or planned.policy,
+                help_level=own.help or planned.help,
+            )
+            self._configure(part, wanted, is_new=not found)
             listed.append(part)
-        kept = [part for part in listed if part.slug in earlier]
-        if kept != [part for part in earlier.values() if part in kept]:
+        self._order(whole, listed)
+
+    def _new_part(
+        self, whole: Assignment, name: str, local: LocalExercise, in_new_set: bool
+    ) -> Assignment:
+        if not in_new_set:
+            points = count(points_of(local.exercise.manifest.max_score), "point")
+            words = f"{whole.slug}.{name}: new, and adds {points} to full marks"
+            if scored := submitters(self._session, whole.course_id).get(whole.id):
+                words += f", so the percentage falls for {count(scored, 'student')} for now"
+            self._report.changes.append(words)
+        return add_part(self._session, whole, name, _title_of(local))
+
+    def _order(self, whole: Assignment, listed: list[Assignment]) -> None:
+        """The listed take each other's places, and the rest keep theirs."""
+        places = sorted(part.position for part in listed)
+        if places != [part.position for part in listed]:
             self._report.changes.append(f"{whole.slug}: its exercises are in another order")
-        for position, part in enumerate(dict.fromkeys([*listed, *earlier.values()])):
+        for part, position in zip(listed, places, strict=True):
             part.position = position
 
     def _exercise(self, assignment: Assignment, local: LocalExercise) -> None:
@@ -183,12 +233,13 @@ class _Pusher:
     def _configure(self, assignment: Assignment, wanted: AssignmentSettings, is_new: bool) -> None:
         self._listed.add(assignment.id)
         if not is_new and (moved := settings.scores_moved_by(self._session, assignment, wanted)):
+            kept = settings.moving_no_score(assignment, wanted)
+            rest = settings.changes_in_words(assignment, wanted, only=settings.MOVE_SCORES)
             self._report.left.append(
-                f"{assignment.slug}: its settings stay as they are, because these would move "
-                f"{count(moved, 'score')}: {settings.changes_in_words(assignment, wanted)}. "
-                "To make that change, use its Settings page"
+                f"{assignment.slug}: this would move {count(moved, 'score')}, so make the change "
+                f"on its Settings page: {rest}"
             )
-            return
+            wanted = kept
         if not is_new and (words := settings.changes_in_words(assignment, wanted)):
             self._report.changes.append(f"{assignment.slug}: {words}")
         settings.configure(self._session, assignment, wanted, None)
@@ -196,9 +247,3 @@ class _Pusher:
 
 def _title_of(local: LocalExercise) -> str:
     return one_line(local.exercise.title(), 200)
-
-
-def _for_an_exercise(planned: PlannedAssignment, title: str) -> AssignmentSettings:
-    return AssignmentSettings(
-        title, attempt_limit=planned.attempt_limit, policy=planned.policy, help_level=planned.help
-    )

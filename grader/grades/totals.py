@@ -14,6 +14,8 @@ from grader.judging.verdict import Status
 from grader.store.models import Assignment
 from grader.store.sets import parts_of
 
+UNFINISHED = "unfinished"
+
 
 @dataclass(frozen=True)
 class Total(Standing):
@@ -26,8 +28,10 @@ class Total(Standing):
         statuses = {part.status for part in self.parts}
         if QUEUED in statuses:
             return QUEUED
-        if statuses <= {NOT_SUBMITTED}:
-            return NOT_SUBMITTED
+        if self.score is None:
+            return Status.GRADER_ERROR.value if Status.GRADER_ERROR in statuses else NOT_SUBMITTED
+        if NOT_SUBMITTED in statuses:
+            return UNFINISHED
         return Status.CORRECT.value if statuses == {Status.CORRECT} else Status.WRONG.value
 
 

@@ -77,20 +77,36 @@ def test_a_folder_becomes_a_course_and_comes_back(term):
 def test_a_push_deletes_nothing_and_moves_no_score(term):
     term("push", "term")
     submit(term, "week1.one", NO_NEGATIVES)
-    term.write("ann.py", "def double(n): return n")
-    term("submit", "cs1/week1.one", "ann.py", "--wait", code=1)
+    submit(term, "week1.one", "def double(n): return n")
     write_exercise(signed(), term.folder / "term/ex/new")
     (term.folder / "term/ex/one").rename(term.folder / "old")
     (term.folder / "term/ex/new").rename(term.folder / "term/ex/one")
-    latest = COURSE.replace("due =", "policy = 'latest'\ndue =")
+    latest = COURSE.replace("due =", "policy = 'latest'\nheld = true\ndue =")
     term.write("term/course.toml", latest.replace(', "ex/Two more"', ""))
     printed = term("push", "term", code=1).stdout
     for words in ("regrade show 1", "would move 1 score", "exam: a new version", "week1.two-more"):
         assert words in printed
     assert [(r["score"], r["max_score"]) for r in term.json("results", "cs1/week1")] == [(10, 20)]
+    assert stored(term)["cs1/week1"].held and stored(term)["cs1/week1.two-more"].position == 1
     assert "regrade show 1" in term("push", "term", code=1).stdout
     term("regrade", "apply", "1")
     assert term.json("results", "cs1/week1")[0]["score"] == 0
+
+
+@pytest.mark.slow
+def test_a_renamed_folder_is_not_added_beside_its_grades(term):
+    term("push", "term")
+    submit(term, "week1.one", DOUBLE)
+    (term.folder / "term/ex/one").rename(term.folder / "term/ex/first")
+    renamed = COURSE.replace("ex/one", "ex/first")
+    term.write("term/course.toml", renamed)
+    assert 'name = "one"' in term("push", "term", code=1).stdout
+    own = '[{ folder = "ex/first", name = "one", title = "Mine", attempt_limit = 3 }'
+    term.write("term/course.toml", renamed.replace('["ex/first"', own))
+    assert "week1.one: title: Test → Mine; attempt limit: none → 3" in term("push", "term").stdout
+    assert [(r["score"], r["max_score"]) for r in term.json("results", "cs1/week1")] == [(10, 20)]
+    term("pull", "cs1", "again")
+    assert term("push", "again").stdout == "cs1 agrees with its folder already.\n"
 
 
 @pytest.mark.slow
@@ -109,6 +125,8 @@ def test_one_fault_leaves_everything_as_it_was(term):
         ("europe/brussels", "Ghent", "no time zone"),
         ('exercise = "ex/one"', "", "either `exercises`"),
         ("assignments.exam", "assignments.WEEK1", "differ only in capitals"),
+        ("'A \"first\" week'", "“Week”", "straight quotes"),
+        ("assignments.exam", 'assignments."The exam"', "“The exam” will not do"),
         ("weight = 40", "weight = nan", "exam.weight"),
         ("weight = 40", "weight = ", "line 13"),
     ],
@@ -121,5 +139,7 @@ def test_a_fault_in_the_file_is_named(tmp_path, old, new, words):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_the_file_may_be_saved_by_any_editor(tmp_path, encoding):
-    (tmp_path / "course.toml").write_text(COURSE, encoding, newline="\r\n")
+    (tmp_path / "course.toml").write_text(
+        COURSE.replace("10-15", "10-15 12:30"), encoding, newline="\r\n"
+    )
     assert list(read_plan(tmp_path).assignments) == ["week1", "exam"]

@@ -69,7 +69,9 @@ def test_the_dialogue_is_the_shortest_and_fails_under_plain_python(summing):
                   > x: -1
                     Sum: 1
                          ^ first difference"""
-    assert dedent(shown) in dedent(terminal(verdict).partition("first difference\n")[2])
+    dialogue, explanation = terminal(verdict).partition("first difference\n")[2].split("\n\n")
+    assert dedent(shown) in dedent(dialogue.rpartition("\n")[0])
+    assert "too high" in explanation
     assert Verdict.from_data(verdict.to_data()) == verdict
 
 

@@ -86,7 +86,7 @@ def test_a_failing_line_is_marked_while_the_text_is_that_attempts(built, lite, v
     expect(box.textarea).to_have_value(CRASHING)
     box.control.press("#")
     expect(marked).to_have_count(0)
-    box.control.press("Control+z")
+    box.control.press("Backspace")  # undo would take along what was typed just before
     expect(marked).to_have_count(1)
     page.reload()
     expect(marked).to_have_text(["return n * two"])

@@ -82,8 +82,9 @@ def test_the_sets_dates_and_extensions_hold_for_each_part(site):
     site["prof"].form(f"{ONE}/students/{site.id('bob')}/extension", extra_attempts="2")
     assert "0 of 3 used" in site["bob"].read(TWO)
     configure(site, opening_time="2199-01-01T00:00")
-    assert "Second" not in site["bob"].read(WEEK) + site["bob"].read(ONE)
-    assert "Write these" not in site["bob"].read(TWO)
+    assert "Second" not in site["bob"].read(WEEK) + site["ann"].read(ONE)
+    assert "Write these" not in site["ann"].read(ONE)
+    site["bob"].read(TWO, 404)
     listed = site.program().get(f"/api/v1{COURSE}/assignments").json()["assignments"]
     assert [(a["name"], a["set"], a["held"], bool(a["opens_at"])) for a in listed[1:]] == [
         ("week.one", "week", False, True),
@@ -189,5 +190,5 @@ def test_in_a_browser_a_solved_exercise_is_ticked_and_leads_on(lite, visit):
     lite.grade()
     expect(page.locator(".way .is-solved")).to_contain_text("One")
     audit(page)
-    page.get_by_role("link", name="Next: Two").click()
+    page.locator("#outcome").get_by_role("link", name="Next: Two").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("Two")

@@ -169,4 +169,7 @@ def delete_assignment(visit: Instructor) -> Response:
     if not named or named.slug != slug:
         raise InputError(f"nothing was deleted: to confirm, type its short name, {slug}")
     deletion.delete_assignment(visit.service.database, visit.assignment, visit.person_id)
-    return redirect(visit, visit.url("course"), f"{visit.assignment.title} is deleted.")
+    back = visit.url("course")
+    if visit.assignment.parent_id:
+        back = visit.url("class_overview", assignment=visit.assignment.owner.slug)
+    return redirect(visit, back, f"{visit.assignment.title} is deleted.")

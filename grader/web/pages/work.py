@@ -148,6 +148,8 @@ def work_page(
             so_far = so_far[: so_far.index(find_attempt(standing, submission_id)) + 1]
         shown = so_far[-1] if so_far else None
         obstacle = _obstacle(session, visit, standing, moment)
+        if assignment.parent_id and obstacle == "not_open" and not so_far and not visit.error:
+            raise HTTPException(404)  # the titles of an exam's questions tell what they are about
         exercise = _exercise_to_show(session, visit, obstacle)
         listed = (
             exercise.manifest.submission if exercise else listed_files(session, assignment.round_id)
