@@ -26,6 +26,7 @@ from grader.judging.verdict import FunctionVerdict, Status
 from grader.sandbox.launcher import Sandbox
 
 _EXPLAINING = ("diagnose", "more_telling", "near_case")
+_ROUNDS = 5
 
 
 @dataclass
@@ -72,13 +73,13 @@ def measure(judge: Judge, data: bytes, tally: Tally) -> None:
     if judge.judge(data).status is not Status.WRONG:  # this also fills what a worker keeps
         return
     rounds = []
-    for _ in range(3):
+    for _ in range(_ROUNDS):
         with stopwatch() as seconds:
             verdict = judge.judge(data)
-        rounds.append(sum(seconds))
+        rounds.append(sum(seconds) / bare_start(1))
     unit = bare_start()
     failing = [each for each in verdict.functions if not each.status.earns_points]
-    tally.explaining.append(median(rounds) / unit)
+    tally.explaining.append(median(rounds))
     tally.told.append(all(map(is_told, failing)))
     found = []
     for function in failing:

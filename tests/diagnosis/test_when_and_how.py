@@ -15,6 +15,7 @@ from grader.judging.verdict import Message
 from grader.language import Language
 from tests.support.faulty import ADDS, EVENS, LEAP, PEEKS, POSITION, STRICT
 from tests.support.kinds import STACK_SOURCE
+from tests.support.samples import exercise_of
 
 
 @pytest.fixture
@@ -135,3 +136,17 @@ def test_programs_and_classes_are_explained_too(judged):
 
 def test_a_right_function_has_no_diagnosis(judged):
     assert judged("evens", EVENS).diagnosis is None
+
+
+def test_nothing_is_said_that_the_shown_call_belies(judge_for):
+    cases = """
+        @cases("clip")
+        def some(rng): return [*range(-40, -20), *range(100, 140)]
+
+        @valid("clip")
+        def any_number(n): return True
+    """
+    judge = judge_for(exercise_of("[functions.clip]\npoints = 1", "def clip(n): return n", cases))
+    [function] = judge("def clip(n): return n + 1 if n >= 100 else 7 if n >= 0 else n").functions
+    assert function.counterexample.got == "7"
+    assert not function.diagnosis or not function.diagnosis.how

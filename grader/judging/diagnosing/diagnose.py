@@ -8,7 +8,8 @@ from typing import Any
 from grader.exercises.rules import Kind
 from grader.judging.counterexample import Failure, failure_at
 from grader.judging.diagnosing.errors import explain_exception
-from grader.judging.diagnosing.how import OutputLines, Wrong, how
+from grader.judging.diagnosing.how import OutputLines, Wrong, how, is_true_of
+from grader.judging.diagnosing.inputs import holds_for
 from grader.judging.diagnosing.when import when
 from grader.judging.faults import Fault
 from grader.judging.function_run import Subject
@@ -30,7 +31,7 @@ def diagnose(
         return None
     found = Diagnosis()
     if marks and marks.is_complete:
-        found = Diagnosis(_when(subject, marks))
+        found = Diagnosis(_when(subject, shown, marks))
     if isinstance(shown.got, Raised) and shown.fault is Fault.ANSWER:
         if not has_hint and not isinstance(shown.expected, Raised):
             meaning, values = explain_exception(
@@ -51,10 +52,13 @@ def _own_names(subject: Subject) -> dict[str, str]:
     return {name: own for name, own in pairs if own.isidentifier()}
 
 
-def _when(subject: Subject, marks: Marks) -> When | None:
+def _when(subject: Subject, shown: Failure, marks: Marks) -> When | None:
     survey = subject.task.survey
     failing = survey.mask_of(marks.faults)
     if not (found := when(survey.traits, failing, survey.everything & ~failing)):
+        return None
+    # Shrinking may have found a failure beyond the visible cases, which must not belie this.
+    if not holds_for(found.test, shown.case, subject.task.suite.parameters):
         return None
     names = _own_names(subject)
 
@@ -78,6 +82,9 @@ def _how(subject: Subject, shown: Failure, marks: Marks) -> Message | None:
         if fault is shown.fault and not marks.answer(index).startswith('["x"')
     ]
     found = how(_wrong_answers(subject, marks, alike), task.survey.mask_of(alike).bit_count())
+    own = _as_wrong(shown, {})
+    if found and own and found.id != "returns_argument" and not is_true_of(found, own):
+        return None
     if found and found.id == "same_wrong_answer" and len(alike) == len(marks.batch):
         return replace(found, id="always_same_answer")
     if found and found.values.get("got") == "''" and shown.fault is Fault.OUTPUT:
@@ -100,16 +107,21 @@ def _wrong_answers(subject: Subject, marks: Marks, indices: list[int]) -> Iterat
         if key in seen:
             continue
         seen.add(key)
-        failure = failure_at(marks, index)
-        if isinstance(failure.got, Raised) and failure.fault is Fault.ANSWER:
-            continue
-        expected, got = failure.expected, failure.got
-        if failure.fault is Fault.OUTPUT:
-            expected, got = _as_values(failure.expected_seen.printed, failure.seen.printed)
         arguments = {names[n]: value for n, value in survey.arguments(index).items() if n in names}
-        if isinstance(expected, Raised | Opaque) or isinstance(got, Opaque):
-            expected = got = object()  # which shares no relation with any other
-        yield Wrong(expected, got, arguments)
+        if wrong := _as_wrong(failure_at(marks, index), arguments):
+            yield wrong
+
+
+def _as_wrong(failure: Failure, arguments: dict[str, Any]) -> Wrong | None:
+    """An exception is no answer."""
+    expected, got = failure.expected, failure.got
+    if failure.fault is Fault.OUTPUT:
+        expected, got = _as_values(failure.expected_seen.printed, failure.seen.printed)
+    elif isinstance(got, Raised):
+        return None
+    if isinstance(expected, Raised | Opaque) or isinstance(got, Opaque):
+        expected = got = object()  # which shares no relation with any other
+    return Wrong(expected, got, arguments)
 
 
 def _as_values(expected: str, got: str) -> tuple[Any, Any]:

@@ -4,16 +4,16 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, tee
 from typing import Any, NamedTuple
 
 from grader.exercises.display import show
 from grader.judging.verdict import Message
 
 _SHOWN = 60
+_GROUPS = 4  # that `_relations` gives
 _PARTS_OF_A_PAIR = 2  # of which the length is no news
 _LEAST_DIFFERENT, _LEAST_FOR_A_TENDENCY = 3, 8
-_CONSTANTS = ("same_confusion", "same_wrong_answer", "same_right_answer", "confused")
 _OF_LINES = {
     "last_missing": "lines_last_missing",
     "first_missing": "lines_first_missing",
@@ -45,42 +45,53 @@ class Relation(NamedTuple):
 
 def how(answers: Iterable[Wrong], cases: int) -> Message | None:
     """`answers` are all the different pairs, from that many failing `cases`. Read them lazily."""
-    shared: list[Relation] | None = None
-    count = 0
-    for count, wrong in enumerate(answers, 1):  # noqa: B007
-        # Writing the answers out takes longest, and is soon of no more use.
-        with_constants = shared is None or any(each.id in _CONSTANTS for each in shared)
-        own = list(_relations(wrong, with_constants))
-        if not (shared := own if shared is None else [each for each in shared if each in own]):
-            return None
-    for relation in shared or ():
-        if (count if relation.least else cases) >= (relation.least or _LEAST_DIFFERENT):
-            return Message(relation.id, dict(relation.values))
+    for group, own in enumerate(tee(map(_relations, answers), _GROUPS)):
+        shared, count = _shared(each[group] for each in own)
+        for relation in shared:
+            if (count if relation.least else cases) >= (relation.least or _LEAST_DIFFERENT):
+                return Message(relation.id, dict(relation.values))
     return None
 
 
-def _relations(wrong: Wrong, with_constants: bool = True) -> Iterator[Relation]:
-    """The most telling first."""
+def is_true_of(said: Message, wrong: Wrong) -> bool:
+    own = chain(*_relations(wrong))
+    return any((each.id, dict(each.values)) == (said.id, said.values) for each in own)
+
+
+def _shared(by_answer: Iterable[Iterator[Relation]]) -> tuple[list[Relation], int]:
+    """With the number of answers. It reads no further once nothing is shared."""
+    shared: list[Relation] = []
+    count = 0
+    for count, own in enumerate(map(list, by_answer), 1):
+        if not (shared := own if count == 1 else [each for each in shared if each in own]):
+            break
+    return shared, count
+
+
+def _relations(wrong: Wrong) -> list[Iterator[Relation]]:
+    """In groups that are worked out only when they are read. The most telling come first."""
     expected, got = wrong.expected, wrong.got
-    for name, argument in wrong.arguments.items():
-        if type(argument) is type(got) and argument == got:
-            yield Relation("returns_argument", (("name", name),))
+    unchanged = (
+        Relation("returns_argument", (("name", name),))
+        for name, argument in wrong.arguments.items()
+        if type(argument) is type(got) and argument == got
+    )
     if _is_number(expected) and _is_number(got):
         exact, tendencies = _of_numbers(expected, got), _of_sizes(expected, got)
     elif isinstance(expected, str) and isinstance(got, str):
         exact, tendencies = _of_texts(expected, got), _of_parts(expected, got, "letters")
     elif isinstance(expected, OutputLines):
         both = chain(_of_sequences(expected, got), _of_parts(expected, got, "items"))
-        yield from (r._replace(id=_OF_LINES[r.id]) for r in both if r.id in _OF_LINES)
-        return
+        of_lines = (r._replace(id=_OF_LINES[r.id]) for r in both if r.id in _OF_LINES)
+        return [iter(()), of_lines, iter(()), iter(())]
     elif isinstance(expected, list | tuple) and isinstance(got, list | tuple):
         exact, tendencies = _of_sequences([*expected], [*got]), _of_parts(expected, got, "items")
     else:
         exact, tendencies = _of_collections(expected, got), iter(())
-    yield from chain(exact, _constants(expected, got) if with_constants else (), tendencies)
+    return [unchanged, exact, _constants(expected, got), tendencies]
 
 
-def _constants(expected: Any, got: Any) -> list[Relation]:
+def _constants(expected: Any, got: Any) -> Iterator[Relation]:
     answers = (("got", show(got, _SHOWN)), ("expected", show(expected, _SHOWN)))
     are_whole = not any(text.endswith("…") for _, text in answers)
     # These need no different answers, but only several cases.
@@ -91,7 +102,7 @@ def _constants(expected: Any, got: Any) -> list[Relation]:
     ]
     pair = tuple(zip(("one", "other"), sorted(text for _, text in answers), strict=True))
     constants.append(Relation("confused", pair, least=2))
-    return constants if are_whole else []
+    yield from constants if are_whole else ()
 
 
 def _is_number(value: object) -> bool:

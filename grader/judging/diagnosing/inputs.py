@@ -36,6 +36,23 @@ def inputs_of(cases: Sequence[Case], parameters: Sequence[str]) -> list[Input]:
     ]
 
 
+def holds_for(test: str, case: Case, parameters: Sequence[str]) -> bool:
+    """`test` is a trait's, and so is made of our own templates."""
+    decoded = decode(case.arguments)
+    script = Script.from_data(decoded) if case.is_script else None
+    names: dict[str, Any] = {}
+    if script and script.is_program:
+        names = {"stdin": script.text}
+    elif script:
+        names = {STEPS: [step.member for step in script.steps if step.member]}
+    if not script or script.is_one_call:
+        names |= _by_name(decoded, parameters)
+    try:
+        return bool(eval(test, names))
+    except (TypeError, ValueError, LookupError, ArithmeticError, NameError, AttributeError):
+        return False
+
+
 def _by_name(case: Any, parameters: Sequence[str]) -> dict[str, Any]:
     if isinstance(case, tuple):
         return dict(zip(parameters, case, strict=False))
