@@ -51,8 +51,10 @@ def show(assignment: str, student: str | None, as_json: bool, language: Language
 
 def _totals(session: Session, whole: Assignment, student: str | None) -> list[Json]:
     """Of those who have submitted to a part of the set, or have an override in one."""
-    members, parts = students(session, whole.course_id), parts_of(session, whole)
-    if student is not None:
+    parts = parts_of(session, whole)
+    if student is None:
+        members = students(session, whole.course_id)
+    else:
         members = list(page_or_one(session, whole.course_id, student, 0, 1))
     graded = grades_in(session, [whole, *parts], None)
     found = graded[whole.id].of

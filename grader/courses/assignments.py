@@ -162,6 +162,11 @@ def assignments_of(session: Session, course_id: int) -> Sequence[Assignment]:
     return sorted(found, key=lambda a: (ranks[a.parent_id or a.id], not a.is_set, a.position))
 
 
+def owners_in(session: Session, course_id: int) -> list[Assignment]:
+    """The sets, and the assignments that are in none."""
+    return [each for each in assignments_of(session, course_id) if not each.parent_id]
+
+
 def find_course(session: Session, slug: str) -> Course | None:
     return session.scalar(select(Course).filter_by(slug=one_line(_folded(slug), 100)))
 

@@ -7,20 +7,20 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from grader.courses import uploads
-from grader.courses.assignments import assignments_of, create_course, create_draft
+from grader.courses.assignments import create_course, create_draft, owners_in
 from grader.courses.sets import add_part, name_in_set
+from grader.courses.settings import OF_AN_EXERCISE
 from grader.grades import audit
 from grader.store.models import Assignment, AuditEntry, Course
 from grader.store.sets import parts_of
 from grader.store.versions import exercise_of
 
-_OF_AN_EXERCISE = ("attempt_limit", "policy", "help_level")
 _OF_AN_OWNER = ("held", "late_penalty", "weight")  # dates belong to one term
 _DATES = ("opens_at", "due_at", "closes_at")
 
 
 def copy_settings(original: Assignment, copy: Assignment) -> None:
-    for name in (*_OF_AN_EXERCISE, *_OF_AN_OWNER):
+    for name in (*OF_AN_EXERCISE, *_OF_AN_OWNER):
         setattr(copy, name, getattr(original, name))
 
 
@@ -47,7 +47,7 @@ def copy_course(
 
     holds = select(AuditEntry.assignment_id).filter_by(course_id=original.id, person_id=None)
     were_held = set(session.scalars(holds.where(AuditEntry.what.icontains(audit.HELD_BACK))))
-    for old in (each for each in assignments_of(session, original.id) if not each.parent_id):
+    for old in owners_in(session, original.id):
         new = create_draft(session, course, old.slug, old.title)
         copy_settings(old, new)
         new.published = old.published

@@ -11,7 +11,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from grader.courses import proofs
-from grader.courses.assignments import assignments_of
+from grader.courses.assignments import owners_in
 from grader.errors import InputError
 from grader.grades import audit
 from grader.grades.standings import standings_in
@@ -25,7 +25,7 @@ _DAY = timedelta(days=1)
 
 
 MOVE_SCORES = {"due_at", "late_penalty", "policy"}
-_OF_AN_EXERCISE = {"attempt_limit", "policy", "help_level"}
+OF_AN_EXERCISE = {"attempt_limit", "policy", "help_level"}
 
 
 @dataclass(frozen=True)
@@ -60,9 +60,9 @@ def _changed(assignment: Assignment, new: AssignmentSettings) -> dict[str, objec
     """A set has no attempts of its own, and a part no dates."""
     names = [field.name for field in fields(new)]
     if assignment.is_set:
-        names = [name for name in names if name not in _OF_AN_EXERCISE]
+        names = [name for name in names if name not in OF_AN_EXERCISE]
     elif assignment.parent_id:
-        names = [name for name in names if name in ("title", *_OF_AN_EXERCISE)]
+        names = [name for name in names if name in ("title", *OF_AN_EXERCISE)]
     return {n: getattr(new, n) for n in names if getattr(new, n) != getattr(assignment, n)}
 
 
@@ -164,7 +164,7 @@ def configure_course(
     if zone.key == old:
         return
     what = f"Time zone: {old} → {zone.key}"
-    for assignment in (each for each in assignments_of(session, course.id) if not each.parent_id):
+    for assignment in owners_in(session, course.id):
         assignment, course.time_zone = locked(session, assignment), old
         movable = _late_across_a_clock_change(session, assignment, ZoneInfo(old), zone)
         with watching(session, assignment, actor_id, what, movable=movable):

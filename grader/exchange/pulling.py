@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from grader.archives import read_zip
 from grader.courses import proofs
-from grader.courses.assignments import assignments_of, slug_from
+from grader.courses.assignments import owners_in, slug_from
 from grader.courses.sets import name_in_set
 from grader.exchange.course_file import COURSE_FILE, PlannedAssignment
 from grader.exercises.exercise import built_in, load_exercise
@@ -25,7 +25,7 @@ def pull(session: Session, course: Course) -> tuple[dict[str, bytes], list[str]]
     lines = list(
         _lines({"course": course.slug, "title": course.title, "time_zone": course.time_zone})
     )
-    for owner in (each for each in assignments_of(session, course.id) if not each.parent_id):
+    for owner in owners_in(session, course.id):
         parts = parts_of(session, owner) if owner.is_set else [owner]
         remarks += [
             f"{p.slug} is left out: it has no exercise yet" for p in parts if not p.round_id

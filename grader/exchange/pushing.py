@@ -135,8 +135,8 @@ class _Pusher:
     ) -> None:
         session, first = self._session, self._prepared[next(iter(folders.values()))]
         found = assignment_in(session, course.id, slug)
-        title = planned.title or (slug if planned.exercises else _title_of(first))
-        title = planned.title or (found.title if found else title)
+        title_if_new = slug if planned.exercises else _title_of(first)
+        title = planned.title or (found.title if found else title_if_new)
         if planned.exercises:
             owner = find_or_create_set(session, course, slug, title)
             self._parts(owner, planned, folders, is_new=not found)
@@ -233,13 +233,12 @@ class _Pusher:
     def _configure(self, assignment: Assignment, wanted: AssignmentSettings, is_new: bool) -> None:
         self._listed.add(assignment.id)
         if not is_new and (moved := settings.scores_moved_by(self._session, assignment, wanted)):
-            kept = settings.moving_no_score(assignment, wanted)
             rest = settings.changes_in_words(assignment, wanted, only=settings.MOVE_SCORES)
             self._report.left.append(
                 f"{assignment.slug}: this would move {count(moved, 'score')}, so make the change "
                 f"on its Settings page: {rest}"
             )
-            wanted = kept
+            wanted = settings.moving_no_score(assignment, wanted)
         if not is_new and (words := settings.changes_in_words(assignment, wanted)):
             self._report.changes.append(f"{assignment.slug}: {words}")
         settings.configure(self._session, assignment, wanted, None)

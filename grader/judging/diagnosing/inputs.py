@@ -26,7 +26,7 @@ def inputs_of(cases: Sequence[Case], parameters: Sequence[str]) -> list[Input]:
     if scripts and scripts[0].is_program:
         return list(_of_program([script.stdin for script in scripts]))
     if not all(script.is_one_call for script in scripts):
-        used = [[step.member for step in script.steps if step.member] for script in scripts]
+        used = list(map(_members_used, scripts))
         return [Input(STEPS, STEPS, used)] if len(scripts) == len(cases) else []
     given = [_by_name(each, parameters) for each in decoded]
     return [
@@ -44,13 +44,17 @@ def holds_for(test: str, case: Case, parameters: Sequence[str]) -> bool:
     if script and script.is_program:
         names = {"stdin": script.text}
     elif script:
-        names = {STEPS: [step.member for step in script.steps if step.member]}
+        names = {STEPS: _members_used(script)}
     if not script or script.is_one_call:
         names |= _by_name(decoded, parameters)
     try:
         return bool(eval(test, names))
     except (TypeError, ValueError, LookupError, ArithmeticError, NameError, AttributeError):
         return False
+
+
+def _members_used(script: Script) -> list[str]:
+    return [step.member for step in script.steps if step.member]
 
 
 def _by_name(case: Any, parameters: Sequence[str]) -> dict[str, Any]:

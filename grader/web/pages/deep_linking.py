@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from grader.checking import findings
 from grader.checking.built_ins import is_built_in
 from grader.courses import proofs, uploads
-from grader.courses.assignments import assignment_in, assignments_of
+from grader.courses.assignments import assignment_in, owners_in
 from grader.errors import InputError
 from grader.exercises.packing import unpack
 from grader.grades import audit
@@ -45,11 +45,7 @@ def _context(session: Session, ticket: Ticket) -> Context:
 def choose(visit: Instructor) -> Response:
     ticket = _ticket(visit)
     with visit.reading() as session:
-        own = {
-            a.slug: a.title
-            for a in assignments_of(session, visit.course.id)
-            if a.is_ready and not a.parent_id
-        }
+        own = {a.slug: a.title for a in owners_in(session, visit.course.id) if a.is_ready}
         deleted = links.was_deleted(session, _context(session, ticket), ticket.link, ticket.choice)
     return page(
         visit,
