@@ -9,6 +9,7 @@ from typing import Any
 
 from grader.archives import expand, stops_at_its_size, write_zip
 from grader.errors import InputError
+from grader.exchange.formula_results import with_results
 
 MAX_COLUMNS = 2000
 XLS_SIGNATURE = b"\xd0\xcf\x11\xe0"
@@ -60,11 +61,15 @@ def xlsx_tabs(archive: zipfile.ZipFile) -> Tabs:
 
 
 def xlsx_with_cells(archive: zipfile.ZipFile, tab: str, cells: Cells) -> bytes:
-    book = _open_xlsx(archive)
+    book, results = _open_xlsx(archive), _open_xlsx(archive, data_only=True)
+    changed = []
     for (row, column), value in cells.items():
-        book[tab].cell(row + 1, column + 1, value)
+        cell = book[tab].cell(row + 1, column + 1)
+        if cell.value != value:
+            cell.value = value
+            changed.append(cell)
     book.save(saved := io.BytesIO())
-    return saved.getvalue()
+    return with_results(saved.getvalue(), book, results, changed)
 
 
 def xls_tabs(data: bytes) -> Tabs:
