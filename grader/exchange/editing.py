@@ -3,6 +3,7 @@
 import re
 
 from grader.archives import is_zip, open_zip
+from grader.exchange.apple_numbers import is_numbers
 from grader.exchange.open_document import is_ods, ods_with_cells
 from grader.exchange.sheets import (
     WORKBOOK_ROOM,
@@ -19,14 +20,19 @@ def new_suffix(data: bytes, sheet: Sheet) -> str:
     """Empty, unless `with_cells` cannot write the format that the sheet came in."""
     if sheet.lines:
         return ".csv"
-    return "" if sheet.separator or is_zip(data) else ".xlsx"
+    return "" if sheet.separator or _is_editable(data) else ".xlsx"
+
+
+def _is_editable(workbook: bytes) -> bool:
+    """No library that is still kept up writes xls, and no platform takes a Numbers document."""
+    return is_zip(workbook) and not is_numbers(open_zip(workbook, WORKBOOK_ROOM))
 
 
 def with_cells(data: bytes, sheet: Sheet, cells: Cells, decimal_mark: str) -> bytes:
     if sheet.separator:
         text = sheet.lines.encode("utf-8-sig") if sheet.lines else data
         return _in_text(text, sheet, cells, decimal_mark)
-    if not is_zip(data):  # no library that is still kept up writes xls
+    if not _is_editable(data):
         return write_xlsx(_rows_with(sheet, cells))
     with reading_a_workbook():
         archive = open_zip(data, WORKBOOK_ROOM)

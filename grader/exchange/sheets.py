@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from grader.archives import Room, is_zip, open_zip
 from grader.errors import InputError
+from grader.exchange.apple_numbers import is_numbers, numbers_tabs
 from grader.exchange.open_document import is_ods, ods_tabs
 from grader.exchange.workbooks import (
     MAX_COLUMNS,
@@ -139,6 +140,8 @@ def _tabs(data: bytes) -> Tabs:
     if not is_zip(data):
         return xls_tabs(data)
     archive = open_zip(data, WORKBOOK_ROOM)
+    if is_numbers(archive):
+        return numbers_tabs(archive)
     return ods_tabs(archive) if is_ods(archive) else xlsx_tabs(archive)
 
 
