@@ -19,7 +19,15 @@ ARCHIVE_ENDINGS = (".zip", ".7z", ".rar", ".tar", ".tgz", ".tar.gz", ".tar.bz2",
 _CLUTTER_PREFIXES = (".", "__MACOSX", "__pycache__")
 _CLUTTER_NAMES = ("thumbs.db", "desktop.ini", "venv", "site-packages")
 _ENTRY_SIGNATURE = b"PK\x01\x02"
-_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)
+_DEFLATE64 = 9
+_DEFLATE64_STEP = 512  # bytes, which can grow to 15 MiB at most
+_METHODS = (
+    zipfile.ZIP_STORED,
+    zipfile.ZIP_DEFLATED,
+    _DEFLATE64,
+    zipfile.ZIP_BZIP2,
+    zipfile.ZIP_LZMA,
+)
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
@@ -38,6 +46,15 @@ class TooLargeError(InputError):
 class Room(NamedTuple):
     files: int
     mib: int
+
+
+def archive_ending(name: str) -> str:
+    """In lower case, and empty if this is not the name of an archive."""
+    return next(filter(name.lower().endswith, ARCHIVE_ENDINGS), "")
+
+
+def without_archive_ending(name: str) -> str:
+    return name[: len(name) - len(archive_ending(name))]
 
 
 def is_zip(data: bytes) -> bool:
@@ -111,13 +128,15 @@ def expand(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
 
 
 def _expand_within_size(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
-    """For bzip2 and LZMA, where zipfile would let a few kilobytes grow into gigabytes."""
+    """zipfile lacks Deflate64, and lets a few kilobytes of bzip2 or LZMA grow to gigabytes."""
     as_stored = copy.copy(entry)
     as_stored.compress_type, as_stored.file_size = zipfile.ZIP_STORED, entry.compress_size
     del as_stored.CRC  # which is that of the expanded bytes
     packed = archive.read(as_stored)
     if entry.compress_type == zipfile.ZIP_BZIP2:
         content = bz2.BZ2Decompressor().decompress(packed, entry.file_size)
+    elif entry.compress_type == _DEFLATE64:
+        content = _inflate64(packed, entry.file_size)
     else:
         # As a .lzma file: its settings, a dictionary that need not outgrow it, no stated size.
         header = packed[4:5] + entry.file_size.to_bytes(4, "little") + b"\xff" * 8
@@ -126,6 +145,18 @@ def _expand_within_size(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> byt
     if zlib.crc32(content) != entry.CRC:
         raise zipfile.BadZipFile
     return content
+
+
+def _inflate64(packed: bytes, size: int) -> bytes:
+    """In small steps, because the library takes no limit on what it gives back."""
+    import inflate64
+
+    inflater, content = inflate64.Inflater(), bytearray()
+    for start in range(0, len(packed), _DEFLATE64_STEP):
+        content += inflater.inflate(packed[start : start + _DEFLATE64_STEP])
+        if len(content) > size:
+            raise zipfile.BadZipFile
+    return bytes(content)
 
 
 def read_zip(data: bytes, room: Room) -> dict[PurePosixPath, bytes]:

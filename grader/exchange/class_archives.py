@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 
+from grader.archives import archive_ending
 from grader.courses.importing import Bundle, Imported, Work
 from grader.errors import InputError
 from grader.exchange.layouts import ANONYMOUS, MOODLE, Tag, identity_of, is_moodle_group
@@ -176,7 +177,7 @@ def _needs_sorting(whose: Attribution, exercise: Exercise) -> bool:
     code = [(file, tag) for file, tag in whose.tagged if file.is_code]
     if exercise.manifest.submission:  # a student's files belong together
         return bool(code)
-    has_zips = any(part.lower().endswith(".zip") for file, _ in code for part in file.parts)
+    has_zips = any(archive_ending(part) for file, _ in code for part in file.parts)
     if has_zips or any(reason == ELSEWHERE for _, reason in whose.skipped):
         return True
     if any(file.stem == tag.label for file, tag in code):

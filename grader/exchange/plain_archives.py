@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from grader import projects
+from grader.archives import archive_ending, without_archive_ending
 from grader.exchange.layouts import Tag
 from grader.exchange.platform_archives import (
     ELSEWHERE,
@@ -50,8 +51,8 @@ def by_plain_names(files: Sequence[File], exercise: Exercise, fit: Fit) -> Attri
         if sections and len(own) == 1 and is_program_name(file.stem, exercise):
             found.skipped.append((file.path, file.problem or _NAMELESS))
             continue
-        is_file = len(own) == 1 or own[0].lower().endswith(".zip")
-        name = PurePosixPath(own[0]).stem if is_file else own[0]
+        is_file = len(own) == 1 and not archive_ending(own[0])
+        name = PurePosixPath(own[0]).stem if is_file else without_archive_ending(own[0])
         if len(own) == 1:  # ann_main.py and ann_basket.py are one project
             name = projects.named_after(own[0], exercise.manifest.submission)[1] or name
         tag = Tag("", "", name, name)

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from grader import projects
+from grader.archives import archive_ending, without_archive_ending
 from grader.exchange.layouts import Tag
 from grader.exchange.platform_archives import Tagged, shared_start
 from grader.exchange.unpacking import EMPTY, File
@@ -30,7 +31,7 @@ def as_projects(tagged: Tagged, listed: Sequence[str]) -> Tagged:
 
 def _own_zip(file: File) -> tuple[str, ...]:
     """The innermost that it lies in. Two of a student's zips are two attempts."""
-    depths = [n for n, part in enumerate(file.parts, 1) if part.lower().endswith(".zip")]
+    depths = [n for n, part in enumerate(file.parts, 1) if archive_ending(part)]
     return file.parts[: max(depths, default=0)]
 
 
@@ -64,7 +65,7 @@ def _packed(sent: Tagged, listed: Sequence[str]) -> Tagged:
     tag = tag._replace(late=any(each.late for _, each in sent), filename="")
     parts = (*first.parts[:-1], f"{PurePosixPath(first.parts[-1]).stem}.zip")
     if folder and _name(*sent[0]) == first.parts[-1]:
-        parts = (*folder[:-1], f"{folder[-1].removesuffix('.zip')}.zip")
+        parts = (*folder[:-1], f"{without_archive_ending(folder[-1])}.zip")
     return [(File(parts, partial(_zip_of, files)), tag)]
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+from grader.archives import archive_ending, without_archive_ending
 from grader.errors import InputError
 from grader.exercises.exercise import Exercise
 from grader.language import Language
@@ -57,7 +58,9 @@ def is_program_name(stem: str, exercise: Exercise) -> bool:
 
 
 def without_ending(name: str) -> str:
-    return re.sub(r"(?i)\.(py|ipynb|zip)$", "", name)
+    if archive_ending(name):
+        return without_archive_ending(name)
+    return re.sub(r"(?i)\.(py|ipynb)$", "", name)
 
 
 def words_in(text: str) -> list[str]:

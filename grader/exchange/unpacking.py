@@ -1,7 +1,7 @@
 """The files of a class's archive, or of the folder that it was unpacked to.
 
-Only code, receipts and students' own zips are expanded, and none is kept so: a zip of 2 MB can hold
-500 MB of notebooks. A file is expanded again whenever its content is asked for.
+Only code, receipts and students' own archives are expanded, and none is kept so: a zip of 2 MB can
+hold 500 MB of notebooks. A file is expanded again whenever its content is asked for.
 """
 
 import zlib
@@ -10,9 +10,19 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path, PurePath, PurePosixPath
 
-from grader.archives import ARCHIVE_ENDINGS, Room, TooLargeError, entries, expand, is_link, open_zip
+from grader.archives import (
+    Room,
+    TooLargeError,
+    archive_ending,
+    entries,
+    expand,
+    is_link,
+    is_zip,
+    open_zip,
+    without_archive_ending,
+)
 from grader.errors import InputError
-from grader.exchange.repacking import as_zip
+from grader.exchange.repacking import RoomLeft, as_zip, repacked
 from grader.judging.source import MAX_FILE_BYTES
 from grader.people.identifiers import tidy
 from grader.projects import CODE
@@ -24,6 +34,7 @@ EMPTY = "it is empty"
 MAX_FILES = 50_000
 _ROOM = Room(files=MAX_FILES, mib=2048)
 _EXPANDED_MIB = 512
+_REPACKED_ROOM = Room(MAX_FILES, _EXPANDED_MIB)
 _DEPTH = 3
 _NOTE_BYTES = {".txt": 2**16, ".csv": MAX_FILE_BYTES}
 
@@ -33,7 +44,7 @@ class File:
         self, parts: tuple[str, ...], content: bytes | Callable[[], bytes] = b"", problem: str = ""
     ) -> None:
         """`content` may be a way to read it, so that a large archive need not be held expanded."""
-        self.parts = parts  # a zip within the archive counts as a folder
+        self.parts = parts  # an archive within the archive counts as a folder
         self._content = content
         self.problem = problem  # why it cannot be graded
         self.is_name_unsure = False  # if its zip left the encoding unsaid
@@ -59,7 +70,7 @@ def unpack_archive(data: bytes, encoding: str = "") -> list[File]:
     """`encoding` is that of names for which a zip declares none."""
     if len(data) > MAX_ARCHIVE_BYTES:
         raise InputError(f"this zip is larger than {MAX_ARCHIVE_BYTES // 2**20} MiB")
-    data = as_zip(data, Room(MAX_FILES, _EXPANDED_MIB))
+    data = as_zip(data, _REPACKED_ROOM)
     return _without_copies(list(_Unpacking(encoding).of_zip(data, (), 1, is_of_class=True)))
 
 
@@ -88,7 +99,7 @@ def _without_copies(files: list[File]) -> list[File]:
     for file in files:
         for depth in range(len(file.parts)):
             code_below[file.parts[:depth]] += file.is_code
-            if depth and file.parts[depth - 1].lower().endswith(".zip"):
+            if depth and archive_ending(file.parts[depth - 1]):
                 in_zips[file.parts[:depth]].append(file)
 
     def unpacked_in(folder: tuple[str, ...], zip_: tuple[str, ...]) -> list[File]:
@@ -98,7 +109,7 @@ def _without_copies(files: list[File]) -> list[File]:
     copies: set[File] = set()
     for zip_ in in_zips:
         around = zip_[:-1]
-        copies.update(unpacked_in((*around, zip_[-1][: -len(".zip")]), zip_))
+        copies.update(unpacked_in((*around, without_archive_ending(zip_[-1])), zip_))
         # Only if they are all that lies there: the name of a student's zip must not get lost.
         here = unpacked_in(around, zip_)
         if code_below[around] == 2 * sum(file.is_code for file in here) > 2:
@@ -119,6 +130,7 @@ class _Unpacking:
     def __init__(self, encoding: str) -> None:
         self._encoding = encoding and known_encoding(encoding)
         self._files, self._bytes = _ROOM.files, _EXPANDED_MIB * 2**20
+        self._room_left = RoomLeft(_REPACKED_ROOM)
 
     def of_zip(
         self, data: bytes, outer: tuple[str, ...], depth: int, is_of_class: bool
@@ -136,7 +148,7 @@ class _Unpacking:
         for path, entry in listed:
             parts, read = (*outer, *map(tidy, path.parts)), partial(expand, archive, entry)
             # Damage to the download itself stops the import. Damage to a student's zip does not.
-            is_download = depth == 1 and not is_link(entry) and path.suffix.lower() != ".zip"
+            is_download = depth == 1 and not is_link(entry) and not archive_ending(path.name)
             is_unsure = is_of_class and is_in_a_code_page(entry)
             for file in self.of_file(parts, entry.file_size, read, depth, is_download, wraps_a_zip):
                 file.is_name_unsure |= is_unsure
@@ -151,16 +163,19 @@ class _Unpacking:
         must_be_readable: bool = False,
         is_of_class: bool = False,
     ) -> list[File]:
-        """The file itself or, if it is a zip, the files in it."""
+        """The file itself or, if it is an archive, the files in it."""
         name = PurePosixPath(parts[-1])
-        suffix = name.suffix.lower()
-        if suffix == ".zip" and depth == _DEPTH:
+        ending = archive_ending(name.name)
+        if ending == ".zip" and depth == _DEPTH:
             raise TooLargeError(f"{File(parts).path} lies in more than {_DEPTH - 1} other zips")
+        if ending and depth == _DEPTH:
+            return [File(parts, problem=f"it lies in more than {_DEPTH - 1} other archives")]
         if size > _room_for(name):
             read = bytes
         try:
             content = read()
-            if suffix == ".zip":
+            if ending:
+                content = self._as_zip(content, ending)
                 return list(self.of_zip(content, parts, depth + 1, is_of_class))
         except InputError as error:
             if must_be_readable or isinstance(error, TooLargeError):
@@ -170,17 +185,28 @@ class _Unpacking:
             read = partial(zlib.decompress, zlib.compress(content, 1))
         return [File(parts, read, _problem(parts[-1], size, content))]
 
+    def _as_zip(self, content: bytes, ending: str) -> bytes:
+        """Whatever its ending says: students rename a RAR where a platform asks for a zip."""
+        try:
+            content = repacked(content, self._room_left)
+        except TooLargeError:  # it may be a data set, which is no reason to refuse the class
+            raise InputError(
+                f"the 7z, RAR and tar files in an archive may hold {_REPACKED_ROOM.mib} MiB and "
+                f"{count(_REPACKED_ROOM.files, 'file')} in all, so unpack it first"
+            ) from None
+        if ending != ".zip" and not is_zip(content):
+            raise InputError(f"this is not a {ending} file")
+        return content
+
 
 def _room_for(path: PurePosixPath) -> int:
     suffix = path.suffix.lower()
-    if suffix == ".zip":
+    if archive_ending(path.name):
         return MAX_ARCHIVE_BYTES
     return MAX_FILE_BYTES if suffix in CODE else _NOTE_BYTES.get(suffix, 0)
 
 
 def _problem(name: str, size: int, content: bytes) -> str:
-    if name.lower().endswith(ARCHIVE_ENDINGS):
-        return "inside an archive only zips are opened, so unpack it first"
     if not name.lower().endswith(CODE):
         return "it is neither .py nor .ipynb"
     if size > MAX_FILE_BYTES:

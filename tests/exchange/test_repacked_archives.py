@@ -2,11 +2,9 @@
 
 import io
 import struct
-import tarfile
 import zipfile
 import zlib
 
-import py7zr
 import pytest
 
 from grader.archives import Room
@@ -14,6 +12,7 @@ from grader.errors import InputError
 from grader.exchange.class_archives import read_archive
 from grader.exchange.repacking import as_zip
 from grader.exchange.rosters import read_roster
+from tests.support.packers import as_7z, as_tar
 from tests.support.samples import DOUBLE, zipped, zipped_by_windows
 from tests.support.site import EXERCISE
 
@@ -160,22 +159,6 @@ def test_a_roster_has_gradescopes_roles_and_no_ids_that_are_none():
     assert read_as == [("", "assistant"), ("", "assistant"), ("1001", "student")]
 
 
-def as_tar(files, compression="gz"):
-    with tarfile.open(fileobj=(packed := io.BytesIO()), mode=f"w:{compression}") as archive:
-        for name, text in files.items():
-            member = tarfile.TarInfo(f"./{name}")
-            member.size = len(text.encode())
-            archive.addfile(member, io.BytesIO(text.encode()))
-    return packed.getvalue()
-
-
-def as_7z(files, password=None):
-    with py7zr.SevenZipFile(packed := io.BytesIO(), "w", password=password) as archive:
-        for name, text in files.items():
-            archive.writestr(text, name)
-    return packed.getvalue()
-
-
 @pytest.mark.parametrize("packing", ["", "gz", "bz2", "xz", "7z"])
 def test_a_tar_or_7z_is_read_as_its_zip_would_be(packing):
     files = {f"{name}/main.py": f"{DOUBLE}# {name}" for name in CLASS}
@@ -184,7 +167,7 @@ def test_a_tar_or_7z_is_read_as_its_zip_would_be(packing):
     expected = read_archive(zipped(files), EXERCISE)
     assert labels(found) == CLASS
     assert list(found.report()) == list(expected.report())
-    assert "only zips are opened" in dict(found.skipped)["Kim Roe/old.tar.gz"]
+    assert "not a .tar.gz file" in dict(found.skipped)["Kim Roe/old.tar.gz"]
     assert found.bundles[2].attempts[0].content.endswith("# Zoë Poe".encode())
 
 
