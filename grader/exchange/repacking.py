@@ -15,6 +15,7 @@ from grader.archives import Room, TooLargeError
 from grader.errors import InputError
 
 _BLOCK_BYTES = 2**16
+RAR = b"Rar!"
 _RAR_5 = b"Rar!\x1a\x07\x01"
 # The block that closes an archive with no next part: in RAR 4, and in its two forms in RAR 5.
 _RAR_ENDS = (b"\x7b\x00\x40\x07\x00", b"\x03\x05\x04\x00", b"\x03\x05\x00\x00")
@@ -61,7 +62,7 @@ def as_zip(data: bytes, room: Room) -> bytes:
 
 def repacked(data: bytes, room_left: RoomLeft) -> bytes:
     """As `as_zip`, for archives that share their limits."""
-    if data.startswith(b"Rar!"):
+    if data.startswith(RAR):
         members = _of_rar(data, room_left)
     elif data.startswith(_SEVEN_ZIP):
         members = _of_7z(data, room_left)

@@ -22,7 +22,7 @@ from grader.archives import (
     without_archive_ending,
 )
 from grader.errors import InputError
-from grader.exchange.repacking import RoomLeft, as_zip, repacked
+from grader.exchange.repacking import RAR, RoomLeft, as_zip, repacked
 from grader.judging.source import MAX_FILE_BYTES
 from grader.people.identifiers import tidy
 from grader.projects import CODE
@@ -186,12 +186,14 @@ class _Unpacking:
         return [File(parts, read, _problem(parts[-1], size, content))]
 
     def _as_zip(self, content: bytes, ending: str) -> bytes:
-        """Whatever its ending says: students rename a RAR where a platform asks for a zip."""
+        """Whatever its ending says: students rename a 7z where a platform asks for a zip."""
+        if content.startswith(RAR):  # a student's bytes must not reach a parser in C, unconfined
+            raise InputError("a student's own RAR is not opened, so unpack it first")
         try:
             content = repacked(content, self._room_left)
         except TooLargeError:  # it may be a data set, which is no reason to refuse the class
             raise InputError(
-                f"the 7z, RAR and tar files in an archive may hold {_REPACKED_ROOM.mib} MiB and "
+                f"the 7z and tar files in an archive may hold {_REPACKED_ROOM.mib} MiB and "
                 f"{count(_REPACKED_ROOM.files, 'file')} in all, so unpack it first"
             ) from None
         if ending != ".zip" and not is_zip(content):

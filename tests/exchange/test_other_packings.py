@@ -77,7 +77,6 @@ def test_without_libarchive_a_rar_is_refused_with_what_to_do(tmp_path, monkeypat
         (".7z", as_7z),
         (".TAR.GZ", as_tar),
         (".zip", as_7z),
-        pytest.param(".rar", as_rar, marks=needs_libarchive),
     ],
 )
 @pytest.mark.parametrize(
@@ -101,6 +100,12 @@ def test_a_students_own_archive_is_read_as_their_zip_would_be(path, ending, pack
     found = work_in(read(ending, pack))
     assert found == work_in(read(".zip", zipped))
     assert sorted(found.values()) == list(WORK.values())
+
+
+@pytest.mark.parametrize("name", ["Al Moe.rar", "Al Moe.zip"])
+def test_a_students_own_rar_is_named_and_not_opened(name):
+    found = read_archive(zipped(FILES | {name: as_rar({"main.py": DOUBLE})}), EXERCISE)
+    assert work_in(found) == WORK and "own RAR is not opened" in str(found.skipped)
 
 
 def test_a_tar_beside_its_unpacked_folder_counts_once():
