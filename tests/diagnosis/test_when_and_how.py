@@ -150,3 +150,33 @@ def test_nothing_is_said_that_the_shown_call_belies(judge_for):
     [function] = judge("def clip(n): return n + 1 if n >= 100 else 7 if n >= 0 else n").functions
     assert function.counterexample.got == "7"
     assert not function.diagnosis or not function.diagnosis.how
+
+
+def test_a_loose_relation_is_said_only_of_the_cases_seen():
+    found = how([Wrong(row, row[1:] + row[:1], {}) for row in ROWS], len(ROWS))
+    assert sentence(found, Language.EN) == (
+        "In the visible cases, each wrong answer has the right items, but in another order."
+    )
+
+
+@pytest.mark.parametrize(
+    ("got", "expected"), [((0, 0), "lower_cell"), ((0, 2), "higher_cell"), ((0, 99), None)]
+)
+def test_places_in_a_grid_are_compared_by_what_stands_there(got, expected):
+    grid = [[1, 5, 9]] * 20
+    answers = [Wrong((n, 1), (n + n % 2, got[1]), {"board": grid}) for n in NUMBERS]
+    assert how(answers, len(answers)) == (expected and Message(expected, {"name": "board"}))
+
+
+def test_an_argument_is_said_to_be_returned_only_if_every_case_returns_it(judge_for):
+    cases = """
+        @cases("add")
+        def some(rng): return [(a, b) for a in range(1, 6) for b in range(1, 6)] + [(100, -98)]
+    """
+    reference = "def add(a, b): return a + b"
+    judge = judge_for(exercise_of("[functions.add]\npoints = 1", reference, cases))
+    [function] = judge("def add(a, b): return a").functions
+    assert function.diagnosis.how == Message("returns_argument", {"name": "a"})
+    # The last case has the same two answers as add(1, 1).
+    [function] = judge("def add(a, b): return 1 if a == 100 else a").functions
+    assert function.diagnosis.how.id == "too_low"

@@ -1,19 +1,20 @@
 """Puts together what is worth saying of one function's failures."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
 from grader.exercises.rules import Kind
 from grader.judging.counterexample import Failure, failure_at
 from grader.judging.diagnosing.errors import explain_exception
 from grader.judging.diagnosing.how import OutputLines, Wrong, how, is_true_of
-from grader.judging.diagnosing.inputs import holds_for
+from grader.judging.diagnosing.inputs import holds_for, inputs_of
 from grader.judging.diagnosing.when import when
 from grader.judging.faults import Fault
 from grader.judging.function_run import Subject
-from grader.judging.marking import Marks
+from grader.judging.marking import Marks, read_answer
 from grader.judging.verdict import Diagnosis, Message, When
 from grader.sandbox.values import Opaque, Raised
 
@@ -82,8 +83,8 @@ def _how(subject: Subject, shown: Failure, marks: Marks) -> Message | None:
         if fault is shown.fault and not marks.answer(index).startswith('["x"')
     ]
     found = how(_wrong_answers(subject, marks, alike), task.survey.mask_of(alike).bit_count())
-    own = _as_wrong(shown, {})
-    if found and own and found.id != "returns_argument" and not is_true_of(found, own):
+    own = _compared(shown)
+    if found and own and not is_true_of(found, Wrong(*own, _arguments_of(subject, shown))):
         return None
     if found and found.id == "same_wrong_answer" and len(alike) == len(marks.batch):
         return replace(found, id="always_same_answer")
@@ -100,28 +101,53 @@ def _rarity(subject: Subject, marks: Marks) -> Message | None:
 
 
 def _wrong_answers(subject: Subject, marks: Marks, indices: list[int]) -> Iterator[Wrong]:
-    survey, names, seen = subject.task.survey, _own_names(subject), set()
-    for index in indices:
+    """One for each different pair of answers."""
+    survey, names, read = subject.task.survey, _own_names(subject), cache(read_answer)
+    columns = [(names[each.label], each.values) for each in survey.inputs if each.label in names]
+
+    def arguments(index: int) -> dict[str, Any]:
+        place = survey.place_of(index)
+        return {name: values[place] for name, values in columns}
+
+    for index, *others in _by_answers(marks, indices):
         case = marks.batch.cases[index]
-        key = case.expected, case.printed, marks.answer(index), marks.events(index).printed
-        if key in seen:
-            continue
-        seen.add(key)
-        arguments = {names[n]: value for n, value in survey.arguments(index).items() if n in names}
-        if wrong := _as_wrong(failure_at(marks, index), arguments):
-            yield wrong
+        if case.is_script or marks.faults[index] is Fault.OUTPUT:
+            pair = _compared(failure_at(marks, index))
+        else:  # the usual case, in which making a failure would take most of the time
+            pair = _as_answers(survey.expected(case), read(marks.answer(index)))
+        if pair:
+            yield Wrong(*pair, arguments(index), partial(map, arguments, others))
 
 
-def _as_wrong(failure: Failure, arguments: dict[str, Any]) -> Wrong | None:
-    """An exception is no answer."""
-    expected, got = failure.expected, failure.got
+def _by_answers(marks: Marks, indices: list[int]) -> Iterable[list[int]]:
+    groups: dict[tuple[str, ...], list[int]] = {}
+    cases, answers = marks.batch.cases, marks.run.answers
+    for index in indices:
+        case = cases[index]
+        key = case.expected, case.printed, answers[index], marks.events(index).printed
+        groups.setdefault(key, []).append(index)
+    return groups.values()
+
+
+def _arguments_of(subject: Subject, failure: Failure) -> dict[str, Any]:
+    names = _own_names(subject)
+    given = inputs_of([failure.case], subject.task.suite.parameters) if names else []
+    return {names[each.label]: each.values[0] for each in given if each.label in names}
+
+
+def _compared(failure: Failure) -> tuple[Any, Any] | None:
     if failure.fault is Fault.OUTPUT:
-        expected, got = _as_values(failure.expected_seen.printed, failure.seen.printed)
-    elif isinstance(got, Raised):
+        return _as_values(failure.expected_seen.printed, failure.seen.printed)
+    return _as_answers(failure.expected, failure.got)
+
+
+def _as_answers(expected: Any, got: Any) -> tuple[Any, Any] | None:
+    """An exception is no answer."""
+    if isinstance(got, Raised):
         return None
     if isinstance(expected, Raised | Opaque) or isinstance(got, Opaque):
-        expected = got = object()  # which shares no relation with any other
-    return Wrong(expected, got, arguments)
+        return object(), object()  # between which there is no relation
+    return expected, got
 
 
 def _as_values(expected: str, got: str) -> tuple[Any, Any]:

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, tee
 from typing import Any, NamedTuple
@@ -11,7 +10,6 @@ from grader.exercises.display import show
 from grader.judging.verdict import Message
 
 _SHOWN = 60
-_GROUPS = 4  # that `_relations` gives
 _PARTS_OF_A_PAIR = 2  # of which the length is no news
 _LEAST_DIFFERENT, _LEAST_FOR_A_TENDENCY = 3, 8
 _OF_LINES = {
@@ -31,6 +29,8 @@ class Wrong(NamedTuple):
     expected: Any
     got: Any
     arguments: dict[str, Any]  # by the student's names for them
+    # Gives the arguments of the other cases that have the same pair of answers.
+    others: Callable[[], Iterable[dict[str, Any]]] = tuple
 
 
 class OutputLines(list[str]):
@@ -43,10 +43,20 @@ class Relation(NamedTuple):
     least: int = _LEAST_DIFFERENT  # different pairs of answers that it takes to say this
 
 
+_Test = Callable[[Wrong], Iterable[Relation]]
+
+
 def how(answers: Iterable[Wrong], cases: int) -> Message | None:
-    """`answers` are all the different pairs, from that many failing `cases`. Read them lazily."""
-    for group, own in enumerate(tee(map(_relations, answers), _GROUPS)):
-        shared, count = _shared(each[group] for each in own)
+    """`answers` are all the different pairs, from that many failing `cases`. Read them lazily.
+
+    Most tests are refuted by a few answers, so only the one that is said has to go through all.
+    """
+    start: Iterator[tuple[Wrong, tuple[_Test, ...]]] = ((w, _tests_for(w)) for w in answers)
+    start, first = tee(start)
+    _, tests = next(first, (None, ()))
+    for test in tests:
+        start, anew = tee(start)
+        shared, count = _shared(test(each) if test in own else () for each, own in anew)
         for relation in shared:
             if (count if relation.least else cases) >= (relation.least or _LEAST_DIFFERENT):
                 return Message(relation.id, dict(relation.values))
@@ -54,62 +64,78 @@ def how(answers: Iterable[Wrong], cases: int) -> Message | None:
 
 
 def is_true_of(said: Message, wrong: Wrong) -> bool:
-    own = chain(*_relations(wrong))
+    own = (each for test in _tests_for(wrong) for each in test(wrong))
     return any((each.id, dict(each.values)) == (said.id, said.values) for each in own)
 
 
-def _shared(by_answer: Iterable[Iterator[Relation]]) -> tuple[list[Relation], int]:
+def _shared(by_answer: Iterable[Iterable[Relation]]) -> tuple[list[Relation], int]:
     """With the number of answers. It reads no further once nothing is shared."""
     shared: list[Relation] = []
     count = 0
     for count, own in enumerate(map(list, by_answer), 1):
-        if not (shared := own if count == 1 else [each for each in shared if each in own]):
+        if own != shared:
+            shared = own if count == 1 else [each for each in shared if each in own]
+        if not shared:
             break
     return shared, count
 
 
-def _relations(wrong: Wrong) -> list[Iterator[Relation]]:
-    """In groups that are worked out only when they are read. The most telling come first."""
+def _tests_for(wrong: Wrong) -> tuple[_Test, ...]:
     expected, got = wrong.expected, wrong.got
-    unchanged = (
-        Relation("returns_argument", (("name", name),))
-        for name, argument in wrong.arguments.items()
-        if type(argument) is type(got) and argument == got
-    )
+    if isinstance(expected, OutputLines):
+        return (_of_lines,)
+    if isinstance(expected, list | tuple) and isinstance(got, list | tuple):
+        return _FOR_SEQUENCES
     if _is_number(expected) and _is_number(got):
-        exact, tendencies = _of_numbers(expected, got), _of_sizes(expected, got)
-    elif isinstance(expected, str) and isinstance(got, str):
-        exact, tendencies = _of_texts(expected, got), _of_parts(expected, got, "letters")
-    elif isinstance(expected, OutputLines):
-        both = chain(_of_sequences(expected, got), _of_parts(expected, got, "items"))
-        of_lines = (r._replace(id=_OF_LINES[r.id]) for r in both if r.id in _OF_LINES)
-        return [iter(()), of_lines, iter(()), iter(())]
-    elif isinstance(expected, list | tuple) and isinstance(got, list | tuple):
-        exact, tendencies = _of_sequences([*expected], [*got]), _of_parts(expected, got, "items")
-    else:
-        exact, tendencies = _of_collections(expected, got), iter(())
-    return [unchanged, exact, _constants(expected, got), tendencies]
+        return _FOR_NUMBERS
+    if isinstance(expected, str) and isinstance(got, str):
+        return _FOR_TEXTS
+    return () if type(got) is object else _FOR_OTHERS
 
 
-def _constants(expected: Any, got: Any) -> Iterator[Relation]:
-    answers = (("got", show(got, _SHOWN)), ("expected", show(expected, _SHOWN)))
-    are_whole = not any(text.endswith("…") for _, text in answers)
-    # These need no different answers, but only several cases.
-    constants = [
-        Relation("same_confusion", answers, least=0),
-        Relation("same_wrong_answer", answers[:1], least=0),
-        Relation("same_right_answer", answers[1:], least=0),
-    ]
-    pair = tuple(zip(("one", "other"), sorted(text for _, text in answers), strict=True))
-    constants.append(Relation("confused", pair, least=2))
-    yield from constants if are_whole else ()
+def _unchanged(wrong: Wrong) -> Iterator[Relation]:
+    def is_returned(argument: Any) -> bool:
+        return type(argument) is type(wrong.got) and argument == wrong.got
+
+    for name, argument in wrong.arguments.items():
+        if is_returned(argument) and all(is_returned(each[name]) for each in wrong.others()):
+            yield Relation("returns_argument", (("name", name),))
+
+
+def _quoted(**answers: Any) -> tuple[tuple[str, str], ...]:
+    """Nothing if one is too long to be shown whole."""
+    texts = tuple((key, show(answer, _SHOWN)) for key, answer in answers.items())
+    return () if any(text.endswith("…") for _, text in texts) else texts
+
+
+# These three need no different answers, but only several cases.
+def _same_confusion(wrong: Wrong) -> Iterator[Relation]:
+    if answers := _quoted(got=wrong.got, expected=wrong.expected):
+        yield Relation("same_confusion", answers, least=0)
+
+
+def _same_wrong_answer(wrong: Wrong) -> Iterator[Relation]:
+    if answer := _quoted(got=wrong.got):
+        yield Relation("same_wrong_answer", answer, least=0)
+
+
+def _same_right_answer(wrong: Wrong) -> Iterator[Relation]:
+    if answer := _quoted(expected=wrong.expected):
+        yield Relation("same_right_answer", answer, least=0)
+
+
+def _confused(wrong: Wrong) -> Iterator[Relation]:
+    if answers := _quoted(got=wrong.got, expected=wrong.expected):
+        pair = zip(("one", "other"), sorted(text for _, text in answers), strict=True)
+        yield Relation("confused", tuple(pair), least=2)
 
 
 def _is_number(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e300
 
 
-def _of_numbers(expected: float, got: float) -> Iterator[Relation]:
+def _of_numbers(wrong: Wrong) -> Iterator[Relation]:
+    expected, got = wrong.expected, wrong.got
     difference = got - expected
     amount = show(abs(difference)) if isinstance(difference, int) else f"{abs(difference):.6g}"
     yield Relation("off_by" if difference > 0 else "short_by", (("amount", amount),))
@@ -124,11 +150,13 @@ def _of_numbers(expected: float, got: float) -> Iterator[Relation]:
             yield Relation("rounded", (("digits", str(digits)),))
 
 
-def _of_sizes(expected: float, got: float) -> Iterator[Relation]:
-    yield Relation("too_high" if got > expected else "too_low", least=_LEAST_FOR_A_TENDENCY)
+def _of_sizes(wrong: Wrong) -> Iterator[Relation]:
+    id_ = "too_high" if wrong.got > wrong.expected else "too_low"
+    yield Relation(id_, least=_LEAST_FOR_A_TENDENCY)
 
 
-def _of_texts(expected: str, got: str) -> Iterator[Relation]:
+def _of_texts(wrong: Wrong) -> Iterator[Relation]:
+    expected, got = wrong.expected, wrong.got
     tests: dict[str, Callable[[str], Any]] = {
         "differs_in_capitals": str.lower,
         "only_outer_spaces": str.strip,
@@ -149,7 +177,13 @@ def _of_texts(expected: str, got: str) -> Iterator[Relation]:
         yield Relation("extra_start", (("text", show(extra)),))
 
 
-def _of_sequences(expected: list[Any], got: list[Any]) -> Iterator[Relation]:
+def _of_lines(wrong: Wrong) -> Iterator[Relation]:
+    found = chain(_of_ends(wrong), _of_contents(wrong), _of_parts(wrong))
+    return (each._replace(id=_OF_LINES[each.id]) for each in found if each.id in _OF_LINES)
+
+
+def _of_ends(wrong: Wrong) -> Iterator[Relation]:
+    expected, got = [*wrong.expected], [*wrong.got]
     if expected == got:  # only the type is wrong, which has a hint
         return
     shapes = {
@@ -163,24 +197,45 @@ def _of_sequences(expected: list[Any], got: list[Any]) -> Iterator[Relation]:
         "wrapped": got == [expected],
     }
     yield from (Relation(id_) for id_, holds in shapes.items() if holds)
-    wanted, given = Counter(map(repr, expected)), Counter(map(repr, got))
+
+
+def _of_contents(wrong: Wrong) -> Iterator[Relation]:
+    wanted, given = sorted(map(repr, wrong.expected)), sorted(map(repr, wrong.got))
     if wanted == given:
-        yield Relation("other_order")
-    elif wanted.keys() == given.keys() and (wanted < given or given < wanted):
-        yield Relation("extra_repeats" if wanted < given else "repeats_lost")
-    if len(expected) == len(got):
-        places = [n for n, pair in enumerate(zip(expected, got, strict=True)) if pair[0] != pair[1]]
-        if len(places) == 1 and len(got) > 1:
+        if [*wrong.expected] != [*wrong.got]:
+            yield Relation("other_order")
+    elif set(wanted) == set(given):
+        if _is_part_of(wanted, given):
+            yield Relation("extra_repeats")
+        elif _is_part_of(given, wanted):
+            yield Relation("repeats_lost")
+
+
+def _is_part_of(short: Iterable[Any], long: Iterable[Any]) -> bool:
+    """In the same order, with perhaps other items between."""
+    rest = iter(long)
+    return all(item in rest for item in short)
+
+
+def _of_one_place(wrong: Wrong) -> Iterator[Relation]:
+    if len(wrong.expected) == len(wrong.got) > 1:
+        pairs = enumerate(zip(wrong.expected, wrong.got, strict=True))
+        if len(places := [n for n, (one, other) in pairs if one != other]) == 1:
             place = (("index", str(places[0])),)
             yield Relation("one_place", place, least=_LEAST_FOR_A_TENDENCY)
-    if min(filter(_is_number, got), default=0) < 0 <= min(filter(_is_number, expected), default=0):
+
+
+def _of_signs(wrong: Wrong) -> Iterator[Relation]:
+    def has_negative(items: Sequence[Any]) -> bool:
+        return min(filter(_is_number, items), default=0) < 0
+
+    if has_negative(wrong.got) and not has_negative(wrong.expected):
         yield Relation("has_negative", least=_LEAST_FOR_A_TENDENCY)
-    if all(map(_is_number, expected + got)):
-        yield from _of_rows_of_numbers(expected, got)
 
 
-def _of_rows_of_numbers(expected: list[float], got: list[float]) -> Iterator[Relation]:
-    if len(expected) != len(got):
+def _of_rows_of_numbers(wrong: Wrong) -> Iterator[Relation]:
+    expected, got = [*wrong.expected], [*wrong.got]
+    if len(expected) != len(got) or expected == got or not all(map(_is_number, expected + got)):
         return
     differences = {other - one for one, other in zip(expected, got, strict=True)}
     if len(differences) == 1 and isinstance(difference := differences.pop(), int):
@@ -188,17 +243,45 @@ def _of_rows_of_numbers(expected: list[float], got: list[float]) -> Iterator[Rel
         yield Relation(id_, (("amount", show(abs(difference))),))
 
 
-def _of_parts(expected: Sequence[Any], got: Sequence[Any], unit: str) -> Iterator[Relation]:
+def _of_cells(wrong: Wrong) -> Iterator[Relation]:
+    """Where the answers are places in a grid, what stands there says more than they do."""
+    if not (_is_place(wrong.expected) and _is_place(wrong.got)):
+        return
+    for name, grid in wrong.arguments.items():
+        if (id_ := _compare_cells(wrong, grid)) and all(
+            _compare_cells(wrong, each[name]) == id_ for each in wrong.others()
+        ):
+            yield Relation(id_, (("name", name),), least=_LEAST_FOR_A_TENDENCY)
+
+
+def _is_place(answer: Sequence[Any]) -> bool:
+    return len(answer) == _PARTS_OF_A_PAIR and all(type(n) is int and n >= 0 for n in answer)
+
+
+def _compare_cells(wrong: Wrong, grid: Any) -> str:
+    """The id of a relation, if there is one."""
+    (row, column), (own_row, own_column) = wrong.expected, wrong.got
+    try:
+        wanted, given = grid[row][column], grid[own_row][own_column]
+    except (TypeError, LookupError):
+        return ""
+    if type(wanted) not in (int, float) or type(given) not in (int, float):
+        return ""
+    return "lower_cell" if given < wanted else "higher_cell" if given > wanted else "equal_cell"
+
+
+def _of_parts(wrong: Wrong) -> Iterator[Relation]:
+    expected, got = wrong.expected, wrong.got
+    unit = "letters" if isinstance(got, str) else "items"
     if len(got) == len(expected):
         if unit == "items" and (len(got) > _PARTS_OF_A_PAIR or isinstance(got, list)):
             yield Relation("right_number", least=_LEAST_FOR_A_TENDENCY)
         return
     is_short = len(got) < len(expected)
     short, long = ([*got], [*expected]) if is_short else ([*expected], [*got])
-    rest = iter(long)
     if unit == "items" and long[: len(short)] == short:
         yield Relation("stops_early" if is_short else "goes_on", least=_LEAST_FOR_A_TENDENCY)
-    if all(item in rest for item in short):
+    if _is_part_of(short, long):
         ids = {
             "items": ("items_missing", "extra_items"),
             "letters": ("letters_missing", "extra_letters"),
@@ -207,7 +290,8 @@ def _of_parts(expected: Sequence[Any], got: Sequence[Any], unit: str) -> Iterato
     yield Relation("too_short" if is_short else "too_long", least=_LEAST_FOR_A_TENDENCY)
 
 
-def _of_collections(expected: Any, got: Any) -> Iterator[Relation]:
+def _of_collections(wrong: Wrong) -> Iterator[Relation]:
+    expected, got = wrong.expected, wrong.got
     if isinstance(expected, dict) and isinstance(got, dict):
         if expected.keys() == got.keys():
             yield Relation("wrong_values", least=_LEAST_FOR_A_TENDENCY)
@@ -219,3 +303,12 @@ def _of_collections(expected: Any, got: Any) -> Iterator[Relation]:
             yield Relation("items_missing", least=_LEAST_FOR_A_TENDENCY)
         if expected < got:
             yield Relation("extra_items", least=_LEAST_FOR_A_TENDENCY)
+
+
+# The most telling come first.
+_CONSTANTS = (_same_confusion, _same_wrong_answer, _same_right_answer, _confused)
+_OF_ITEMS = (_of_ends, _of_contents, _of_one_place, _of_signs, _of_rows_of_numbers)
+_FOR_SEQUENCES = (_unchanged, *_OF_ITEMS, *_CONSTANTS, _of_cells, _of_parts)
+_FOR_NUMBERS = (_unchanged, _of_numbers, *_CONSTANTS, _of_sizes)
+_FOR_TEXTS = (_unchanged, _of_texts, *_CONSTANTS, _of_parts)
+_FOR_OTHERS = (_unchanged, _of_collections, *_CONSTANTS)

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
-from grader.exercises.suite import Batch
+from grader.exercises.suite import Batch, Case
 from grader.judging.diagnosing.inputs import Input, inputs_of
 from grader.judging.diagnosing.traits import Trait, traits_of
+from grader.sandbox.values import decode
 
 _MAX_CHARS = 4 * 2**20  # of all cases together. Beyond that, no student should wait for a survey.
 
@@ -21,6 +22,7 @@ class Survey:
         places = {case: place for place, case in enumerate(self.cases)}
         self._places = [places[case] for case in visible.cases]
         self.everything = (1 << len(self.cases)) - 1
+        self._answers: dict[str, Any] = {}
 
     def mask_of(self, indices: Iterable[int]) -> int:
         bits = bytearray(b"0" * len(self.cases))
@@ -33,8 +35,14 @@ class Survey:
         is_modest = sum(len(case.arguments) for case in self.cases) <= _MAX_CHARS
         return inputs_of(self.cases, self._parameters) if is_modest else []
 
-    def arguments(self, index: int) -> dict[str, Any]:
-        return {each.label: each.values[self._places[index]] for each in self.inputs}
+    def place_of(self, index: int) -> int:
+        """Of a visible case, among the values of an input."""
+        return self._places[index]
+
+    def expected(self, case: Case) -> Any:
+        if case.expected not in self._answers:
+            self._answers[case.expected] = decode(case.expected)
+        return self._answers[case.expected]
 
     @cached_property
     def traits(self) -> list[Trait]:
