@@ -1,12 +1,13 @@
 """Finds the shape of the input in the code that reads it. It gives up on what is not plain."""
 
 import ast
+import contextlib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from grader.scaffolding.generators import LowerBounds
 from grader.scaffolding.likeness import Clues, Draw, number_like
-from grader.scaffolding.shapes import Field, LineShape, Shape, fixed_line
+from grader.scaffolding.shapes import Asking, Field, LineShape, Shape, fixed_line
 from grader.scaffolding.solution import Solution, last_name, names_in
 from grader.scaffolding.texts import text_like
 
@@ -60,6 +61,16 @@ def shape_from_code(
     return reader.shape
 
 
+def start_from_code(
+    solution: Solution, statements: Sequence[ast.stmt], floor: LowerBounds
+) -> Shape:
+    """The shape as far as the code is plain."""
+    reader = _ShapeFinder(solution, solution.nodes(*statements), floor)
+    with contextlib.suppress(_UnclearError, RecursionError):
+        reader.take(statements)
+    return reader.shape
+
+
 def line_from_code(nodes: list[ast.AST], variable: str, floor: LowerBounds) -> LineShape | None:
     """Of a line that is held in this variable."""
     try:
@@ -105,7 +116,7 @@ class _Lines:
             converted = re.search(r"map\((int|float), LINE|\b(int|float)\(\w+\)", code)
             kind = converted[1] or converted[2] if converted else ""
             if names[1:]:
-                return LineShape([Field(self._draw(kind, name)) for name in names], split[1] or " ")
+                return LineShape([self._field(kind, name) for name in names], split[1] or " ")
             if names and not kind and any(self._uses(names[0], r"NAME\[\d")):
                 raise _UnclearError
             if not kind and {"int", "float"} & names_in(self._nodes) and not split[1]:
@@ -113,7 +124,7 @@ class _Lines:
             return LineShape([Field(self._draw(kind, ""))], split[1] or " ", is_list=True)
         name = names[0] if len(names) == 1 else ""
         if converted := re.search(r"\b(int|float)\(LINE\)", code):
-            return LineShape([Field(self._draw(converted[1], name))])
+            return LineShape([self._field(converted[1], name)])
         if re.search(r"LINE(\[|\.r?partition)|eval\(|map\(|int\(LINE", code):
             raise _UnclearError
         for node in self._nodes if code == "LINE" and name else ():
@@ -121,7 +132,10 @@ class _Lines:
                 later = re.sub(rf"\b{name}\b", "LINE", ast.unparse(node.value))
                 if re.search(_SPLIT, re.sub(_TIDYING, "", later)):
                     return self.of(later, _targets(node.targets[0]))
-        return LineShape([Field(self._draw("", name))])
+        return LineShape([self._field("", name)])
+
+    def _field(self, kind: str, name: str) -> Field:
+        return Field(self._draw(kind, name), asking=Asking((name,)))
 
     def _uses(self, name: str, pattern: str) -> Iterable[re.Match[str]]:
         codes = (ast.unparse(n) for n in self._nodes if isinstance(n, ast.Call | ast.Subscript))
@@ -147,6 +161,16 @@ class _ShapeFinder:
         self._lines = self.shape.head
         self._fields: dict[str, Field] = {}  # by the variable that holds each
         self._end: str | None = None
+        self._asking = Asking()  # what the code around the present read says of it
+
+    @contextlib.contextmanager
+    def _asked(self, variables: Iterable[str], prompt: str = "") -> Iterator[None]:
+        outer = self._asking
+        self._asking = Asking((*outer.variables, *variables), f"{outer.prompt} {prompt}".strip())
+        try:
+            yield
+        finally:
+            self._asking = outer
 
     def _reads(self, node: ast.AST) -> bool:
         own = list(ast.walk(node))
@@ -157,33 +181,39 @@ class _ShapeFinder:
         return reads_input(own) or reads_input(self._solution.nodes(*functions))
 
     def take(self, statements: Sequence[ast.stmt]) -> None:
-        for statement in filter(self._reads, statements):
-            match statement:
-                case ast.FunctionDef() | ast.ClassDef() | ast.Assign([ast.Name("input")]):
-                    pass
-                case ast.If(ast.Compare(ast.Name("__name__")), body):
-                    self.take(body)
-                case ast.Try(body, handlers) if not any(map(self._reads, handlers)):
-                    self.take([*body, *statement.orelse])
-                case ast.If(test, body, others) if not any(map(self._reads, [*body, *others])):
-                    self._expression(test, [])
-                case ast.For(ast.Name(name), items) if last_name(items) == "stdin":
-                    self._repeat(None)
-                    self._read("LINE", [name])
-                    self._lines = self.shape.tail
-                case ast.For(_, items, body):
-                    self._counted(items, body)
-                case ast.While():
-                    self._until(statement)
-                case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
-                    for target, value in zip(targets, values, strict=False):
-                        self._expression(value, _targets(target))
-                case ast.Assign([target], value) | ast.AnnAssign(target, _, ast.expr() as value):
+        for before, statement in zip([None, *statements], statements, strict=False):
+            if self._reads(statement):
+                is_simple = isinstance(statement, ast.Assign | ast.AugAssign | ast.Expr)
+                with self._asked([], _question(before) if is_simple else ""):
+                    self._statement(statement)
+
+    def _statement(self, statement: ast.stmt) -> None:
+        match statement:
+            case ast.FunctionDef() | ast.ClassDef() | ast.Assign([ast.Name("input")]):
+                pass
+            case ast.If(ast.Compare(ast.Name("__name__")), body):
+                self.take(body)
+            case ast.Try(body, handlers) if not any(map(self._reads, handlers)):
+                self.take([*body, *statement.orelse])
+            case ast.If(test, body, others) if not any(map(self._reads, [*body, *others])):
+                self._expression(test, [])
+            case ast.For(ast.Name(name), items) if last_name(items) == "stdin":
+                self._repeat(None)
+                self._read("LINE", [name])
+                self._lines = self.shape.tail
+            case ast.For(_, items, body):
+                self._counted(items, body)
+            case ast.While():
+                self._until(statement)
+            case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
+                for target, value in zip(targets, values, strict=False):
                     self._expression(value, _targets(target))
-                case ast.Expr(value) | ast.AugAssign(value=value) | ast.Return(ast.expr() as value):
-                    self._expression(value, [])
-                case _:
-                    raise _UnclearError
+            case ast.Assign([target], value) | ast.AnnAssign(target, _, ast.expr() as value):
+                self._expression(value, _targets(target))
+            case ast.Expr(value) | ast.AugAssign(value=value) | ast.Return(ast.expr() as value):
+                self._expression(value, [])
+            case _:
+                raise _UnclearError
 
     def _expression(self, value: ast.expr, names: list[str]) -> None:
         if not self._reads(value):
@@ -192,11 +222,14 @@ class _ShapeFinder:
             case ast.Call(ast.Name(name), given) if isinstance(
                 function := self._solution.defined.get(name), ast.FunctionDef
             ):
-                for each in given:
-                    self._expression(each, [])
-                self.take(function.body)
+                for place, each in enumerate(given):
+                    with self._asked(own.arg for own in function.args.args[place : place + 1]):
+                        self._expression(each, [])
+                texts = " ".join(_text(each) for each in given if not self._reads(each))
+                with self._asked(names if len(names) == 1 else [], texts):
+                    self.take(function.body)
             case ast.ListComp(item, [loop]) | ast.GeneratorExp(item, [loop]) if self._reads(item):
-                self._counted(loop.iter, [ast.Expr(item)])
+                self._counted(loop.iter, [ast.Expr(item)], names if len(names) == 1 else [])
             case ast.NamedExpr(ast.Name(name), inner):
                 self._expression(inner, [name])
             case _:
@@ -204,7 +237,8 @@ class _ShapeFinder:
                 nested = (ast.IfExp, ast.BoolOp)
                 is_simple = not re.search(r"LINE.* for |:=", code)
                 if code.count("LINE") == 1 and is_simple:
-                    self._read(code, names)
+                    with self._asked(_receivers(value), _prompt(value)):
+                        self._read(code, names)
                 elif isinstance(value, nested) or not (parts := self._parts(value)):
                     raise _UnclearError
                 else:
@@ -221,6 +255,9 @@ class _ShapeFinder:
         line = _Lines(self._nodes, self._floor.number, self._end).of(code, names)
         if line.is_list and (counter := self._spare_count()):
             line.length = self.shape.as_count(counter)
+        for each in line.fields:
+            own = names if line.is_list else each.asking.variables
+            each.asking = Asking((*own, *self._asking.variables), self._asking.prompt)
         self._lines.append(line)
         if self._lines is self.shape.head and not line.is_list:
             self._fields |= dict(zip(names or [""], line.fields, strict=False))
@@ -243,7 +280,8 @@ class _ShapeFinder:
         self.shape.times = times and self.shape.as_count(times)
         self._lines = self.shape.repeated
 
-    def _counted(self, items: ast.expr, body: list[ast.stmt]) -> None:
+    def _counted(self, items: ast.expr, body: list[ast.stmt], names: Sequence[str] = ()) -> None:
+        """`names` are those of a list that gets what the body reads."""
         if not any(map(self._reads, body)):
             self._expression(items, [])
             return
@@ -251,14 +289,17 @@ class _ShapeFinder:
         if not (found := re.fullmatch(r"range\((\w+|int\(LINE\))\)", code)):
             raise _UnclearError
         if found[1].isdigit() and int(found[1]) <= _MOST_FIXED:
-            self.take(body * int(found[1]))
+            with self._asked(names):
+                self.take(body * int(found[1]))
             return
         if "LINE" in found[1]:
-            self._read(found[1], [found[1]])
+            with self._asked([], _prompt(items)):
+                self._read(found[1], [found[1]])
         if found[1] not in self._fields:
             raise _UnclearError
         self._repeat(self._fields[found[1]])
-        self.take(body)
+        with self._asked(names):
+            self.take(body)
         self._lines = self.shape.tail
 
     def _until(self, loop: ast.While) -> None:
@@ -285,6 +326,30 @@ def _with_reads_marked(value: ast.expr) -> str:
         if isinstance(node, ast.Call) and last_name(node.func) == "input":
             code = code.replace(ast.unparse(node), "input()")
     return re.sub(_READ, "LINE", code)
+
+
+def _text(node: ast.AST) -> str:
+    constants = (each.value for each in ast.walk(node) if isinstance(each, ast.Constant))
+    return " ".join(each for each in constants if isinstance(each, str))
+
+
+def _prompt(value: ast.expr) -> str:
+    calls = (each for each in ast.walk(value) if isinstance(each, ast.Call))
+    return " ".join(_text(each) for each in calls if last_name(each.func) == "input")
+
+
+def _question(statement: ast.stmt | None) -> str:
+    match statement:
+        case ast.Expr(ast.Call(ast.Name("print"))):
+            return _text(statement)
+    return ""
+
+
+def _receivers(value: ast.expr) -> list[str]:
+    match value:
+        case ast.Call(ast.Attribute(ast.Name(items), "append")):
+            return [items]
+    return []
 
 
 def _targets(target: ast.expr) -> list[str]:

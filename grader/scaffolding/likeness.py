@@ -1,6 +1,7 @@
 """Writes expressions that draw numbers like some samples, by the clues in a solution."""
 
 import ast
+import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -11,16 +12,28 @@ from grader.scaffolding.parts import quoted
 from grader.scaffolding.solution import constants_in, names_in
 
 SMALL = 9
+FAR = 1000  # a bound beyond this is a promise of speed, which the solution may not keep
 DRAW_DAYS = "timedelta(days=rng.randint(0, rng.choice([3, 40, 800])))"  # they span a leap day
 DRAW_DATE = f"date(2023, 12, 30) + {DRAW_DAYS}"
 DATE_WORDS = "from 2023 to 2026"
 _ENOUGH_SAMPLES = 5  # this many different ones show their own range
 
 
+class NumberSpan(NamedTuple):
+    """What a draw of a number goes by."""
+
+    samples: Sequence[float]
+    has_fraction: bool
+    low: int
+    high: int
+
+
 class Draw(NamedTuple):
     code: str
     pattern: str  # a regular expression for all that it draws, and for the samples
     words: str
+    span: NumberSpan | None = None
+    test: str = ""  # what the pattern leaves open, as a condition on the text `{}`
 
 
 @dataclass(frozen=True)
@@ -153,6 +166,12 @@ def whole_numbers(low: int, high: int, near: Sequence[int], usual: int = 20) -> 
     return options
 
 
+def whole_between(low: int, high: int, clues: Clues) -> str:
+    """An expression that often gives one of the ends."""
+    near = [n for n in thresholds(clues.constants, low) if low < n < high]
+    return one_of([*whole_numbers(low, high, near), f"rng.choice([{low}, {high}])"])
+
+
 def number_pattern(low: int) -> str:
     if low < 0:
         return r"-?\d+"
@@ -174,6 +193,7 @@ def number_like(
     if clues.divides and near and len(set(samples)) < _ENOUGH_SAMPLES:
         options.append(f"{one_of(map(str, near))} * rng.randint(1, 5)")
     words = f"from {low}" if low >= 0 else "of either sign"
+    span = NumberSpan(samples, has_fraction, low, high)
     if has_fraction:
         pattern = number_pattern(low) + r"(\.\d+)?"
         code = f"{one_of(options)} + rng.choice([0, 0, 0.25, 0.5])"
@@ -182,8 +202,29 @@ def number_like(
             ends = max(low, round(min(samples) * 0.7, 2)), round(max(samples) * 1.3, 2)
             code = f"(round(rng.uniform{ends}, 2) if rng.random() < 0.7 else {code})"
             words += f", mostly from {ends[0]:g} to {ends[1]:g}"
-        return Draw(code, pattern, f"a number {words}")
-    return Draw(one_of(options), number_pattern(low), f"a whole number {words}")
+        return Draw(code, pattern, f"a number {words}", span)
+    return Draw(one_of(options), number_pattern(low), f"a whole number {words}", span)
+
+
+def number_within(span: NumberSpan, least: float | None, most: float | None, clues: Clues) -> Draw:
+    """As it is typed. At least one of the bounds is given."""
+    low = min(span.low, math.inf if most is None else most) if least is None else least
+    high = max(span.high, low + 2 * SMALL) if most is None or most - low > FAR else most
+    high = high if most is None else min(high, most)
+    kind, pattern = "int", number_pattern(math.floor(low))
+    if span.has_fraction:
+        digits = max(2, *(len(str(each).partition(".")[2]) for each in (low, high)))
+        options = [f"round(rng.uniform({low}, {high}), {digits})", f"rng.choice([{low}, {high}])"]
+        if math.ceil(low) < math.floor(high):  # a solution's limits are mostly whole
+            options.append(whole_between(math.ceil(low), math.floor(high), clues))
+        code = one_of(options)
+        kind, pattern = "float", pattern + r"(\.\d+)?"
+    else:
+        code = whole_between(int(low), int(high), clues)
+    words = f"a {'' if span.has_fraction else 'whole '}number from {low}"
+    if most is None:
+        return Draw(code, pattern, words, span, f"{kind}({{}}) >= {low}")
+    return Draw(code, pattern, f"{words} to {most}", span, f"{low} <= {kind}({{}}) <= {most}")
 
 
 def raw(pattern: str) -> str:

@@ -15,8 +15,7 @@ from grader.scaffolding.likeness import (
     Draw,
     one_of,
     raw,
-    thresholds,
-    whole_numbers,
+    whole_between,
 )
 from grader.scaffolding.parts import GAP, RESERVED
 from grader.scaffolding.preconditions import Evidence, is_number, leaves
@@ -34,7 +33,6 @@ _SHARES = {
     "Decimal": "Decimal(rng.randint(1, 99)) / 100",
     "Fraction": "Fraction(rng.randint(1, 11), 12)",
 }
-_FAR = 1000  # a bound beyond this is a promise of speed, which the solution may not keep
 _DATES = ("date", "datetime")
 
 
@@ -262,9 +260,7 @@ class Drawing:
             argument.code = f"rng.choice([rng.randint(0, {last}), {last - 1}, {last}, {last}])"
             argument.guess(f"from 0 to {last}", f"0 <= {variable} <= {last}")
         elif low is not None and high is not None:
-            near = [n for n in thresholds(self.evidence.clues.constants, low) if low < n < high]
-            ends = f"rng.choice([{low}, {high}])"
-            argument.code = one_of([*whole_numbers(low, high, near), ends])
+            argument.code = whole_between(low, high, self.evidence.clues)
             argument.guess(f"from {low} to {high}", f"{low} <= {variable} <= {high}")
         elif low is not None:
             raised = replace(generators, floor=generators.floor._replace(number=low))
@@ -295,17 +291,10 @@ class Drawing:
 
     def _stated_bounds(self, argument: Argument, least: int) -> tuple[int | None, int | None]:
         """Where only the upper one is stated, `least` serves as the lower."""
-        evidence, name = self.evidence, argument.parameter.name
         if argument.kind != "int":
             return None, None
-        if beside := evidence.range_beside(name):
-            return beside
-        is_alone = len(evidence.function.args.args) == 1
-        stated = evidence.range_of(name)
-        if stated and (is_alone or evidence.says_up_to(name, stated[1])):
-            return stated
-        low, high = evidence.stated_least(name), evidence.stated_most(name)
-        if high is None or high > _FAR:
+        low, high = self.evidence.bounds(argument.parameter.name)
+        if high is None:
             return low, None
         return min(least if low is None else low, high), high
 

@@ -75,6 +75,7 @@ class Part:
     members: list[str] = field(default_factory=list)  # of a class: those that are graded
     can_be_stood_in: bool = False  # a function that gets and gives only plain data
     ties: list[int] = field(default_factory=list)  # the lines on which items may tie
+    example: str = ""  # of a program: a sample that is a whole case, with no arguments or files
 
 
 class NotGradedError(Exception):

@@ -9,28 +9,17 @@ contradicts it always wins.
 import ast
 import contextlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
-from grader.scaffolding.likeness import SMALL, Clues, stands_for
+from grader.scaffolding.likeness import SMALL, Clues
 from grader.scaffolding.solution import Example, last_name, names_in
+from grader.scaffolding.stated_bounds import StatedBounds, without_examples
 
-_NUMBER = r"(-?\d+)"
-_RANGES = (
-    rf"between {_NUMBER} and {_NUMBER}",
-    rf"{_NUMBER}(?: to | up to |\.\.|–){_NUMBER}",
-    rf"{_NUMBER} *(?:<=|≤) *\w+ *(?:<=|≤) *{_NUMBER}",
-    r"\((\d+) ?- ?(\d+)\)",
-    r"()out of (\d+)",  # from 0
-)
-# Words for a bound, with how far the nearest allowed whole number lies from the one that they name.
-_LOWER = {"at least|>=|≥|no less than": 0, "greater than|more than|larger than|above|>": 1}
-_UPPER = {"at most|<=|≤|no more than|up to": 0, "less than|smaller than|below|<": -1}
-_LINK = r"[`,:( ]*(?:which |that )?(?:is |must be |will be )?(?:always )?(?:an? [a-z ]+?,? )?"
 _GRIDS = ("grid", "matrix", "board", "table", "image", "maze")
 _POSITIONS = ("index", "idx", "position", "pos")
 _BOUNDS = {"low": "high", "lo": "hi", "lower": "upper", "start": "end", "minimum": "maximum"}
@@ -53,7 +42,7 @@ class Evidence:
 
     @property
     def _prose(self) -> str:
-        return _without_examples(self.docstring)
+        return without_examples(self.docstring)
 
     def _has(self, *codes: str) -> bool:
         return any(isinstance(n, ast.expr) and ast.unparse(n) in codes for n in self.clues.nodes)
@@ -69,79 +58,29 @@ class Evidence:
         has_zero = any(each < 1 for each in seen) or self.says("non-?negative|zero")
         return min(least, 0) if has_zero else least
 
-    def range_of(self, name: str) -> tuple[int, int] | None:
-        """One that the docstring states, and that the solution does not test itself."""
-        return self._range(name, self._prose, _RANGES)
+    def _stated(self, name: str) -> StatedBounds:
+        seen = list(filter(is_number, leaves(self.values(name))))
+        return StatedBounds([name], seen, self.clues, self._prose, without_examples(self.context))
 
-    def range_beside(self, name: str) -> tuple[int, int] | None:
-        """As in "the hour (0-23)" or "1 to 5 stars"."""
-        before = [rf"\b{name}`?,? (?:is |from )*{each}" for each in _RANGES]
-        after = [rf"{each} {name}\b" for each in _RANGES]
-        return self._range(name, f"{self._prose} {_without_examples(self.context)}", before + after)
-
-    def _range(self, name: str, prose: str, patterns: Sequence[str]) -> tuple[int, int] | None:
-        found = (re.search(pattern, prose, re.IGNORECASE) for pattern in patterns)
-        if not (stated := next(filter(None, found), None)):
-            return None
-        low, high, seen = int(stated[1] or 0), int(stated[2]), leaves(self.values(name))
-        is_tested = self._tests(name, low - 1, low) or self._tests(name, high, high + 1)
-        is_kept = all(is_number(each) and low <= each <= high for each in seen)
-        return (low, high) if low < high and is_kept and not is_tested else None
+    def bounds(self, name: str) -> tuple[int | None, int | None]:
+        """Those that the docstring states for a whole number."""
+        low, high = self._stated(name).ends(is_alone=len(self.function.args.args) == 1)
+        return None if low is None else int(low), None if high is None else int(high)
 
     def item_range(self, name: str) -> tuple[int, int] | None:
         """A stated range that is not about another parameter, and that the code stays within."""
         others = [each.arg for each in self.function.args.args if each.arg != name]
-        if not (stated := self.range_of(name)):
+        stated = self._stated(name).any_range()
+        if not stated or not all(map(is_number, leaves(self.values(name)))):
             return None
-        low, high = stated
-        is_taken = any(self.says_up_to(other, high) for other in others)
+        low, high = map(int, stated)
+        is_taken = any(self._stated(other).is_named_before(high) for other in others)
         if is_taken or any(isinstance(each, int) and each > high for each in self.clues.constants):
             return None
         return min(low, 0) if self.says(r"0\b|zero") else low, high
 
-    def says_up_to(self, name: str, high: int) -> bool:
-        return self.says(rf"{name}\b[^.,;]*?{high}")
-
-    def stated_least(self, name: str) -> int | None:
-        """As in "n is at least 2"."""
-        is_positive = self.says(rf"(?<!non-)positive (\w+ ){{1,2}}`?{name}\b")
-        stated = [*self._stated(name, _LOWER), *([1] if is_positive else [])]
-        bounds = (n for n in stated if not self._tests(name, n - 1, n))
-        return next((n for n in bounds if all(n <= each for each in self._numbers(name))), None)
-
-    def stated_most(self, name: str) -> int | None:
-        bounds = (n for n in self._stated(name, _UPPER) if not self._tests(name, n, n + 1))
-        return next((n for n in bounds if all(each <= n for each in self._numbers(name))), None)
-
-    def _stated(self, name: str, wordings: dict[str, int]) -> Iterator[int]:
-        # "0 if n < 2" describes an answer, and so does not rule anything out.
-        outside_a_test = "".join(f"(?<!{w} )(?<!{w} `)" for w in ("if", "when", "whether"))
-        start = rf"(?:{outside_a_test}\b{name}\b|\b{name}(?=`?(?:, which| \())){_LINK}"
-        for words, step in wordings.items():
-            pattern = rf"{start}(?:{words}) ?{_NUMBER}(?![.,]?\d| ?[*^])"
-            yield from (int(each) + step for each in re.findall(pattern, self._prose, re.I))
-
     def _numbers(self, name: str) -> list[Any]:
         return list(filter(is_number, self.values(name)))
-
-    def _tests(self, name: str, below: int, above: int) -> bool:
-        """Whether the solution has an answer for both sides of a bound between these two."""
-        if any(isinstance(node, ast.Raise) for node in self.clues.nodes):
-            return True
-        for test in self.clues.orderings:
-            sides = [test.left, *test.comparators]
-            for left, sign, right in zip(sides, test.ops, sides[1:], strict=False):
-                # `n < 2` and `n >= 2` both split just below the number that they name.
-                is_below = isinstance(sign, ast.Lt | ast.GtE)
-                for own, limit, splits_below in (
-                    (left, right, is_below),
-                    (right, left, not is_below),
-                ):
-                    edge = above if splits_below else below
-                    is_named = isinstance(limit, ast.Name) and edge in self.clues.constants
-                    if stands_for(own, name) and (is_named or ast.unparse(limit) == str(edge)):
-                        return True
-        return False
 
     def is_of_a_date(self, name: str, most: int) -> bool:
         """A month or a day, unless the solution is there to judge whether it is one."""
@@ -306,10 +245,6 @@ class Evidence:
     def _pairs(self, name: str, other: str) -> list[tuple[Any, Any]]:
         pairs = ((each.get(name), each.get(other)) for each in self.examples)
         return [(a, b) for a, b in pairs if a is not None and b is not None]
-
-
-def _without_examples(docstring: str) -> str:
-    return " ".join(re.sub(r"(?s)>>>.*?(\n\n|$)", "", docstring).split())
 
 
 def is_number(value: object) -> bool:

@@ -7,7 +7,14 @@ from grader.exercises.rules import PROGRAM
 from grader.sandbox.scripts import lines_of
 from grader.scaffolding.files import Opened, opened_by
 from grader.scaffolding.generators import FLOORS, LowerBounds
-from grader.scaffolding.input_reading import reads_in_a_loop, reads_input, shape_from_code
+from grader.scaffolding.input_bounds import keep_within_bounds
+from grader.scaffolding.input_reading import (
+    reads_in_a_loop,
+    reads_input,
+    sentinel,
+    shape_from_code,
+    start_from_code,
+)
 from grader.scaffolding.input_samples import Sampler
 from grader.scaffolding.likeness import Clues, number_like
 from grader.scaffolding.parts import GAP, Part, Trials, family, indented, quoted, validity
@@ -84,10 +91,11 @@ class _ProgramWriter:
         run = f"yield run({', '.join(given)})"
         is_random = bool(shape or opened.lines or gaps or "argv=argv" in given)
         lines = [f"for _ in range({_RUNS}):", *indented([*body, *opened.lines, run])]
-        cases = ""
+        cases, example = "", ""
         if self.samples and given[0] in ("*lines", "text") and len(given) == 1:
             typed = (f"yield {quoted(each)}" for each in self.samples)
             cases = family(PROGRAM, "samples", "The samples.", typed)
+            example = self.samples[0]
         if is_random or not cases:
             lines = lines if is_random or body else [run]
             cases += family(PROGRAM, "random_input", "Random input.", lines + self._misuse(given))
@@ -98,7 +106,16 @@ class _ProgramWriter:
             setup = ["lines = script.stdin"] if conditions[1:] else []
             valid = validity(PROGRAM, "script", conditions, setup)
         return Part(
-            PROGRAM, PROGRAM, {}, cases, valid, guesses, gaps=gaps, data=opened.data, ties=ties
+            PROGRAM,
+            PROGRAM,
+            {},
+            cases,
+            valid,
+            guesses,
+            gaps=gaps,
+            data=opened.data,
+            ties=ties,
+            example=example,
         )
 
     def _shape(self, floor: LowerBounds) -> Shape | None:
@@ -110,6 +127,9 @@ class _ProgramWriter:
         else:
             shape = shape_from_code(self._solution, actions(self._solution), floor)
         if shape:
+            as_read = start_from_code(self._solution, actions(self._solution), floor)
+            clues = Clues(self._nodes, sentinel(self._nodes))
+            keep_within_bounds(shape, as_read, self._solution, clues)
             shape.key_by_first_field(samples, key_test(self._nodes))
         return shape
 

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import NamedTuple
 
 from grader.scaffolding.likeness import Draw, one_of, raw
 from grader.scaffolding.parts import indented, quoted
@@ -16,14 +17,27 @@ _COUNTS = ("count", "width", "size", "length")
 _MOST = 6
 
 
+class Asking(NamedTuple):
+    """How the code reads a field."""
+
+    variables: tuple[str, ...] = ()
+    prompt: str = ""
+
+
 @dataclass(eq=False)
 class Field:
     draw: Draw
     count: str = ""  # its variable, if it is a count
+    asking: Asking = field(default_factory=Asking)
+    counts_between: tuple[int, int] | None = None  # if it is a count with stated bounds
 
     @property
     def code(self) -> str:
         return self.count or self.draw.code
+
+    @property
+    def words(self) -> str:
+        return f"a `{self.count}` {self.draw.words}".rstrip() if self.count else self.draw.words
 
 
 @dataclass(eq=False)
@@ -67,7 +81,7 @@ class LineShape:
 
     @property
     def words(self) -> str:
-        fields = [f"a `{each.count}`" if each.count else each.draw.words for each in self.fields]
+        fields = [each.words for each in self.fields]
         between = self.separator.replace("\t", "\\t")
         own = between.join(f"<{each}>" for each in fields) if fields[1:] else fields[0]
         if self.is_list:
@@ -102,7 +116,7 @@ class Shape:
         if not counter.count:
             number = len(self._counts)
             counter.count = _COUNTS[number] if number < len(_COUNTS) else f"count{number}"
-            counter.draw = Draw("", r"\d+", "")
+            counter.draw = Draw("", r"\d+", "", counter.draw.span)
         return counter
 
     @property
@@ -117,12 +131,12 @@ class Shape:
             if each.count
         }
 
+    def count_range(self, counter: Field) -> tuple[int, int]:
+        return counter.counts_between or (self.fewest if counter is self.times else 1, _MOST)
+
     def code(self, variable: str) -> list[str]:
         """It leaves a list of the lines in this variable."""
-        lines = [
-            f"{each.count} = rng.randint({self.fewest if each is self.times else 1}, {_MOST})"
-            for each in self._counts
-        ]
+        lines = [f"{each.count} = rng.randint{self.count_range(each)}" for each in self._counts]
         lines += _listed(f"{variable} =", self.head)
         if self.rising:
             lines += [f"if not {self._is_rising(variable)}:", "    continue"]
@@ -173,14 +187,23 @@ class Shape:
         places = [*enumerate(self.head), *enumerate(self.tail, -len(self.tail))]
         for row, line in places:
             found += self._conditions(line, f"lines[{row}]")
-        for condition in self._conditions(self.repeated[0], "line") if group == 1 else ():
-            found.append(f"all({condition} for line in lines[{start}:{-len(self.tail) or ''}])")
+        for row, line in enumerate(self.repeated, start):
+            own = f"lines[{row}:{-len(self.tail) or ''}{f':{group}' if group > 1 else ''}]"
+            found += [f"all({each} for line in {own})" for each in self._conditions(line, "line")]
         return found + ([f"not has_repeats({self._keys('lines')})"] if self.is_keyed else [])
 
     def _conditions(self, line: LineShape, text: str) -> list[str]:
         separator = "" if line.separator == " " else quoted(line.separator)
         items = f"{text}.split({separator})" if line.is_list else text
         found = [f"len({items}) == {self._counts[line.length]}"] if line.length else []
+        for column, each in enumerate(line.fields):
+            if not (test := each.draw.test):
+                continue
+            if line.is_list:
+                found.append(f"all({test.format('item')} for item in {items})")
+            else:
+                own = f"{text}.split({separator})[{column}]" if line.fields[1:] else text
+                found.append(test.format(own))
         return found + ([f"{items} == sorted({items}, key=float)"] if line.is_sorted else [])
 
     @property
