@@ -37,6 +37,7 @@ _MODULES = (
     "grader.exercises.inside.admitting",
     "grader.exercises.inside.script_examples",
     "grader.exercises.inside.examples",
+    "grader.exercises.inside.input_examples",
     "grader.exercises.inside.driver",
 )
 _BUILDING = Budget(60, 60)

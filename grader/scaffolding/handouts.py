@@ -2,10 +2,12 @@
 
 import ast
 import copy
+import re
 import textwrap
 
 from grader import projects
 from grader.exercises.rules import PROGRAM
+from grader.sandbox.scripts import lines_of
 from grader.scaffolding.beside import Beside
 from grader.scaffolding.members import Classes, marks
 from grader.scaffolding.parts import Part
@@ -18,6 +20,8 @@ def statement(title: str, solution: Solution, parts: list[Part]) -> str:
     paragraphs = [f"# {title}", _described(solution.tree)]
     for part in parts:
         match solution.defined.get(part.name):
+            case _ if part.example:
+                paragraphs += ["An input may look like this:", _input_block(part.example)]
             case _ if part.table == PROGRAM:
                 for sample in list(solution.samples.values())[:1]:
                     paragraphs += ["An input may look like this:", f"```\n{sample.rstrip()}\n```"]
@@ -40,6 +44,12 @@ def statement(title: str, solution: Solution, parts: list[Part]) -> str:
                     paragraphs += [f"### `{_signature(method)}`", _described(method)]
                     paragraphs.append(_raising(solution.raises(method, by_itself=True)))
     return "\n\n".join(filter(None, paragraphs)) + "\n"
+
+
+def _input_block(text: str) -> str:
+    """Every line is kept, since an empty one may be what ends the input."""
+    fence = max(["``", *re.findall("`+", text)], key=len) + "`"
+    return "\n".join([f"{fence}input", *lines_of(text), fence])
 
 
 def _raising(names: list[str]) -> str:

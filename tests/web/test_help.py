@@ -10,7 +10,7 @@ from grader.exercises.exercise import Exercise
 from grader.store.models import HelpRequest, JobState, Submission
 from tests.support.faulty import PEEKS, POSITION, POSITIONS, STRICT
 from tests.support.regrades import Regrade
-from tests.support.samples import DOUBLE, signed
+from tests.support.samples import DOUBLE, exercise_of, signed
 from tests.support.served_kinds import PAGE, put_in_place, set_terms
 from tests.support.site import COURSE, WORK, WRONG, slot_for
 
@@ -111,6 +111,21 @@ def test_a_run_uses_no_attempt_and_tells_only_of_the_examples(failed):
     failed.grade()
     [function] = program.get(f"/api/v1{PAGE}/help/3").json()["examples"]
     assert (function["status"], function["passed"], function["total"]) == ("correct", 2, 2)
+
+
+def test_a_program_has_examples_too(lite, sandbox):
+    cases = '@cases("program")\ndef some(rng): return ["1", "3"]'
+    files = exercise_of("[program]\npoints = 1", "print(2 * int(input()))", cases).files
+    statement = "```input\n2\n```\n\n```input\n21\n```\n"
+    put_in_place(lite, sandbox, Exercise(files | {"statement.en.md": statement}))
+    set_terms(lite, help_level="examples")
+    assert "Run the examples" in lite["ann"].read(PAGE)
+    squares = "print(int(input()) ** 2)"
+    lite["ann"].form(f"{PAGE}/runs", code=squares, examples="yes")
+    lite["ann"].form(PAGE, code=squares)
+    lite.grade()
+    assert "1 of 2 examples" in lite["ann"].read(f"{PAGE}/help/1")
+    assert "passes 1 of the statement's 2" in lite["ann"].read(PAGE)
 
 
 def test_review_groups_by_when_it_fails(failed):

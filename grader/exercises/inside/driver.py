@@ -25,6 +25,7 @@ from grader.exercises.inside.admitting import (
     shown,
 )
 from grader.exercises.inside.examples import run_examples
+from grader.exercises.inside.input_examples import input_examples
 from grader.exercises.inside.modules import (
     FILES,
     SOLUTION,
@@ -173,7 +174,10 @@ def generate(
 ) -> list[tuple[str, str, bool, float, str, list[str]]]:
     """The fields of a `Generated`, for each family."""
     examples: dict[str, list[str]] = {}
-    for name, case, place in run_examples(FILES, vars(reference) if reference else {}, aliases):
+    given = run_examples(FILES, vars(reference) if reference else {}, aliases)
+    for unit in (unit for unit in UNITS.values() if unit.kind == "program"):
+        given += [(unit.name, case, place) for case, place in input_examples(FILES)]
+    for name, case, place in given:
         for function, found in _shared_out(name, [case], place):
             examples.setdefault(function, []).extend(found)
     families = [(f, "Examples", False, 1.0, EXAMPLE_PLACE, found) for f, found in examples.items()]
