@@ -1,6 +1,6 @@
 """The audit trail: who changed what. `grader.grades.watching` adds the grades that moved."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from sqlalchemy import and_, func, select
 from sqlalchemy.orm import Session, aliased, lazyload
 
 from grader.grades.scoring import Attempt
-from grader.store.database import now
+from grader.store.database import among, now
 from grader.store.models import (
     Assignment,
     AuditEntry,
@@ -89,8 +89,9 @@ def trail(
     course_id: int | None = None,
     assignment_id: int | None = None,
     person_id: int | None = None,
+    only: Collection[int] | None = None,
 ) -> Sequence[TrailLine]:
-    """The newest first."""
+    """The newest first. Of the entries about a person, it can give `only` those about these."""
     wanted = [
         (AuditEntry.course_id, course_id),
         (AuditEntry.assignment_id, assignment_id),
@@ -109,4 +110,6 @@ def trail(
         .options(lazyload(Assignment.course))  # its inner join would drop the course's own entries
         .order_by(AuditEntry.id.desc())
     )
+    if only is not None:
+        query = query.where(AuditEntry.person_id.is_(None) | among(AuditEntry.person_id, only))
     return [TrailLine(*row) for row in session.execute(query.offset(start).limit(size))]

@@ -5,44 +5,31 @@ student in many take the same way: their attempts are read, and `_stand_all` doe
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import cache, lru_cache
-from typing import NamedTuple
+from functools import lru_cache
 
-from sqlalchemy import ColumnElement, Select, Text, and_, bindparam, cast, or_, select, true
+from sqlalchemy import ColumnElement, Text, and_, cast, select, true
 from sqlalchemy.orm import QueryableAttribute, Session
 
 from grader.grades.attempts import ByPerson, attempts_by_round, recall_attempts
+from grader.grades.own_terms import Adjustments, adjustments
 from grader.grades.scoring import Attempt, Standing, stand, with_kept_scores
 from grader.grades.terms import Terms
 from grader.judging.verdict import Verdict
 from grader.store.database import Database, among
 from grader.store.models import (
     Assignment,
-    Enrolment,
     ExerciseVersion,
-    Extension,
     KeptScore,
     Override,
-    OwnDates,
     Round,
     StoredVerdict,
     Submission,
 )
-from grader.store.sets import OWNER_ID
 
 # Staff look at the same class again and again, and parsing its verdicts is a third of a page.
 _parsed = lru_cache(maxsize=4096)(Verdict.from_json)
 _NO_ROUND = 0  # of an assignment whose exercise has yet to be built
-
-
-class _Adjustments(NamedTuple):
-    extension: Extension | None = None
-    override: Override | None = None
-    dates: OwnDates | None = None
-    full_marks: float | None = None  # which the override is a share of
-
-
-_UNADJUSTED = _Adjustments()
+_UNADJUSTED = Adjustments()
 
 
 class Standings(dict[int, Standing]):
@@ -111,14 +98,7 @@ def _stand_all(
 ) -> dict[int, Standings]:
     """By assignment. Each comes with the round to take it in, and `attempts` is by round."""
     kept_scores = _kept_scores(session, [id_ for id_, found in attempts.items() if found], people)
-    query = _adjustments().where(
-        among(Assignment.id, [assignment.id for assignment, _ in rounds]),
-        _one_of(Enrolment.person_id, people),
-    )
-    adjusted: dict[int, dict[int, _Adjustments]] = {each.id: {} for each, _ in rounds}
-    rows = session.execute(query, {"rounds": list(attempts)})
-    for assignment_id, person_id, extension, override, dates, full_marks in rows:
-        adjusted[assignment_id][person_id] = _Adjustments(extension, override, dates, full_marks)
+    adjusted = adjustments(session, [each.id for each, _ in rounds], people, list(attempts))
 
     found = {}
     for assignment, round_id in rounds:
@@ -129,7 +109,7 @@ def _stand_all(
             own = adjusted[assignment.id].get(person_id, _UNADJUSTED)
             everyone[person_id] = stand(
                 with_kept_scores(made, kept_scores) if kept_scores else made,
-                terms.dated(own.dates).extended(own.extension),
+                own.applied_to(terms),
                 own.override,
                 _override_scale(own.override, round_id, own.full_marks),
             )
@@ -138,29 +118,6 @@ def _stand_all(
 
 def _one_of(column: QueryableAttribute[int], people: Collection[int] | None) -> ColumnElement[bool]:
     return true() if people is None else among(column, people)
-
-
-@cache
-def _adjustments() -> Select[int, int, Extension, Override, OwnDates, float]:
-    """A row for each assignment and member with at least one of the three."""
-    tables = (Extension, Override, OwnDates)
-    in_round = Round.id.in_(bindparam("rounds", expanding=True))
-    full_marks = select(ExerciseVersion.max_score).join(Round)
-    full_marks = full_marks.where(Round.assignment_id == Assignment.id, in_round)
-    query = select(
-        Assignment.id,
-        Enrolment.person_id,
-        Extension,
-        Override,
-        OwnDates,
-        full_marks.scalar_subquery(),
-    )
-    query = query.join_from(Assignment, Enrolment, Enrolment.course_id == Assignment.course_id)
-    for table in tables:
-        own_id = Assignment.id if table is Override else OWNER_ID
-        theirs = and_(table.assignment_id == own_id, table.person_id == Enrolment.person_id)
-        query = query.outerjoin(table, theirs)
-    return query.where(or_(*(table.id.is_not(None) for table in tables)))
 
 
 def _kept_scores(

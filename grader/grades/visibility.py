@@ -93,5 +93,16 @@ def skipped_cell_notes(verdict: Verdict | None) -> list[Message]:
 
 
 def has_opened(assignment: Assignment, terms: Terms, moment: datetime) -> bool:
-    """Until it has, the statement and the starter code are secret."""
     return assignment.is_published and not terms.not_yet_open(moment)
+
+
+def shows_statement(assignment: Assignment, terms: Terms, moment: datetime) -> bool:
+    """Whether the statement, its examples, the starter code and the data are no secret.
+
+    An exam's are secret again after the sitting, while it is held: others may have yet to sit it.
+    """
+    if not has_opened(assignment, terms, moment):
+        return False
+    if not terms.minutes or terms.is_being_sat(moment):
+        return True
+    return terms.closed(moment) and not is_held(assignment)

@@ -1,7 +1,7 @@
 """Finds the grades that a change moves, and writes each of them into the audit trail."""
 
 import contextlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from sqlalchemy import insert
 from sqlalchemy.orm import Session
@@ -11,6 +11,7 @@ from grader.grades.score_changed import note_score_change
 from grader.grades.standings import Standings, max_score, standings
 from grader.grades.trials import people_who_only_try
 from grader.store.database import now
+from grader.store.locks import locked
 from grader.store.models import Assignment, AuditEntry
 from grader.store.sets import locked_parts
 
@@ -28,7 +29,7 @@ def watching(
 ) -> Iterator[Standings]:
     """Records the change made inside, and each grade that it moves. Hold the assignment's lock.
 
-    A `quiet` change for one person is recorded only if their score moves. A change for the class
+    A `quiet` change is recorded only for those whose score moves. A change for the class
     may name the only people whose score is `movable`, which spares reading the others'.
     It gives the standings from before the change.
     """
@@ -64,8 +65,25 @@ def watching(
             {"person_id": p, "before": before.get(p), "after": after.get(p)} for p in sorted(moved)
         ]
         session.connection().execute(insert(AuditEntry).values(shared), rows)
-    if person_id is None:
+    if person_id is None and not quiet:
         record(session, assignment, actor_id, what)
+
+
+@contextlib.contextmanager
+def watching_all(
+    session: Session,
+    owners: Sequence[Assignment],
+    actor_id: int | None,
+    what: str,
+    people: Collection[int],
+) -> Iterator[None]:
+    """Quietly, and it takes their locks. For more than one, hold the roster's lock."""
+    person_id = min(people) if len(people) == 1 else None
+    with contextlib.ExitStack() as stack:
+        for owner in sorted(owners, key=lambda each: each.id):
+            own = locked(session, owner), actor_id, what, person_id
+            stack.enter_context(watching(session, *own, quiet=True, movable=people))
+        yield
 
 
 def _scores(found: Standings) -> dict[int, float]:

@@ -20,6 +20,7 @@ from grader.store.models.courses import (
     Role,
     RoleSource,
 )
+from grader.store.models.exams import Sitting, UnsentText
 from grader.store.models.grading import (
     Check,
     DeletedLink,
@@ -48,6 +49,7 @@ from grader.store.models.platforms import (
 from grader.store.models.reading import ReadComment
 from grader.store.models.regrading import KeptScore, Regrade, RegradeState
 from grader.store.models.review import AuditEntry, Comment, Override
+from grader.store.models.sections import ExtraTime, Section, SectionDates, SectionMember
 
 __all__ = [
     "Alias",
@@ -65,6 +67,7 @@ __all__ = [
     "Enrolment",
     "ExerciseVersion",
     "Extension",
+    "ExtraTime",
     "HelpKind",
     "HelpLevel",
     "HelpRequest",
@@ -91,10 +94,15 @@ __all__ = [
     "RoleSource",
     "Round",
     "ScoreChange",
+    "Section",
+    "SectionDates",
+    "SectionMember",
     "SigningKey",
+    "Sitting",
     "Source",
     "StoredVerdict",
     "Submission",
     "Tally",
+    "UnsentText",
     "UtcDateTime",
 ]

@@ -50,6 +50,9 @@ class Enrolment(Numbered):
     role_source: Mapped[RoleSource | None]
     # A teacher looking on as a student, as in Canvas's Student View. They are in no class list.
     is_test_user: Mapped[bool] = mapped_column(default=False, server_default=false())
+    # These two are an assistant's. One who is confined sees only their own sections' students.
+    is_confined: Mapped[bool] = mapped_column(default=False, server_default=false())
+    may_extend: Mapped[bool] = mapped_column(default=False, server_default=false())
 
 
 class Alias(Numbered):
@@ -114,6 +117,10 @@ class Assignment(Numbered):
     help_level: Mapped[HelpLevel] = mapped_column(
         default=HelpLevel.EVERYTHING, server_default=HelpLevel.EVERYTHING.name
     )
+
+    minutes: Mapped[int | None]  # a time limit, which makes it an exam
+    password: Mapped[str | None]  # of the room. Invigilators read it out, so it is no hash.
+    open_book: Mapped[bool] = mapped_column(default=False, server_default=false())
 
     weight: Mapped[float | None]  # what its full marks count for in the course's total
     is_set: Mapped[bool] = mapped_column(default=False, server_default=false())

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint, text
+from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint, text, true
 from sqlalchemy.orm import Mapped, mapped_column
 
 from grader.store.models.base import Base, Leased, Numbered, part_of
@@ -35,6 +35,8 @@ class Check(Leased):
     archive: Mapped[bytes] = mapped_column(deferred=True)
     accepted_at: Mapped[datetime | None]  # when an instructor chose to use it despite its problems
     packages: Mapped[str] = mapped_column(server_default=_EMPTY)  # as in `ExerciseVersion`
+    # False if it is not to come into use by itself, as when a push waits for all its exercises.
+    adopts: Mapped[bool] = mapped_column(default=True, server_default=true())
 
 
 class DeletedLink(Numbered):
