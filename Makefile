@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 WITH_SERVERS := $(BIN)/python -m tests.support.servers
 PYTEST := $(BIN)/pytest --dist worksteal -rs
-OPEN_EDX := .venv/openedx
+PEERS := .venv/openedx/installed .venv/oidc/installed
 EDITOR_BUNDLE := grader/web/static/codemirror.js
 
 .PHONY: demo serve test quick lint benchmark faults fuzz pictures lock
@@ -14,7 +14,7 @@ demo: .venv/installed
 serve: .venv/installed $(EDITOR_BUNDLE)
 	@scripts/serve
 
-test: .venv/installed-dev $(OPEN_EDX)/installed $(EDITOR_BUNDLE)
+test: .venv/installed-dev $(PEERS) $(EDITOR_BUNDLE)
 	@scripts/install-servers
 	@# Four even on two cores, since many slow tests mostly wait: for a lease, a lock or a deadline.
 	$(PYTEST) --numprocesses 4
@@ -40,6 +40,7 @@ benchmark: .venv/installed-dev
 	$(BIN)/python benchmarks/packages.py
 	$(BIN)/python benchmarks/pages.py
 	$(BIN)/python benchmarks/imports.py
+	$(BIN)/python benchmarks/term.py
 	$(WITH_SERVERS) $(BIN)/python benchmarks/deadline.py
 	$(WITH_SERVERS) $(BIN)/python benchmarks/regrade.py
 
@@ -80,8 +81,8 @@ $(EDITOR_BUNDLE): $(wildcard editor/*.js editor/*.json)
 	@if command -v npm >/dev/null; then npm --prefix editor run build; \
 	else echo "The code editor is left out. To build it, install Node.js and npm."; fi
 
-# Open edX brings Django and pins of its own, which must stay out of the service's environment.
-$(OPEN_EDX)/installed: tests/openedx/requirements.lock | $(BIN)/pip
-	$(PYTHON) -m venv --clear $(OPEN_EDX)
-	$(OPEN_EDX)/bin/python -m pip install --quiet --disable-pip-version-check --requirement $<
+# Open edX and the sign-in provider have pins of their own, which must stay out of the service's environment.
+$(PEERS): .venv/%/installed: tests/%/requirements.lock | $(BIN)/pip
+	$(PYTHON) -m venv --clear $(@D)
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --requirement $<
 	@touch $@

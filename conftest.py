@@ -14,6 +14,7 @@ pytest_plugins = [
     "tests.support.site",
     "tests.support.browser",
     "tests.support.campus",
+    "tests.support.clock",
 ]
 
 settings.register_profile(

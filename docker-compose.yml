@@ -82,6 +82,13 @@ services:
     environment:
       <<: *settings
       GRADER_SMTP_URL: ${GRADER_SMTP_URL:-}
+      GRADER_OIDC_ISSUER: ${GRADER_OIDC_ISSUER:-}
+      GRADER_OIDC_CLIENT_ID: ${GRADER_OIDC_CLIENT_ID:-}
+      GRADER_OIDC_CLIENT_SECRET: ${GRADER_OIDC_CLIENT_SECRET:-}
+      GRADER_OIDC_NAME: ${GRADER_OIDC_NAME:-}
+      GRADER_OIDC_SCOPE: ${GRADER_OIDC_SCOPE:-}
+      GRADER_OIDC_STUDENT_CLAIM: ${GRADER_OIDC_STUDENT_CLAIM:-}
+      GRADER_OIDC_TRUST_EMAIL: ${GRADER_OIDC_TRUST_EMAIL:-}
       GRADER_MAIL_FROM: ${GRADER_MAIL_FROM:-}
     depends_on:
       migrate: {condition: service_completed_successfully}

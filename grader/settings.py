@@ -14,6 +14,10 @@ _HOST = r"([\w.-]+|\[[\w:]+\])(:\d{1,5})?/?"
 _URLS = {
     "public_url": (rf"https?://{_HOST}", "https://grader.example.org, with no path"),
     "smtp_url": (rf"(smtps?|smtp\+starttls)://([^/@]+@)?{_HOST}", "smtp://user:password@host:587"),
+    "oidc_issuer": (
+        r"(https://[^/\s]+|http://(localhost|127\.0\.0\.1)(:\d+)?)(/\S*)?",
+        "https://login.example.org/realm",
+    ),
 }
 
 
@@ -35,13 +39,27 @@ class Settings(BaseSettings):
     public_url: str = ""
     smtp_url: str = ""
     mail_from: str = ""
+    oidc_issuer: str = ""
+    oidc_client_id: str = Field("", validate_default=True)
+    oidc_client_secret: str = Field("", repr=False)
+    oidc_name: str = ""
+    oidc_scope: str = "openid email profile"
+    oidc_student_claim: str = ""
+    oidc_trust_email: bool = False  # where the provider does not say whether it is verified
 
-    @field_validator("public_url", "smtp_url")
+    @field_validator("public_url", "smtp_url", "oidc_issuer")
     @classmethod
     def _is_url(cls, value: str, info: ValidationInfo) -> str:
         pattern, example = _URLS[str(info.field_name)]
         if value and not re.fullmatch(pattern, value):
             raise ValueError(f"it must look like {example}")
+        return value
+
+    @field_validator("oidc_client_id")
+    @classmethod
+    def _goes_with_issuer(cls, value: str, info: ValidationInfo) -> str:
+        if info.data.get("oidc_issuer") and not value:
+            raise ValueError("it is needed with GRADER_OIDC_ISSUER")
         return value
 
 

@@ -29,6 +29,7 @@ from grader.cli.options import (
     Paths,
     Port,
     Quiet,
+    Server,
     Slots,
     Wait,
     ZipEncoding,
@@ -140,22 +141,24 @@ def push(
     dry_run: Annotated[bool, Option("--dry-run", help="Only show what would change.")] = False,
     accept_problems: AcceptProblems = False,
     no_sandbox: NoSandbox = False,
+    server: Server = "",
 ) -> None:
     """Make a course agree with FOLDER/course.toml. It deletes nothing, and moves no score."""
     from grader.cli import course_folders
 
-    raise Exit(course_folders.push(folder, dry_run, accept_problems, no_sandbox))
+    raise Exit(course_folders.push(folder, dry_run, accept_problems, no_sandbox, server))
 
 
 @app.command()
 def pull(
     course: Annotated[str, Argument(metavar="COURSE")],
     folder: Annotated[Path | None, Argument(metavar="[FOLDER]", help="Default: COURSE.")] = None,
+    server: Server = "",
 ) -> None:
     """Write a course as a new folder that `push` takes."""
     from grader.cli import course_folders
 
-    course_folders.pull(course, folder or Path(course))
+    course_folders.pull(course, folder or Path(course), server)
 
 
 @app.command()

@@ -7,27 +7,61 @@ from sqlalchemy.orm import Session
 from grader.cli.options import ALL_WELL, NOT_ALL
 from grader.cli.output import out, progress, tell
 from grader.cli.proving import prepare_exercise
+from grader.cli.remote_course import RemoteCourse
 from grader.courses.assignments import find_course, parse_slug
 from grader.courses.copying import copy_course
 from grader.courses.local_exercises import LocalExercise
 from grader.dispatch import Dispatcher
 from grader.errors import InputError, NotFoundError
 from grader.exchange import pulling, pushing
-from grader.exchange.course_file import COURSE_FILE, folders_of, read_plan
+from grader.exchange.course_file import (
+    COURSE_FILE,
+    CoursePlan,
+    folders_of,
+    parse_plan,
+    read_course_file,
+)
 from grader.settings import read_settings
 from grader.store.database import Database
 from grader.store.models import Course
 from grader.text import count, one_line
 
 
-def push(folder: Path, dry_run: bool, accept_problems: bool, no_sandbox: bool) -> int:
+def push(folder: Path, dry_run: bool, accept_problems: bool, no_sandbox: bool, server: str) -> int:
     folder = folder.parent if folder.name == COURSE_FILE else folder
-    settings, plan = read_settings(), read_plan(folder)
-    folders = {}
+    plan, folders = parse_plan(text := read_course_file(folder)), {}
     for slug, planned in plan.assignments.items():
         with pushing.about(slug):
             folders[slug] = folders_of(planned, folder)
-    prepared: dict[Path, LocalExercise] = {}
+    if server:
+        remote = RemoteCourse(server, plan.course)
+        # First dry, so that a folder which would be refused leaves no drafts behind.
+        report = remote.push(text, folders, True, accept_problems)
+        if not dry_run:
+            remote.have_checked(_by_place(plan, folders))
+            report = remote.push(text, folders, False, accept_problems)
+    else:
+        report = _push_here(plan, folders, dry_run, accept_problems, no_sandbox)
+    _show(report, plan.course, dry_run)
+    return NOT_ALL if report.left else ALL_WELL
+
+
+def _by_place(plan: CoursePlan, folders: pushing.Folders) -> dict[tuple[str, str], Path]:
+    return {
+        (slug, name if plan.assignments[slug].exercises else ""): path
+        for slug, own in folders.items()
+        for name, path in own.items()
+    }
+
+
+def _push_here(
+    plan: CoursePlan,
+    folders: pushing.Folders,
+    dry_run: bool,
+    accept_problems: bool,
+    no_sandbox: bool,
+) -> pushing.PushReport:
+    settings, prepared = read_settings(), dict[Path, LocalExercise]()
     with Database(settings.database_url) as database:
         in_use = pushing.in_use(database, plan, folders)
         with progress("Checking exercises", len(in_use)) as advance:
@@ -35,12 +69,14 @@ def push(folder: Path, dry_run: bool, accept_problems: bool, no_sandbox: bool) -
                 with pushing.about(str(path)):
                     prepared[path] = prepare_exercise(str(path), settings, no_sandbox, versions)
                 advance()
-        report = pushing.push(database, plan, folders, prepared, accept_problems, dry_run)
+        exercises = {
+            s: {name: prepared[path] for name, path in own.items()} for s, own in folders.items()
+        }
+        report = pushing.push(database, plan, exercises, accept_problems, dry_run)
     if report.regrades and not dry_run:
         with Dispatcher(settings.broker_url) as dispatcher:
             dispatcher.announce()
-    _show(report, plan.course, dry_run)
-    return NOT_ALL if report.left else ALL_WELL
+    return report
 
 
 def _show(report: pushing.PushReport, course: str, dry_run: bool) -> None:
@@ -63,13 +99,16 @@ def _course(session: Session, slug: str) -> Course:
     return course
 
 
-def pull(slug: str, folder: Path) -> None:
+def pull(slug: str, folder: Path, server: str) -> None:
     if folder.exists() and any(not each.name.startswith(".") for each in folder.iterdir()):
         raise InputError(
             f"{folder} is not empty: name a new folder, so that nothing is overwritten"
         )
-    with Database(read_settings().database_url) as database, database.reading() as session:
-        files, remarks = pulling.pull(session, _course(session, slug))
+    if server:
+        files, remarks = RemoteCourse(server, slug).pull()
+    else:
+        with Database(read_settings().database_url) as database, database.reading() as session:
+            files, remarks = pulling.pull(session, _course(session, slug))
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)

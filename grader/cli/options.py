@@ -35,3 +35,6 @@ Wait = Annotated[bool, Option("--wait", help="Wait until all is judged.")]
 AcceptProblems = Annotated[
     bool, Option("--accept-problems", help="Use the exercise though its check finds problems.")
 ]
+Server = Annotated[
+    str, Option(metavar="URL", help="Work on this server, with the token in GRADER_TOKEN.")
+]

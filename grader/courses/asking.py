@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
@@ -15,7 +15,7 @@ from grader.errors import NotFoundError
 from grader.exercises.manifest import MAX_SOURCE_KIB
 from grader.grades.results import verdict_of
 from grader.grades.standings import max_score, standing_of, verdicts
-from grader.grades.visibility import gives_everything
+from grader.grades.visibility import gives_everything, shows_statement
 from grader.judging.verdict import Message
 from grader.store.database import Database, now
 from grader.store.models import Assignment, HelpKind, HelpRequest, JobState, Person, Submission
@@ -38,9 +38,10 @@ def ask_to_run(
         raise RefusedError("not_built")
     if not for_staff:
         standing = standing_of(session, assignment, person_id)
-        reason = obstacle(session, assignment, person_id, standing, now(session))
-        if reason in ("not_open", "use_link"):  # after closing, practice does no harm
-            raise RefusedError(reason)
+        reason = obstacle(session, assignment, person_id, standing, moment := now(session))
+        # After closing, practice does no harm, unless it shows an exam's examples.
+        if reason == "use_link" or not shows_statement(assignment, standing.terms, moment):
+            raise RefusedError(reason or "not_open")
     call, stdin = map(clean, typed or ("", ""))
     if not code.strip():
         raise RefusedError("empty")
@@ -86,6 +87,22 @@ def ask_about(
     return _add(session, assignment, person_id, new)
 
 
+def run_examples_of(
+    session: Session, assignment: Assignment, person_id: int, submission_id: int
+) -> None:
+    """For an exam that is held. They run apart from the verdict, so they tell nothing of it."""
+    if not examples_request(session, assignment, submission_id):
+        new = HelpRequest(kind=HelpKind.EXAMPLES, submission_id=submission_id)
+        _queue(session, assignment, person_id, new, now(session))
+
+
+def examples_request(
+    session: Session, assignment: Assignment, submission_id: int
+) -> HelpRequest | None:
+    query = select(HelpRequest).filter_by(submission_id=submission_id, kind=HelpKind.EXAMPLES)
+    return session.scalar(query.filter_by(round_id=assignment.round_id).limit(1))
+
+
 def _add(session: Session, assignment: Assignment, person_id: int, new: HelpRequest) -> HelpRequest:
     # Their own row, so that their requests are counted in turn and hold up no submission.
     session.execute(select(Person.id).filter_by(id=person_id).with_for_update(key_share=True))
@@ -96,6 +113,12 @@ def _add(session: Session, assignment: Assignment, person_id: int, new: HelpRequ
     states = session.scalars(recent).all()
     if len(states) >= PER_MINUTE or states.count(JobState.OPEN) >= AT_ONCE:
         raise RefusedError("too_much_help")
+    return _queue(session, assignment, person_id, new, moment)
+
+
+def _queue(
+    session: Session, assignment: Assignment, person_id: int, new: HelpRequest, moment: datetime
+) -> HelpRequest:
     assert assignment.round_id
     new.assignment_id, new.round_id, new.person_id = assignment.id, assignment.round_id, person_id
     new.state, new.tries, new.due_at, new.created_at = JobState.OPEN, 0, moment, moment
@@ -133,15 +156,14 @@ def who_asked_where(session: Session, assignment: Assignment) -> set[int]:
 
 
 def discard_old(database: Database) -> bool:
-    """Runs and recordings are of use only at the time. Who asked *where* is kept, for staff.
+    """Runs and recordings are of use only at the time. *Where* and an exam's examples are kept.
 
     True if there may be more to discard.
     """
     with database.reading() as session:
-        is_old = (HelpRequest.kind != HelpKind.WHERE) & (
-            HelpRequest.created_at < now(session) - _KEPT
-        )
-        ids = session.scalars(select(HelpRequest.id).where(is_old).limit(500)).all()
+        is_passing = HelpRequest.submission_id.is_(None) | (HelpRequest.kind == HelpKind.WATCH)
+        old = select(HelpRequest.id).where(HelpRequest.created_at < now(session) - _KEPT)
+        ids = session.scalars(old.where(is_passing).limit(500)).all()
     if ids:
         with database.writing() as session:
             session.execute(delete(HelpRequest).where(HelpRequest.id.in_(ids)))

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from difflib import get_close_matches
 from enum import Enum, auto
 from typing import NamedTuple
@@ -110,13 +110,21 @@ def version_in_use(session: Session, assignment: Assignment) -> str | None:
     return session.scalar(select(Round.exercise_hash).filter_by(id=assignment.round_id))
 
 
-def adopt(session: Session, assignment: Assignment, version: str) -> Assigned:
-    """A locked assignment's exercise may be replaced for as long as no grade depends on it."""
+def would_adopt(session: Session, assignment: Assignment, version: str) -> Assigned:
+    """An assignment's exercise may be replaced for as long as no grade depends on it."""
     current = version_in_use(session, assignment)
     if current == version:
         return Assigned.UNCHANGED
-    if current and has_grades(session, assignment):
-        return Assigned.IN_USE
+    if not current:
+        return Assigned.CREATED
+    return Assigned.IN_USE if has_grades(session, assignment) else Assigned.REPLACED
+
+
+def adopt(session: Session, assignment: Assignment, version: str) -> Assigned:
+    """Hold the assignment's lock."""
+    outcome = would_adopt(session, assignment, version)
+    if outcome in (Assigned.UNCHANGED, Assigned.IN_USE):
+        return outcome
     new = Round(assignment_id=assignment.id, exercise_hash=version, created_at=now(session))
     session.add(new)
     session.flush()
@@ -124,7 +132,7 @@ def adopt(session: Session, assignment: Assignment, version: str) -> Assigned:
     open_missing(session, assignment.id, new.id, Priority.BULK)  # for what staff have tried
     if assignment.parent_id:  # its set has other full marks
         note_score_change(session, None, id=assignment.id)
-    return Assigned.REPLACED if current else Assigned.CREATED
+    return outcome
 
 
 def has_grades(session: Session, assignment: Assignment) -> bool:
@@ -176,12 +184,14 @@ def assignment_in(session: Session, course_id: int, slug: str) -> Assignment | N
     return session.scalar(select(Assignment).filter_by(course_id=course_id, slug=slug))
 
 
-def submitters(session: Session, course_id: int) -> dict[int, int]:
+def submitters(
+    session: Session, course_id: int, only: Collection[int] | None = None
+) -> dict[int, int]:
     """How many students have submitted, by assignment or set."""
     query = (
         select(OWNER_ID, func.count(Submission.person_id.distinct()))
         .join_from(Submission, Assignment)
         .join(Enrolment, Enrolment.person_id == Submission.person_id)
-        .where(Assignment.course_id == course_id, studies(course_id))
+        .where(Assignment.course_id == course_id, studies(course_id, only))
     )
     return dict(session.execute(query.group_by(OWNER_ID)).all())

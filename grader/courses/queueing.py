@@ -1,6 +1,6 @@
 """Opens jobs. The caller holds the assignment's lock, and announces them after its commit."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -106,7 +106,12 @@ class Failed(NamedTuple):
         return {"student": self.student, "submission": self.submission, "error": self.error}
 
 
-def failed_in(session: Session, assignment: Assignment, round_id: int | None) -> list[Failed]:
+def failed_in(
+    session: Session,
+    assignment: Assignment,
+    round_id: int | None,
+    only: Collection[int] | None = None,
+) -> list[Failed]:
     """The submissions that ended in a grader error."""
     owner = and_(
         Enrolment.person_id == Submission.person_id, Enrolment.course_id == assignment.course_id
@@ -118,7 +123,8 @@ def failed_in(session: Session, assignment: Assignment, round_id: int | None) ->
         .where(Job.round_id == round_id, Job.state == JobState.FAILED)
         .where(Submission.assignment_id == assignment.id)
     )
-    return [Failed(*row) for row in session.execute(query.order_by(Submission.id))]
+    found = (Failed(*row) for row in session.execute(query.order_by(Submission.id)))
+    return [each for each in found if only is None or each.person_id in only]
 
 
 def retry_failed(session: Session, assignment: Assignment) -> int:

@@ -2,7 +2,7 @@
 
 from sqlalchemy.orm import Session
 
-from grader.courses.assignments import assignment_in, create_draft, parse_slug
+from grader.courses.assignments import assignment_in, create_draft, parse_slug, slug_from
 from grader.errors import InputError
 from grader.grades import audit
 from grader.store.locks import locked
@@ -35,6 +35,19 @@ def add_part(session: Session, whole: Assignment, name: str, title: str) -> Assi
         audit.record(session, part, None, audit.HELD_BACK.capitalize())
     session.flush()
     return part
+
+
+def create_assignment_in(
+    session: Session, course: Course, set_name: str, slug: str, title: str
+) -> Assignment:
+    """A draft or, with a `set_name`, a part. That is a set's short name, or a new set's title."""
+    if not set_name:
+        return create_draft(session, course, slug, title)
+    known = assignment_in(session, course.id, set_name)
+    whole = find_or_create_set(
+        session, course, known.slug if known else slug_from(set_name), set_name
+    )
+    return add_part(session, whole, slug, title)
 
 
 def name_in_set(part: Assignment) -> str:

@@ -18,12 +18,21 @@ from grader.grades.standings import standings_in
 from grader.grades.trials import graded_people
 from grader.grades.watching import watching
 from grader.store.locks import lock_roster, locked
-from grader.store.models import Assignment, Course, HelpLevel, OwnDates, Policy, Submission
+from grader.store.models import (
+    Assignment,
+    Course,
+    HelpLevel,
+    OwnDates,
+    Policy,
+    SectionDates,
+    Submission,
+)
 from grader.store.sets import OWNER_ID, locked_parts
 
 _DAY = timedelta(days=1)
 
 
+MAX_MINUTES, MAX_PASSWORD_CHARS = 7 * 24 * 60, 100
 MOVE_SCORES = {"due_at", "late_penalty", "policy"}
 OF_AN_EXERCISE = {"attempt_limit", "policy", "help_level"}
 
@@ -41,6 +50,14 @@ class AssignmentSettings:
     policy: Policy = Policy.BEST
     help_level: HelpLevel = HelpLevel.EVERYTHING
     weight: float | None = None
+    minutes: int | None = None
+    password: str | None = None
+    open_book: bool = False
+
+
+def settings_of(assignment: Assignment) -> AssignmentSettings:
+    names = (field.name for field in fields(AssignmentSettings))
+    return AssignmentSettings(**{name: getattr(assignment, name) for name in names})
 
 
 def moment_in(written: datetime, zone: ZoneInfo, label: str) -> datetime:
@@ -56,13 +73,18 @@ def moment_in(written: datetime, zone: ZoneInfo, label: str) -> datetime:
     return moment
 
 
-def _changed(assignment: Assignment, new: AssignmentSettings) -> dict[str, object]:
-    """A set has no attempts of its own, and a part no dates."""
-    names = [field.name for field in fields(new)]
+def own_settings(assignment: Assignment) -> list[str]:
+    """Their names. A set has no attempts of its own, and a part no dates."""
+    names = [field.name for field in fields(AssignmentSettings)]
     if assignment.is_set:
-        names = [name for name in names if name not in OF_AN_EXERCISE]
-    elif assignment.parent_id:
-        names = [name for name in names if name in ("title", *OF_AN_EXERCISE)]
+        return [name for name in names if name not in OF_AN_EXERCISE]
+    if assignment.parent_id:
+        return [name for name in names if name in ("title", *OF_AN_EXERCISE)]
+    return names
+
+
+def _changed(assignment: Assignment, new: AssignmentSettings) -> dict[str, object]:
+    names = own_settings(assignment)
     return {n: getattr(new, n) for n in names if getattr(new, n) != getattr(assignment, n)}
 
 
@@ -71,7 +93,9 @@ def changes_in_words(
 ) -> str:
     zone = ZoneInfo(assignment.course.time_zone)
     changed = {n: v for n, v in _changed(assignment, new).items() if not only or n in only}
-    return "; ".join(_in_words(n, getattr(assignment, n), v, zone) for n, v in changed.items())
+    return "; ".join(
+        change_in_words(n, getattr(assignment, n), v, zone) for n, v in changed.items()
+    )
 
 
 def moving_no_score(assignment: Assignment, new: AssignmentSettings) -> AssignmentSettings:
@@ -101,6 +125,15 @@ def fingerprint(assignment: Assignment) -> str:
     return hashlib.sha256(repr(values).encode()).hexdigest()[:16]
 
 
+def require_order(
+    opens_at: datetime | None, due_at: datetime | None, closes_at: datetime | None
+) -> None:
+    moments = {"open": opens_at, "be due": due_at, "close": closes_at}
+    for (first, a), (then, b) in pairwise((k, v) for k, v in moments.items() if v):
+        if b < a:
+            raise InputError(f"it cannot {then} before it is to {first}")
+
+
 def configure(
     session: Session,
     assignment: Assignment,
@@ -110,10 +143,9 @@ def configure(
 ) -> None:
     """`seen` is the fingerprint of what was edited, so that an old tab cannot release an exam."""
     assignment = locked(session, assignment)
-    moments = {"open": new.opens_at, "be due": new.due_at, "close": new.closes_at}
-    for (first, a), (then, b) in pairwise((k, v) for k, v in moments.items() if v):
-        if b < a:
-            raise InputError(f"it cannot {then} before it is to {first}")
+    require_order(new.opens_at, new.due_at, new.closes_at)
+    if new.password and not new.minutes:
+        raise InputError("a room password needs a time limit")
     if new.late_penalty and not (new.due_at or assignment.by_link):  # a link may bring one
         raise InputError("a late penalty needs a due time")
     changed = _changed(assignment, new)
@@ -134,12 +166,14 @@ def configure(
             setattr(assignment, name, value)
 
 
-def _in_words(name: str, old: object, new: object, zone: ZoneInfo) -> str:
+def change_in_words(name: str, old: object, new: object, zone: ZoneInfo) -> str:
     def shown(value: object) -> str:
         if isinstance(value, datetime):
             return f"{value.astimezone(zone):%Y-%m-%d %H:%M}"
         if name == "weight" and value is not None:
             return f"{value:g}"
+        if name == "minutes" and value is not None:
+            return f"{value} minutes"
         if name == "late_penalty":
             return f"{value:g}% a day"
         return "none" if value is None else str(value)
@@ -148,7 +182,12 @@ def _in_words(name: str, old: object, new: object, zone: ZoneInfo) -> str:
         return "published" if new else "hidden from students"
     if name == "held":
         return audit.HELD_BACK if new else audit.RELEASED
-    label = {"policy": "attempt that counts"}.get(name, name.removesuffix("_at").replace("_", " "))
+    if name == "password":
+        return "a new room password" if new else "no room password"
+    if name == "open_book":
+        return "open book" if new else "closed book"
+    labels = {"policy": "attempt that counts", "minutes": "time limit"}
+    label = labels.get(name, name.removesuffix("_at").replace("_", " "))
     return f"{label}: {shown(old)} → {shown(new)}"
 
 
@@ -182,8 +221,11 @@ def _late_across_a_clock_change(
     own = select(Assignment.id).where(OWNER_ID == assignment.id)  # noqa: SIM300
     sent = select(Submission.person_id).where(Submission.assignment_id.in_(own))
     last = session.scalar(sent.with_only_columns(func.max(Submission.received_at)))
-    own_due = select(func.min(OwnDates.due_at)).filter_by(assignment_id=assignment.id)
-    due_times = list(filter(None, [assignment.due_at, session.scalar(own_due)]))
+    earliest = (
+        session.scalar(select(func.min(table.due_at)).filter_by(assignment_id=assignment.id))
+        for table in (OwnDates, SectionDates)
+    )
+    due_times = list(filter(None, [assignment.due_at, *earliest]))
     if not (assignment.late_penalty and due_times and last):
         return set()
 

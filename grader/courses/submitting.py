@@ -72,15 +72,27 @@ def submit(
     """For staff who bring in a student's file. No term holds it back, and it is never late."""
     with database.writing() as session:
         assignment = find_assignment(session, address, lock=True)
-        exercise = exercise_of(session, assignment.round_id)
-        filename, content = _as_one([(filename, content)], assignment, exercise)
-        digest = _digest(content)
         person_id = find_or_enrol(session, assignment.course_id, student).person_id
-        if same := _as_latest(session, assignment, person_id, digest, content):
-            return _receipt(session, assignment, same, priority, repeated=True)
-        new = Submission(person_id=person_id, received_at=now(session), imported=True)
-        _add(session, assignment, new, filename, digest, content)
-        return _receipt(session, assignment, new, priority)
+        return store_for(session, assignment, person_id, filename, content, priority)
+
+
+def store_for(
+    session: Session,
+    assignment: Assignment,
+    person_id: int,
+    filename: str,
+    content: bytes,
+    priority: Priority = Priority.LIVE,
+) -> Receipt:
+    """`submit`, for a caller who holds the assignment's lock."""
+    exercise = exercise_of(session, assignment.round_id)
+    filename, content = _as_one([(filename, content)], assignment, exercise)
+    digest = _digest(content)
+    if same := _as_latest(session, assignment, person_id, digest, content):
+        return _receipt(session, assignment, same, priority, repeated=True)
+    new = Submission(person_id=person_id, received_at=now(session), imported=True)
+    _add(session, assignment, new, filename, digest, content)
+    return _receipt(session, assignment, new, priority)
 
 
 def hand_in(
@@ -143,6 +155,8 @@ def obstacle(
         return "use_link"
     if standing.terms.closed(moment):
         return "closed"
+    if standing.terms.minutes and not standing.terms.started_at:
+        return "not_started"
     return "no_attempts_left" if standing.attempts_left == 0 else None
 
 

@@ -104,7 +104,7 @@ def use_if_allowed(session: Session, check: Check) -> Assigned | None:
     assignment = locked(session, session.get_one(Assignment, check.assignment_id))
     if not check.exercise_hash or latest_check(session, assignment) is not check:
         return None
-    if proofs.objection(check):
+    if not check.adopts or proofs.objection(check):
         return None
     return adopt(session, assignment, check.exercise_hash)
 
@@ -116,6 +116,7 @@ def accept(
     assignment = locked(session, assignment)
     check = find_check(session, assignment, check_id)
     proofs.accept(session, assignment, check, actor_id)
+    check.adopts = True
     return use_if_allowed(session, check)
 
 
@@ -131,13 +132,22 @@ def use_or_upload(
     if is_built_in(version) and session.get(ExerciseVersion, version) is not None:
         adopt(session, assignment, version)
         return
+    if check := check_from_elsewhere(session, assignment, version, archive):
+        use_if_allowed(session, check)
+    else:
+        upload(session, assignment, archive, actor_id)
+
+
+def check_from_elsewhere(
+    session: Session, assignment: Assignment, version: str, archive: bytes
+) -> Check | None:
+    """A copy of the full check that this version has passed for any assignment, if it has."""
     finished = select(Check).filter_by(exercise_hash=version, state=JobState.DONE)
     known = session.scalar(finished.order_by(Check.id.desc()).limit(1))
     found = findings.from_data(known.findings) if known else []
-    if findings.is_full_pass(found):
-        use_if_allowed(session, add_finished_check(session, assignment, version, archive, found))
-    else:
-        upload(session, assignment, archive, actor_id)
+    if not findings.is_full_pass(found):
+        return None
+    return add_finished_check(session, assignment, version, archive, found)
 
 
 def copy_exercise(

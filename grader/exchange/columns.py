@@ -20,6 +20,7 @@ FIELDS = {
     "infix": "Infix (van, de)",
     "last name": "Last name",
     "role": "Role",
+    "section": "Section",
 }
 _BARE_IDS = "id userid"
 _USERNAMES = (
@@ -54,6 +55,11 @@ _HEADINGS = {
         "last",
     ),
     "role": ("role roles rol rolle",),
+    "section": (
+        "section sections sectionname sectie seccion",
+        "labgroup tutorialgroup labsection werkgroep",
+        "group groups groep groepen gruppe gruppen groupe groupes grupo grupos",
+    ),
 }
 _ID_FIELDS = ("student id", "username")
 _FORM_HEADINGS = {"starttime", "completiontime", "begintijd", "tijdvanvoltooien"}
@@ -128,10 +134,16 @@ class PeopleColumns:
     places: Mapping[str, int]  # by field
     canvas_id: int | None = None
     has_student_numbers: bool = True  # False for ids that hold in this file or platform alone
+    section: int | None = None  # not among `places`, since it does not say who someone is
 
     def cells(self, row: Sequence[str]) -> dict[str, str]:
-        cells = {field: cell_at(row, place) for field, place in self.places.items()}
+        cells = {field: cell_at(row, n) for field, n in self.places.items()}
         return cells | {field: plain_id(cells[field]) for field in _ID_FIELDS if field in cells}
+
+    def sections(self, row: Sequence[str]) -> tuple[str, ...]:
+        cell = "" if self.section is None else cell_at(row, self.section)
+        names = map(str.strip, re.split("[;|]", cell))
+        return tuple(name for name in names if name and not _NO_VALUE.fullmatch(name))
 
     def aliases(self, row: Sequence[str]) -> dict[str, str]:
         """The platform's own ids, by kind."""
@@ -158,12 +170,13 @@ def people_columns(
                 places["student id"] = places["username"]
     else:
         places = dict(chosen)
+    section = places.pop("section", None)
     if (id_place := places.get("student id")) is None:
-        return PeopleColumns(places, canvas_id, False)
+        return PeopleColumns(places, canvas_id, False, section)
     is_local = cell_at(spelt, id_place) in f"{_BARE_IDS} {_USERNAMES}".split()
     if cell_at(spelt, id_place) not in " ".join(_HEADINGS["student id"]).split():
         is_local = _counts_rows([cell_at(row, id_place) for row in rows])
-    return PeopleColumns(places, canvas_id, not is_local)
+    return PeopleColumns(places, canvas_id, not is_local, section)
 
 
 def canvas_id_place(headings: Sequence[str]) -> int | None:

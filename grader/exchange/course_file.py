@@ -19,14 +19,16 @@ from pydantic import (
 
 from grader.courses.assignments import parse_slug, slug_from
 from grader.courses.sets import MAX_PARTS
-from grader.courses.settings import moment_in
+from grader.courses.settings import MAX_MINUTES, MAX_PASSWORD_CHARS, moment_in
 from grader.errors import InputError
 from grader.exercises.exercise import built_in, locate
+from grader.people.sections import MAX_SECTIONS
 from grader.store.models import HelpLevel, Policy
 from grader.text import one_line, read_text
 
 COURSE_FILE = "course.toml"
-_MAX_BYTES, _MAX_ASSIGNMENTS, _MAX_PROBLEMS = 2**20, 500, 5
+MAX_COURSE_FILE_BYTES = 2**20
+_MAX_ASSIGNMENTS, _MAX_PROBLEMS = 500, 5
 # TOML asks for seconds, and nobody gives a deadline any.
 _WITHOUT_SECONDS = re.compile(r"(?m)(= *\d{4}-\d\d-\d\d[T ]\d\d:\d\d)(?=[ \t]*(#|\r?$))")
 
@@ -70,29 +72,12 @@ class PlannedPart(BaseModel):
 _AsTable = BeforeValidator(lambda value: {"folder": value} if isinstance(value, str) else value)
 
 
-class PlannedAssignment(BaseModel):
+class PlannedDates(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
-    title: _Title = ""
-    exercise: str = ""
-    exercises: list[Annotated[PlannedPart, _AsTable]] = Field([], max_length=MAX_PARTS)
     opens: _Moment = None
     due: _Moment = None
     closes: _Moment = None
-    late_penalty: float = Field(0, ge=0, le=100)
-    attempt_limit: int | None = Field(None, ge=1, le=1000)
-    policy: Annotated[Policy, _Lower] = Policy.BEST
-    help: Annotated[HelpLevel, _Lower] = HelpLevel.EVERYTHING
-    # Staff set these during a term, so what the file leaves out stays as it is.
-    weight: float | None = Field(None, ge=0, le=10_000)
-    published: bool | None = None
-    held: bool | None = None
-
-    @model_validator(mode="after")
-    def _has_one_kind(self) -> Self:
-        if bool(self.exercise) == bool(self.exercises):
-            raise ValueError("give either `exercises`, which is a list, or one `exercise`")
-        return self
 
     def moments(self, zone: ZoneInfo) -> list[datetime | None]:
         """A day by itself opens at its start, and is due or closes at its end."""
@@ -106,6 +91,33 @@ class PlannedAssignment(BaseModel):
         return found
 
 
+class _Titled(BaseModel):
+    title: _Title = ""
+
+
+class PlannedAssignment(PlannedDates, _Titled):
+    exercise: str = ""
+    exercises: list[Annotated[PlannedPart, _AsTable]] = Field([], max_length=MAX_PARTS)
+    late_penalty: float = Field(0, ge=0, le=100)
+    attempt_limit: int | None = Field(None, ge=1, le=1000)
+    policy: Annotated[Policy, _Lower] = Policy.BEST
+    help: Annotated[HelpLevel, _Lower] = HelpLevel.EVERYTHING
+    # Staff set these during a term, so what the file leaves out stays as it is.
+    weight: float | None = Field(None, ge=0, le=10_000)
+    published: bool | None = None
+    held: bool | None = None
+    minutes: int | None = Field(None, ge=0, le=MAX_MINUTES)  # 0 takes the limit away
+    password: _Title | None = Field(None, max_length=MAX_PASSWORD_CHARS)
+    open_book: bool | None = None
+    sections: dict[_Title, PlannedDates] = Field({}, max_length=MAX_SECTIONS)
+
+    @model_validator(mode="after")
+    def _has_one_kind(self) -> Self:
+        if bool(self.exercise) == bool(self.exercises):
+            raise ValueError("give either `exercises`, which is a list, or one `exercise`")
+        return self
+
+
 class CoursePlan(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
@@ -115,12 +127,19 @@ class CoursePlan(BaseModel):
     assignments: dict[str, PlannedAssignment] = Field({}, max_length=_MAX_ASSIGNMENTS)
 
 
-def read_plan(folder: Path) -> CoursePlan:
+def read_course_file(folder: Path) -> str:
     path = folder / COURSE_FILE
     if not path.is_file():
         raise InputError(f"{folder} has no {COURSE_FILE}")
-    if path.stat().st_size > _MAX_BYTES or (text := read_text(path.read_bytes())) is None:
+    if (
+        path.stat().st_size > MAX_COURSE_FILE_BYTES
+        or (text := read_text(path.read_bytes())) is None
+    ):
         raise InputError(f"{path} is not text of at most 1 MiB")
+    return text
+
+
+def parse_plan(text: str) -> CoursePlan:
     try:
         plan = CoursePlan.model_validate(tomllib.loads(_WITHOUT_SECONDS.sub(r"\1:00", text)))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -147,7 +166,7 @@ def _in_words(problem: Any) -> str:
     place = [str(part) for part in problem["loc"]]
     if problem["type"] == "extra_forbidden":
         table = PlannedPart if place[3:] else PlannedAssignment if place[1:] else CoursePlan
-        known = table.model_fields
+        known = (PlannedDates if place[2:3] == ["sections"] and place[3:] else table).model_fields
         return f"there is no setting {'.'.join(place)}: there are {', '.join(known)}"
     return f"{'.'.join(place[:3])}: {problem['msg'].removeprefix('Value error, ')}"
 

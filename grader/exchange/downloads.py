@@ -1,7 +1,7 @@
 """Grades as a table, and the code that counts as a zip for a plagiarism checker."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -14,7 +14,7 @@ from grader.grades.totals import grades_in
 from grader.judging.project_source import source_for
 from grader.people.enrolments import students
 from grader.store.database import among
-from grader.store.models import Assignment, Course, Source, Submission
+from grader.store.models import Assignment, Course, Enrolment, Source, Submission
 from grader.store.sets import parts_of
 from grader.store.versions import exercise_of
 
@@ -26,15 +26,18 @@ def _score(score: float | None) -> float | None:
     return None if score is None else points(round(score, 4))
 
 
-def assignment_grades(session: Session, assignment: Assignment) -> Table:
+def assignment_grades(
+    session: Session, assignment: Assignment, only: Collection[int] | None = None
+) -> Table:
     """Who has no score gets an empty cell, never a zero."""
+    members = students(session, assignment.course_id, only)
     if assignment.is_set:
-        return _set_grades(session, assignment)
+        return _set_grades(session, assignment, members)
     exercise = exercise_of(session, assignment.round_id)
     functions = list(exercise.manifest.functions) if exercise else []
     facts = ("score", "max_score", "status", "attempts", "submitted_at", "days_late", "override")
     table: Table = [[*_WHO, *facts, *functions]]
-    for result in results_of(session, assignment, students(session, assignment.course_id)):
+    for result in results_of(session, assignment, members):
         member, standing, counted = result.member, result.standing, result.counted
         moment = counted and counted.received_at.astimezone(standing.terms.zone)
         earned = {f.name: f.score for f in result.verdict.functions} if result.verdict else {}
@@ -51,11 +54,11 @@ def assignment_grades(session: Session, assignment: Assignment) -> Table:
     return table
 
 
-def _set_grades(session: Session, whole: Assignment) -> Table:
+def _set_grades(session: Session, whole: Assignment, members: Sequence[Enrolment]) -> Table:
     parts = parts_of(session, whole)
     graded = grades_in(session, [whole, *parts], None)
     table: Table = [[*_WHO, "score", "max_score", *(part.slug for part in parts)]]
-    for member in students(session, whole.course_id):
+    for member in members:
         score, *own = (
             _score(graded[each.id].of[member.person_id].score) for each in (whole, *parts)
         )
@@ -64,9 +67,9 @@ def _set_grades(session: Session, whole: Assignment) -> Table:
     return table
 
 
-def course_grades(session: Session, course: Course) -> Table:
+def course_grades(session: Session, course: Course, only: Collection[int] | None = None) -> Table:
     """A draft gets a column only if a student has work in it: what staff try counts nowhere."""
-    header, columns, members = [*_WHO], [], students(session, course.id)
+    header, columns, members = [*_WHO], [], students(session, course.id, only)
     assignments = assignments_of(session, course.id)
     graded = grades_in(session, assignments, [member.person_id for member in members])
     for assignment in (each for each in assignments if not each.parent_id):

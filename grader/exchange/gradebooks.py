@@ -1,6 +1,6 @@
 """An assignment's scores, as a file that a platform's gradebook imports."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -43,9 +43,11 @@ class Export(NamedTuple):
 class Scores:
     """Of the students who have one."""
 
-    def __init__(self, session: Session, assignment: Assignment) -> None:
+    def __init__(
+        self, session: Session, assignment: Assignment, only: Collection[int] | None = None
+    ) -> None:
         found, self.full_marks = grades(session, assignment)
-        lines = students(session, assignment.course_id)
+        lines = students(session, assignment.course_id, only)
         self.of = {line: s for line in lines if (s := found[line.person_id].score) is not None}
         self.remarks = []
         if waiting := sum(found[line.person_id].status == QUEUED for line in lines):
@@ -63,17 +65,21 @@ class Scores:
         return Export(content, remarks, len(names))
 
 
+def file_ending(form: Gradebook) -> str:
+    return f"grades.{form}" if form in (Gradebook.CSV, Gradebook.XLSX) else f"{form}.csv"
+
+
 def file_name(assignment: Assignment, form: Gradebook) -> str:
-    plain = form in (Gradebook.CSV, Gradebook.XLSX)
-    ending = f"grades.{form}" if plain else f"{form}.csv"
-    return f"{assignment.course.slug}-{assignment.slug}-{ending}"
+    return f"{assignment.course.slug}-{assignment.slug}-{file_ending(form)}"
 
 
-def export(session: Session, assignment: Assignment, form: Gradebook) -> Export:
-    scores = Scores(session, assignment)
+def export(
+    session: Session, assignment: Assignment, form: Gradebook, only: Collection[int] | None = None
+) -> Export:
+    scores = Scores(session, assignment, only)
     if form in (Gradebook.CSV, Gradebook.XLSX):
         write = write_csv if form is Gradebook.CSV else write_xlsx
-        return Export(write(assignment_grades(session, assignment)), scores.remarks)
+        return Export(write(assignment_grades(session, assignment, only)), scores.remarks)
     register = Register(session, assignment.course_id)
     ids = {line: _ids(register, line, assignment) for line in scores.of}
     rows = {line: _row(form, line, ids[line], points(round(scores.of[line], 4))) for line in ids}

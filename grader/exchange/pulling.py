@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 from grader.archives import read_zip
 from grader.courses import proofs
 from grader.courses.assignments import owners_in, slug_from
+from grader.courses.section_dates import Dates, dates_by_section
 from grader.courses.sets import name_in_set
 from grader.exchange.course_file import COURSE_FILE, PlannedAssignment
 from grader.exercises.exercise import built_in, load_exercise
@@ -34,6 +35,11 @@ def pull(session: Session, course: Course) -> tuple[dict[str, bytes], list[str]]
             continue
         names = [_add_exercise(session, part, files) for part in parts]
         lines += ["", f"[assignments.{_key(owner.slug)}]", *_lines(_table(owner, parts, names))]
+        for section, dates in dates_by_section(session, owner).items():
+            heading = f"[assignments.{_key(owner.slug)}.sections.{_as_toml(section.name)}]"
+            lines += ["", heading, *_lines(_times(dates, course))]
+        if owner.password:
+            remarks.append(f"The room password of {owner.slug} is left out, and a push keeps it")
     return {COURSE_FILE: "\n".join([*lines, ""]).encode()} | files, remarks
 
 
@@ -56,8 +62,6 @@ def _add_exercise(session: Session, part: Assignment, files: dict[str, bytes]) -
 def _table(
     owner: Assignment, parts: Sequence[Assignment], names: list[tuple[str, str]]
 ) -> dict[str, object]:
-    zone = ZoneInfo(owner.course.time_zone)
-    moments = {"opens": owner.opens_at, "due": owner.due_at, "closes": owner.closes_at}
     own = [
         {"attempt_limit": part.attempt_limit, "policy": part.policy, "help": part.help_level}
         for part in parts
@@ -72,16 +76,23 @@ def _table(
         listed.append({"folder": folder, **extras} if extras else folder)
     values: dict[str, object] = {
         "title": owner.title,
-        **{name: at and at.astimezone(zone) for name, at in moments.items()},
+        **_times(Dates(owner.opens_at, owner.due_at, owner.closes_at), owner.course),
         "late_penalty": owner.late_penalty,
         **shared,
         "weight": owner.weight,
         "published": None if owner.published else False,
         "held": owner.held or None,
+        "minutes": owner.minutes,
+        "open_book": owner.open_book or None,
         **({"exercises": listed} if owner.is_set else {"exercise": names[0][0]}),
     }
     known = PlannedAssignment.model_fields
     return {name: value for name, value in values.items() if value != known[name].default}
+
+
+def _times(dates: Dates, course: Course) -> dict[str, object]:
+    named = zip(("opens", "due", "closes"), dates, strict=True)
+    return {name: at.astimezone(ZoneInfo(course.time_zone)) for name, at in named if at}
 
 
 def _lines(values: dict[str, object]) -> Iterator[str]:

@@ -29,6 +29,7 @@ from grader.exchange.sheets import (
 from grader.exchange.titles import is_section_name
 from grader.people.identifiers import CANVAS, USERNAME, email_key, student_key, tidy
 from grader.people.roster_changes import Entry
+from grader.people.sections import section_key
 from grader.store.models import Role
 from grader.text import one_line
 
@@ -118,6 +119,8 @@ def _read(data: bytes, choices: RosterChoices, reading: RosterReading) -> None:
         raise InputError(_NO_HEADINGS)
     columns = people_columns(headings, below, chosen)
     reading.columns = dict(columns.places)
+    if columns.section is not None:
+        reading.columns["section"] = columns.section
     if chosen is None:
         _require_one_column_each(headings)
     elif not chosen.keys() & {"student id", "username", "email"}:
@@ -134,7 +137,7 @@ def _read(data: bytes, choices: RosterChoices, reading: RosterReading) -> None:
         raise InputError("there is nobody below the headings")
     if len(entries) > MAX_ROWS:
         raise too_many_rows()
-    reading.entries = _distinct(entries)
+    reading.entries = distinct(_with_lists_split(entries))
     reading.report = _report(reading, captions, data.isascii())
     if " + " in sheet.name:
         reading.report += one_line(f" Read as one list, with rows counted on: {sheet.name}.", 300)
@@ -216,7 +219,7 @@ def _chosen_columns(choices: RosterChoices, width: int) -> dict[str, int] | None
 
 def _require_one_column_each(headings: Sequence[str]) -> None:
     for name, rivals in candidates(headings).items():
-        if len(rivals) > 1 and name != "username":
+        if len(rivals) > 1 and name not in ("username", "section"):
             both = one_line("” and “".join(headings[n] for n in rivals[:2]), 100)
             raise InputError(f"the columns “{both}” could both be the {name}: remove one")
 
@@ -269,7 +272,12 @@ def _entries(
             entry = entry_from(cells, f"row {number}")
         except InputError as error:
             raise InputError(f"row {number}: {error}") from None
-        yield replace(entry, aliases=aliases, is_student_number=is_student_number)
+        yield replace(
+            entry,
+            aliases=aliases,
+            is_student_number=is_student_number,
+            sections=columns.sections(row),
+        )
 
 
 def _is_caption(row: list[str], cells: dict[str, str]) -> bool:
@@ -317,13 +325,31 @@ def entry_from(cells: dict[str, str], place: str = "") -> Entry:
     return Entry(student, name, email and email_key(email), known_role, place)
 
 
-def _distinct(entries: Sequence[Entry]) -> list[Entry]:
+def _with_lists_split(entries: list[Entry]) -> list[Entry]:
+    """Canvas writes "A, B, and C". A name may have a comma too, so each part must be known."""
+    known = {section_key(name) for entry in entries for name in entry.sections}
+
+    def split(name: str) -> list[str]:
+        parts = re.split(r", (?:and )?| and ", name)
+        return parts if all(section_key(part) in known for part in parts) else [name]
+
+    return [
+        replace(each, sections=tuple(part for name in each.sections for part in split(name)))
+        if each.sections
+        else each
+        for each in entries
+    ]
+
+
+def distinct(entries: Sequence[Entry]) -> list[Entry]:
     """Someone in two sections is listed twice. That is fine, unless the rows disagree."""
     seen: dict[str, Entry] = {}
     for entry in entries:
-        first = seen.setdefault(entry.student.lower() or entry.email, entry)
+        first = seen.setdefault(key := entry.student.lower() or entry.email, entry)
         same_name = first.name.lower() == entry.name.lower()
         if not same_name or (first.email, first.role) != (entry.email, entry.role):
             who = entry.student or entry.email
             raise InputError(f"{first.place} and {entry.place} are both {who}, and they differ")
+        if entry.sections != first.sections:
+            seen[key] = replace(first, sections=(*dict.fromkeys(first.sections + entry.sections),))
     return list(seen.values())

@@ -4,6 +4,7 @@ import graphlib
 import re
 import tomllib
 from difflib import get_close_matches
+from functools import lru_cache
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, ValidationError, model_validator
@@ -187,6 +188,7 @@ class Manifest(Table):
         return self.forbid + self.functions[function].forbid
 
 
+@lru_cache(maxsize=256)  # each page of an assignment reads its manifest
 def parse_manifest(text: str) -> Manifest:
     try:
         return Manifest.model_validate(tomllib.loads(text))

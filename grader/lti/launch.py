@@ -1,5 +1,6 @@
 """What a launch that is believed does: it finds or makes the course, the member and the link."""
 
+import contextlib
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from zoneinfo import available_timezones
@@ -8,11 +9,13 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from grader.courses.assignments import slug_from
+from grader.errors import InputError
 from grader.grades.watching import watching
 from grader.lti import keys, links, members
 from grader.lti.handshake import LaunchError
 from grader.lti.messages import Launch, role_of
 from grader.lti.scores import links_of
+from grader.people import sections
 from grader.store.database import insert_if_new, now
 from grader.store.locks import lock_roster, locked
 from grader.store.models import (
@@ -55,6 +58,10 @@ def arrive(session: Session, platform: Platform, launch: Launch) -> Arrival:
     member.is_test_user = launch.is_test_user
     if launch.kind == "LtiDeepLinkingRequest" and member.role is not Role.INSTRUCTOR:
         raise LaunchError("only an instructor of this course can add an exercise")
+    if launch.sections is not None and member.role is not Role.INSTRUCTOR:
+        own = {member.person_id: list(filter(None, launch.sections))}
+        with contextlib.suppress(InputError):  # too many sections are no reason to shut anyone out
+            sections.place(session, course, own, None, from_platform=True)
     if launch.language:
         session.get_one(Person, member.person_id).language = launch.language
     context.roster_url = launch.roster_url or context.roster_url

@@ -1,6 +1,7 @@
 """What a platform says in a launch and in its roster. What we do not use is ignored."""
 
 import contextlib
+import json
 import re
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
@@ -28,6 +29,7 @@ _ROSTER = "https://purl.imsglobal.org/spec/lti-nrps/claim/namesroleservice"
 SCORE_SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/score"
 ROSTER_SCOPE = "https://purl.imsglobal.org/spec/lti-nrps/scope/contextmembership.readonly"
 _MEMBERSHIP = r"(?:http://purl\.imsglobal\.org/vocab/lis/v2/membership(?:/(\w+))?#)?(\w+)"
+_MAX_SECTIONS = 50  # of one person
 _TEST_USER = "http://purl.imsglobal.org/vocab/lti/system/person#TestUser"
 
 # The custom parameters that we ask for. A platform leaves one that it does not know as it is.
@@ -40,11 +42,22 @@ VARIABLES = {
     "canvas_id": "$Canvas.user.id",
     "username": "$User.username",
     "time_zone": "$Person.address.timezone",
+    "sections": "$com.instructure.User.sectionNames",
 }
 
 
 def _words(value: object) -> str:
     return tidy(clean(str(value)))[:200] if isinstance(value, str | int) else ""
+
+
+def _section_names(value: object) -> list[object] | None:
+    """Canvas writes a list in JSON, and others put commas between. None if nothing is said."""
+    if isinstance(value, str) and value.startswith("["):
+        with contextlib.suppress(ValueError, RecursionError):
+            value = json.loads(value)
+    elif isinstance(value, str) and not value.startswith("$"):
+        value = value.split(",")
+    return value[:_MAX_SECTIONS] if isinstance(value, list) else None
 
 
 def _printable(text: str) -> str:
@@ -138,6 +151,9 @@ class Launch(_Someone):
     # PHP writes an empty object as a list.
     custom: Annotated[dict[str, Words], BeforeValidator(lambda given: given or {})] = _at(
         f"{CLAIM}custom", default={}
+    )
+    sections: Annotated[list[Words] | None, BeforeValidator(_section_names)] = _at(
+        f"{CLAIM}custom", "sections", default=None
     )
     column_url: Url | None = _at(_GRADES, "lineitem", default=None)
     roster_url: Url | None = _at(_ROSTER, "context_memberships_url", default=None)

@@ -7,6 +7,7 @@ score changes meanwhile, the row has a new timestamp and stays open.
 
 import logging
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import timedelta
 from urllib.parse import urlsplit
@@ -173,7 +174,9 @@ _NO_ACCOUNT = "they have no account from the platform: if they are here twice, m
 _NO_COLUMN = "its link has not been opened yet, or has no gradebook column"
 
 
-def cells(session: Session, assignment: Assignment) -> list[Cell]:
+def cells(
+    session: Session, assignment: Assignment, only: Collection[int] | None = None
+) -> list[Cell]:
     """For each student with a score, the most troubled first."""
     links = [link.id for link in links_of(session, assignment) if link.column_url]
     rows = session.scalars(select(Delivery).where(Delivery.link_id.in_(links)))
@@ -181,7 +184,7 @@ def cells(session: Session, assignment: Assignment) -> list[Cell]:
     worst = {each.person_id: each for each in best_first}
     found, full_marks = grades(session, assignment)
     known, listed = accounts(session, assignment.course_id), []
-    for member in students(session, assignment.course_id):
+    for member in students(session, assignment.course_id, only):
         score, delivery = found[member.person_id].score, worst.get(member.person_id)
         if score is None and not delivery:
             continue

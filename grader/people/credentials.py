@@ -4,7 +4,8 @@ A person is one row across courses, and an instructor may put any id beside any 
 credential reaches no further than whoever vouched for it:
 
 - One from staff or from a platform names their course, and opens only that.
-- One that was mailed names its address, and opens the courses whose roster gives that address.
+- One that was mailed, or that the university's sign-in gave, names its address, and opens
+  the courses whose roster gives that address.
 - One from the server's own command line names neither, and opens all that the person has.
 """
 
@@ -13,6 +14,7 @@ import secrets
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import NamedTuple
 
 from sqlalchemy import Select, delete, func, or_, select
 from sqlalchemy.orm import Session
@@ -26,6 +28,11 @@ ISSUED_LIFE = timedelta(days=14)
 SESSION_LIFE = timedelta(days=30)
 LAUNCH_LIFE = timedelta(hours=24)
 _UNSPENT_MAILS = 5
+
+
+class Reach(NamedTuple):
+    course_id: int | None = None
+    email: str | None = None
 
 
 @dataclass(frozen=True)
@@ -97,13 +104,25 @@ def links_to_mail(session: Session, email: str) -> list[tuple[str, str]]:
     unspent = select(func.count()).where(Credential.kind == LINK, Credential.email == email)
     if session.scalars(unspent.where(Credential.expires_at > now(session))).one() >= _UNSPENT_MAILS:
         return []
+    return [
+        (name, issue_link_to(session, person_id, [Reach(email=email)]))
+        for person_id, name in addressees(session, email).items()
+    ]
+
+
+def addressees(session: Session, email: str) -> dict[int, str]:
+    """Their names, by person."""
     admins = select(Person.id, Person.name).filter_by(admin_email=email, is_admin=True)
     members = select(Enrolment.person_id, Enrolment.name).filter_by(email=email, active=True)
-    names = {id_: name for query in (admins, members) for id_, name in session.execute(query)}
-    return [
-        (name, _issue(session, LINK, MAILED_LIFE, _new_secret(), id_, email=email))
-        for id_, name in names.items()
-    ]
+    return {id_: name for query in (admins, members) for id_, name in session.execute(query)}
+
+
+def issue_link_to(session: Session, person_id: int, reaches: Sequence[Reach]) -> str:
+    """One secret, with a row for each thing that it opens."""
+    secret = _new_secret()
+    for reach in reaches:
+        _issue(session, LINK, MAILED_LIFE, secret, person_id, *reach)
+    return secret
 
 
 def find_link(session: Session, secret: str) -> Credential | None:
@@ -128,10 +147,11 @@ def withdraw_links(session: Session, links: Iterable[str]) -> None:
 
 def spend_link(session: Session, secret: str, old_session: str) -> str | None:
     """A new session's secret. It keeps what the old one reached, if that was the same person's."""
-    if not (link := session.scalar(_live(session, LINK, secret).with_for_update())):
+    if not (rows := session.scalars(_live(session, LINK, secret).with_for_update()).all()):
         return None
-    link.kind, link.hash = SESSION, _hash(new := _new_secret())
-    link.expires_at = now(session) + SESSION_LIFE
+    new, expires_at = _new_secret(), now(session) + SESSION_LIFE
+    for link in rows:
+        link.kind, link.hash, link.expires_at = SESSION, _hash(new), expires_at
     for grant in session.scalars(_live(session, SESSION, old_session)).all():
         if grant.person_id == link.person_id:
             grant.hash = link.hash

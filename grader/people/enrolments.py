@@ -1,6 +1,6 @@
 """Finds the person behind a student id or an address, and their place in a course."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
@@ -17,6 +17,7 @@ from grader.people.identifiers import (
 from grader.people.matching import Matcher
 from grader.people.newcomers import Newcomer, add_newcomers
 from grader.people.register import Register
+from grader.store.database import among
 from grader.store.models import Alias, Enrolment, Role
 
 
@@ -69,12 +70,16 @@ def members(session: Session, course_id: int, role: Role | None = None) -> list[
     return sorted(found, key=lambda each: each.student.lower())
 
 
-def students(session: Session, course_id: int) -> list[Enrolment]:
-    return [each for each in members(session, course_id, Role.STUDENT) if not each.is_test_user]
+def students(
+    session: Session, course_id: int, only: Collection[int] | None = None
+) -> list[Enrolment]:
+    """All of them, or `only` those among these people."""
+    found = (each for each in members(session, course_id, Role.STUDENT) if not each.is_test_user)
+    return [each for each in found if only is None or each.person_id in only]
 
 
-def count_students(session: Session, course_id: int) -> int:
-    return session.scalars(select(func.count(Enrolment.id)).where(studies(course_id))).one()
+def count_students(session: Session, course_id: int, only: Collection[int] | None = None) -> int:
+    return session.scalars(select(func.count(Enrolment.id)).where(studies(course_id, only))).one()
 
 
 def students_after(session: Session, course_id: int, after: int, size: int) -> list[Enrolment]:
@@ -83,9 +88,10 @@ def students_after(session: Session, course_id: int, after: int, size: int) -> l
     return list(session.scalars(query.order_by(Enrolment.id).limit(size)))
 
 
-def studies(course_id: int) -> ColumnElement[bool]:
+def studies(course_id: int, only: Collection[int] | None = None) -> ColumnElement[bool]:
     is_student = (Enrolment.role == Role.STUDENT) & ~Enrolment.is_test_user
-    return (Enrolment.course_id == course_id) & is_student & Enrolment.active
+    is_here = (Enrolment.course_id == course_id) & is_student & Enrolment.active
+    return is_here if only is None else is_here & among(Enrolment.person_id, only)
 
 
 def matching(candidates: list[Enrolment], search: str) -> list[Enrolment]:

@@ -6,7 +6,8 @@ from sqlalchemy.orm import Session
 from grader.errors import InputError
 from grader.grades import audit
 from grader.grades.watching import watching
-from grader.people import credentials
+from grader.people import credentials, sections
+from grader.people.extra_time import extra_times, give_extra_time
 from grader.people.identifiers import STUDENT_ID, ExternalIdentity
 from grader.people.register import Register
 from grader.store.locks import lock_assignments, lock_roster
@@ -19,13 +20,17 @@ from grader.store.models import (
     Delivery,
     Enrolment,
     Extension,
+    ExtraTime,
     HelpRequest,
     Link,
     Override,
     OwnDates,
     Person,
     Role,
+    SectionMember,
+    Sitting,
     Submission,
+    UnsentText,
 )
 from grader.store.read_marks import move_read_marks
 
@@ -47,6 +52,7 @@ def merge(
         theirs = update(table).where(table.course_id == course.id, table.person_id == old)
         session.execute(theirs.values(person_id=new))
     what = f"Merged with {gone.name} ({gone.student})"
+    _move_own_terms(session, course, old, new, actor_id)
     for assignment in lock_assignments(session, course.id):
         links = select(Link.id).where(Link.assignment_id == assignment.id)
         delivered = update(Delivery).where(Delivery.person_id == old, Delivery.link_id.in_(links))
@@ -69,6 +75,21 @@ def merge(
     session.execute(delete(Person).filter_by(id=gone.person_id, is_admin=False).where(~elsewhere))
 
 
+def _move_own_terms(
+    session: Session, course: Course, old: int, new: int, actor_id: int | None
+) -> None:
+    """Who stays has the sections of both, and the most extra time that either had."""
+    names = [s.name for each in (old, new) for s in sections.sections_of(session, course.id, each)]
+    sections.place(session, course, {new: names}, actor_id)
+    given = extra_times(session, course.id)
+    if old in given:
+        both = given[old], given.get(new, given[old])
+        days, percent = max(each.days for each in both), max(each.percent for each in both)
+        give_extra_time(session, course, new, days, percent, actor_id)
+    for table in (SectionMember, ExtraTime):
+        session.execute(delete(table).filter_by(course_id=course.id, person_id=old))
+
+
 def _move_work(session: Session, assignment: Assignment, old: int, new: int) -> None:
     for single in (Override, Extension, OwnDates):
         holders = select(single.person_id).where(single.assignment_id == assignment.id)
@@ -76,7 +97,13 @@ def _move_work(session: Session, assignment: Assignment, old: int, new: int) -> 
             raise InputError(
                 f"in {assignment.title} both have an override or an extension: lift one"
             )
-    for table in (Submission, HelpRequest, Override, Extension, OwnDates):
+    # Their clock runs from their first start, and their latest text is the one to keep.
+    for timed, order in ((Sitting, Sitting.started_at), (UnsentText, UnsentText.saved_at.desc())):
+        both = select(timed.id).filter_by(assignment_id=assignment.id)
+        ids = session.scalars(both.where(timed.person_id.in_([old, new])).order_by(order)).all()
+        if ids[1:]:
+            session.execute(delete(timed).filter_by(id=ids[1]))
+    for table in (Submission, HelpRequest, Override, Extension, OwnDates, Sitting, UnsentText):
         theirs = update(table).where(table.assignment_id == assignment.id, table.person_id == old)
         session.execute(theirs.values(person_id=new))
 

@@ -28,6 +28,8 @@ from grader.store.models import (
     KeptScore,
     Person,
     Round,
+    Section,
+    SectionMember,
     Source,
     StoredVerdict,
     Submission,
@@ -38,6 +40,8 @@ from grader.text import read_text
 
 _SECRET = {
     ("credentials", "hash"),
+    ("assignments", "password"),
+    ("sittings", "browser"),
     ("jobs", "lease"),
     ("help_requests", "lease"),
     ("help_requests", "mended"),
@@ -56,11 +60,13 @@ def export_people(session: Session, ids: Collection[int]) -> dict[str, list[dict
     assignments = select(Submission.assignment_id).where(submitted)
     rounds = select(Round.id).where(Round.assignment_id.in_(assignments))
     courses = select(Enrolment.course_id).where(among(Enrolment.person_id, ids))
+    sections = select(SectionMember.section_id).where(among(SectionMember.person_id, ids))
     read = select(ReadComment.comment_id).where(among(ReadComment.person_id, ids))
     wanted: dict[Any, list[Any]] = {
         Person.__table__: [among(Person.id, ids)],
         Course.__table__: [Course.id.in_(courses)],
         Assignment.__table__: [Assignment.id.in_(assignments)],
+        Section.__table__: [Section.id.in_(sections)],
         Source.__table__: [Source.hash.in_(files)],
         KeptScore.__table__: [KeptScore.submission_id.in_(own)],
         ImportedAs.__table__: [ImportedAs.submission_id.in_(own)],

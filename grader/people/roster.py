@@ -20,6 +20,7 @@ from grader.people.roster_changes import (
     RosterChanges,
     RosterStep,
 )
+from grader.people.sections import MAX_SECTIONS, section_key, sections_of
 from grader.store.database import Database
 from grader.store.locks import lock_roster
 from grader.store.models import Course, Enrolment, Role
@@ -35,6 +36,12 @@ class Enrolled:
     by_name: list[tuple[str, Enrolment]] = field(default_factory=list)
     left_out: list[tuple[str, str]] = field(default_factory=list)  # who, and the reason
     remarks: list[str] = field(default_factory=list)  # on lines that were merged or parted
+
+    @property
+    def report(self) -> list[str]:
+        matched = (f"Matched by name: {label} → {line.student}." for label, line in self.by_name)
+        left_out = (f"Left out {label}: {reason}." for label, reason in self.left_out)
+        return [*self.remarks, *matched, *left_out]
 
 
 def preview(
@@ -144,6 +151,10 @@ class _Plan:
             except InputError as error:
                 raise InputError(f"{entry.place}: {error}" if entry.place else str(error)) from None
         self._require_instructor()
+        names = {name for entry in entries for name in entry.sections}
+        known = {each.key for each in sections_of(session, course.id)} if names else set()
+        if len(known | set(map(section_key, names))) > MAX_SECTIONS:
+            raise InputError(f"a course has at most {MAX_SECTIONS} sections: leave that column out")
 
     def _take(self, entry: Entry, match: Match, is_decided: bool) -> None:
         if match.by is MatchedBy.DOUBT:

@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session
 
 from grader.errors import InputError
 from grader.grades import audit
-from grader.people import credentials, enrolments
+from grader.people import credentials, enrolments, sections
 from grader.people.credentials import LINK, SESSION, TOKEN
 from grader.people.identifiers import (
     ROSTER_ID,
@@ -43,6 +43,7 @@ class Entry:
     place: str = ""  # such as "row 7"
     aliases: dict[str, str] = field(default_factory=dict)  # a platform's own ids, by kind
     is_student_number: bool = True  # False for an id that holds in this course alone
+    sections: tuple[str, ...] = ()
 
     @cached_property
     def identity(self) -> ExternalIdentity:
@@ -89,21 +90,29 @@ class RosterChanges:
             [step.entry.identity for step in steps],
             people=[step.person_id for step in steps if step.person_id],
         )
-        changes, newcomers = Counter[RosterChange](), list[Newcomer]()
+        outcomes: list[tuple[Entry, int, RosterChange]] = []
+        newcomers: list[tuple[Entry, Newcomer]] = []
         for entry, person_id, by, label in steps:
             line = register.lines.get(person_id or 0)
             if not line and register.lines:  # a launch or another import may have added them since
                 line = _added_since(register, entry)
             if line:
-                changes[self._update(register, line, entry, by)] += 1
+                outcomes.append((entry, line.person_id, self._update(register, line, entry, by)))
             else:
                 label = label or register.reserve_label(entry.student or entry.email)
-                newcomers.append(Newcomer(entry.identity, label, entry.number, entry.role))
-                changes[RosterChange.ADDED] += 1
-        for newcomer, added in zip(newcomers, add_newcomers(register, newcomers), strict=True):
-            if newcomer.role not in (None, Role.STUDENT):
-                self._record(f"Made {newcomer.role}", added)
-        return changes
+                newcomer = Newcomer(entry.identity, label, entry.number, entry.role)
+                newcomers.append((entry, newcomer))
+        added = add_newcomers(register, [newcomer for _, newcomer in newcomers])
+        for (entry, _), new_id in zip(newcomers, added, strict=True):
+            outcomes.append((entry, new_id, RosterChange.ADDED))
+            if entry.role not in (None, Role.STUDENT):
+                self._record(f"Made {entry.role}", new_id)
+        wanted = {id_: entry.sections for entry, id_, _ in outcomes if entry.sections}
+        moved = sections.place(self._session, self._course, wanted, self._actor_id)
+        return Counter(
+            RosterChange.UPDATED if change is RosterChange.UNCHANGED and id_ in moved else change
+            for _, id_, change in outcomes
+        )
 
     def remove(self, person_id: int) -> list[str]:
         """Gives the tokens that this ends."""

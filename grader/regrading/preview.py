@@ -1,7 +1,7 @@
 """What a regrade does to each grade, and how far it has come. Nothing here changes anything."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
@@ -109,7 +109,7 @@ class Preview:
         return {name: (counts[name, Direction.UP], counts[name, Direction.DOWN]) for name in names}
 
 
-def preview(session: Session, regrade: Regrade) -> Preview:
+def preview(session: Session, regrade: Regrade, only: Collection[int] | None = None) -> Preview:
     """Once it has been applied, the grades are the audit trail's, and so they stay as they moved.
 
     Their causes come from the two rounds' verdicts on what had been submitted by then.
@@ -125,6 +125,7 @@ def preview(session: Session, regrade: Regrade) -> Preview:
     recorded = moves_when_applied(session, regrade) if regrade.replaced_round_id else None
     if recorded:
         members += _removed_since(session, assignment, recorded)
+    members = [each for each in members if only is None or each.person_id in only]
     compared, waiting = [], 0
     for member in members:
         before, after = old[member.person_id], new[member.person_id]
@@ -150,7 +151,7 @@ def preview(session: Session, regrade: Regrade) -> Preview:
         [member for member in members if _override_of(old[member.person_id]) > new_max],
         Counter((change.before.status, change.after.status) for change in compared),
         waiting,
-        failed_in(session, assignment, regrade.round_id),
+        failed_in(session, assignment, regrade.round_id, only),
         doubt_about(session, assignment, version),
         objection_to_regrade(session, regrade) if regrade.state is PREVIEW else None,
     )

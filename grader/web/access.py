@@ -1,15 +1,17 @@
 """Who may see a page. Every page takes one of the guards at the end as its only argument.
 
 A guard finds the course and the assignment in the path. What lies outside the visitor's courses
-does not exist for them (404); what lies above their role there is forbidden (403).
+does not exist for them (404); what lies above their role there is forbidden (403). For an assistant
+who is confined to their sections, the other students do not exist either.
 """
 
 import hashlib
 import secrets
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from fastapi import Depends, HTTPException, Request, Response
 from sqlalchemy.orm import Session
@@ -18,10 +20,11 @@ from starlette.datastructures import UploadFile
 
 from grader.courses.assignments import assignment_in, find_course
 from grader.language import Language
-from grader.people import credentials, enrolments
+from grader.people import credentials, enrolments, sections
 from grader.people.credentials import SignedIn
 from grader.projects import MAX_FILES, NamedFile
-from grader.store.models import Assignment, Course, Enrolment, Role
+from grader.store.models import Assignment, Course, Enrolment, Role, Section, Submission
+from grader.web.exam_door import ExamVisit, admit_student
 from grader.web.forms import Form, parse_id
 from grader.web.service import service_of
 
@@ -34,11 +37,17 @@ _PAGES_OF_A_SET = {
     *("work", "class_overview", "assignment_csv", "answer_platform"),
     *("settings", "save_settings", "delete_assignment"),
     *("gradebook", "resend", "export_scores", "fill_sheet"),
+    *("start_exam", "finish_exam", "exam_clock", "exam_room", "add_time", "save_section_dates"),
 }
 
 
 def secret_of(request: Request) -> str:
     return request.cookies.get(LAUNCH_COOKIE) or request.cookies.get(SESSION_COOKIE, "")
+
+
+def csrf_proof(secret: str) -> str:
+    """Derived from the session's secret, so that the server needs no key of its own."""
+    return hashlib.sha256(f"csrf {secret}".encode(errors="replace")).hexdigest()
 
 
 def set_cookie(
@@ -69,6 +78,11 @@ class Visit:
         self.writing = self.service.database.writing
         self.secret = secret_of(request)
         self.member: Enrolment | None = None  # an administrator may have none
+        self.exam: ExamVisit | None = None  # for a student
+        self.sections: Sequence[Section] = ()  # for staff: those that they may choose among
+        self.section: Section | None = None  # to which they have narrowed the lists
+        self.confined_to: set[int] | None = None  # the only people whom they may see
+        self.people: set[int] | None = None  # whom lists and downloads hold. None is everybody.
         self.form = Form({}, {})
         self.error = ""
         self.language = _preferred(request)
@@ -82,14 +96,22 @@ class Visit:
         return self.role is not Role.STUDENT
 
     @property
+    def may_extend(self) -> bool:
+        is_allowed = self.role is Role.ASSISTANT and self.member and self.member.may_extend
+        return self.role is Role.INSTRUCTOR or bool(is_allowed)
+
+    def require_in_view(self, person_id: int | None) -> None:
+        if self.confined_to is not None and person_id not in self.confined_to:
+            raise HTTPException(404)
+
+    @property
     def csrf(self) -> str:
         """It names whom the page is for, so that a refusal can tell its cause."""
         return f"{self.person_id}_{self._proof}" if hasattr(self, "who") else self._proof
 
     @property
     def _proof(self) -> str:
-        """Derived from the session's secret, so that the server needs no key of its own."""
-        return hashlib.sha256(f"csrf {self.secret}".encode(errors="replace")).hexdigest()
+        return csrf_proof(self.secret)
 
     @property
     def has_form_of_this_session(self) -> bool:
@@ -120,6 +142,11 @@ class Visit:
         template: str = self.request.app.state.paths[page]
         return template.format(**{name: quote(str(value), "") for name, value in given.items()})
 
+    def list_url(self, page: str, /, **query: object) -> str:
+        """`url`, with a query that keeps the chosen section."""
+        query |= {"section": self.section.id} if self.section else {}
+        return self.url(page) + (f"?{urlencode(query)}" if query else "")
+
 
 def _preferred(request: Request, first_wish: str = "") -> Language:
     accepted = request.headers.get("accept-language", "").split(",")
@@ -135,6 +162,8 @@ class Guard:
     public: bool = False
     foreign: bool = False  # another site posts to it, and what it posts is signed
     large: bool = False  # its form is read only once its sender is known
+    extends: bool = False  # among assistants, only those who may give extra time
+    whole_class: bool = False  # not for an assistant who is confined
 
     async def __call__(self, request: Request) -> Visit:
         visit = request.state.visit = Visit(request)
@@ -164,6 +193,10 @@ class Guard:
                 raise HTTPException(403)
             if self.role:
                 _enter_course(session, visit, self.role)
+            if self.extends and not visit.may_extend:
+                raise HTTPException(403)
+            if self.whole_class and visit.confined_to is not None:
+                raise HTTPException(403, "confined")
 
 
 def _enter_course(session: Session, visit: Visit, needed: Role) -> None:
@@ -181,13 +214,38 @@ def _enter_course(session: Session, visit: Visit, needed: Role) -> None:
     visit.course = course
     if not visit.role.includes(needed):
         raise HTTPException(403)
+    if visit.is_staff:
+        _narrow(session, visit)
     if "assignment" in path:
+        route = visit.request.scope["route"].name
         assignment = assignment_in(session, course.id, path["assignment"])
         if not assignment or not (assignment.is_published or visit.is_staff):
             raise HTTPException(404)
-        if assignment.is_set and visit.request.scope["route"].name not in _PAGES_OF_A_SET:
+        if assignment.is_set and route not in _PAGES_OF_A_SET:
             raise HTTPException(404)
         visit.assignment = assignment
+        if not visit.is_staff:
+            visit.exam = admit_student(session, assignment, visit.person_id, visit.secret, route)
+
+
+def _narrow(session: Session, visit: Visit) -> None:
+    """To the assistant's own sections, and then to the one that the address names."""
+    path, member = visit.request.path_params, visit.member
+    if member and visit.role is Role.ASSISTANT and member.is_confined:
+        visit.sections = sections.sections_of(session, visit.course.id, member.person_id)
+        visit.people = visit.confined_to = sections.people_beside(session, member)
+        if "person" in path:
+            visit.require_in_view(visit.path_id("person"))
+        if "submission" in path:
+            found = session.get(Submission, visit.path_id("submission"))
+            visit.require_in_view(found.person_id if found else None)
+    else:
+        visit.sections = sections.sections_of(session, visit.course.id)
+    if wanted := visit.query("section"):
+        visit.section = next((each for each in visit.sections if str(each.id) == wanted), None)
+        if not visit.section:
+            raise HTTPException(404)
+        visit.people = sections.people_in(session, visit.section.id)
 
 
 async def _read_form(request: Request) -> Form:
@@ -208,6 +266,8 @@ FromPlatform = Annotated[Visit, Depends(Guard(public=True, foreign=True))]
 SignedInPerson = Annotated[Visit, Depends(Guard())]
 Member = Annotated[Visit, Depends(Guard(Role.STUDENT))]
 Staff = Annotated[Visit, Depends(Guard(Role.ASSISTANT))]
+WholeClassStaff = Annotated[Visit, Depends(Guard(Role.ASSISTANT, whole_class=True))]
+Extender = Annotated[Visit, Depends(Guard(Role.ASSISTANT, extends=True))]
 Instructor = Annotated[Visit, Depends(Guard(Role.INSTRUCTOR))]
 Importer = Annotated[Visit, Depends(Guard(Role.INSTRUCTOR, large=True))]
 Administrator = Annotated[Visit, Depends(Guard(admin=True))]

@@ -7,6 +7,8 @@ from fastapi.routing import APIRoute
 from fastapi.staticfiles import StaticFiles
 
 from grader.web import monitoring
+from grader.web.api import adjustments, folders, people
+from grader.web.api import assignment_setup as setup_api
 from grader.web.api import help as help_api
 from grader.web.api import regrades as regrades_api
 from grader.web.api import routes as api
@@ -19,12 +21,17 @@ from grader.web.pages import (
     class_review,
     courses,
     deep_linking,
+    exams,
     gradebook,
     help,
+    invigilating,
+    joining,
     launching,
+    oidc,
     platform_setup,
     regrades,
     roster,
+    sections,
     signing_in,
     student_review,
     work,
@@ -34,10 +41,15 @@ from grader.web.service import Service
 
 _PAGES = (
     signing_in,
+    oidc,
     courses,
+    joining,
     roster,
     work,
     help,
+    exams,
+    invigilating,
+    sections,
     assignment_setup,
     class_review,
     student_review,
@@ -49,6 +61,7 @@ _PAGES = (
     platform_setup,
     monitoring,
 )
+_API = (api, regrades_api, help_api, sets_api, setup_api, people, adjustments, folders)
 
 
 def create_app(service: Service) -> FastAPI:
@@ -66,10 +79,8 @@ def create_app(service: Service) -> FastAPI:
     app.state.paths = {route.name: route.path for route in routes if isinstance(route, APIRoute)}
     for module in _PAGES:
         app.include_router(module.router, include_in_schema=False)
-    app.include_router(api.router)
-    app.include_router(regrades_api.router)
-    app.include_router(help_api.router)
-    app.include_router(sets_api.router)
+    for module in _API:
+        app.include_router(module.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"), "static")
     app.add_middleware(Gate)
     explain_errors(app)

@@ -10,7 +10,7 @@ from starlette.concurrency import run_in_threadpool
 from grader.errors import NotFoundError
 from grader.grades.visibility import gives_everything
 from grader.store.database import Database
-from grader.store.models import Assignment, HelpRequest, JobState
+from grader.store.models import Assignment, HelpKind, HelpRequest, JobState
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.02, 0.5
 
@@ -26,7 +26,8 @@ def find_request(
         and person_id in (None, request.person_id)
     ):
         is_current = request.round_id == assignment.round_id
-        if not request.submission_id or (is_current and gives_everything(assignment, for_staff)):
+        is_run = request.kind in (HelpKind.RUN, HelpKind.EXAMPLES)
+        if is_run or (is_current and gives_everything(assignment, for_staff)):
             return request
     raise NotFoundError("this help is no longer there: ask for it again")
 

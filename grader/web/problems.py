@@ -33,6 +33,8 @@ _MISFITS = ("empty", "starter", "one_file", "same_name", "zip_and_files")
 _REFUSALS = {
     "too_fast": 429,
     "too_much_help": 429,
+    "too_many_guesses": 429,
+    "wrong_password": 403,
     "too_large": 413,
     "too_much_to_run": 413,
 } | dict.fromkeys(_MISFITS, 422)

@@ -16,6 +16,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 from markupsafe import Markup
 
+from grader.courses.assignments import slug_from
 from grader.errors import ExerciseError, InputError, NotFoundError
 from grader.feedback import brief, catalogue, diagnosis, dialogue, repeats
 from grader.feedback.svg_picture import draw_svg
@@ -71,6 +72,12 @@ def _typed(context: Context, action: str, name: str, default: object = "") -> ob
     return "" if default is None else default
 
 
+@pass_context
+def _for_a_field(context: Context, value: datetime | None) -> str:
+    zone = ZoneInfo(context["visit"].course.time_zone)
+    return f"{value.astimezone(zone):%Y-%m-%dT%H:%M}" if value else ""
+
+
 def _as_words(id_: str) -> str:
     """A known mistake is named as its function or its class is."""
     return re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", id_).capitalize()
@@ -92,6 +99,7 @@ _templates.globals |= {"t": _word, "typed": _typed, "count": count, "Role": Role
 _templates.filters |= {
     "number": _number,
     "moment": _moment,
+    "for_a_field": _for_a_field,
     "said": _said,
     "around_difference": catalogue.around_difference,
     "symbol": lambda status: look(status)[0],
@@ -134,6 +142,17 @@ def redirect(visit: Visit, url: str, notice: str = "") -> Response:
 def download(content: bytes, name: str, media_type: str) -> Response:
     disposition = f"attachment; filename*=UTF-8''{quote(name, '')}"
     return Response(content, media_type=media_type, headers={"Content-Disposition": disposition})
+
+
+def download_name(visit: Visit, ending: str) -> str:
+    """A file with only one section must not pass for the whole class's."""
+    names = (
+        [visit.course.slug, visit.assignment.slug]
+        if hasattr(visit, "assignment")
+        else [visit.course.slug]
+    )
+    names += [slug_from(visit.section.name)] if visit.section else []
+    return "-".join([*names, ending])
 
 
 def as_sentence(error: Exception) -> str:

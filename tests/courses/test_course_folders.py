@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import select
 
 from grader.errors import InputError
-from grader.exchange.course_file import read_plan
+from grader.exchange.course_file import parse_plan, read_course_file
 from grader.store.database import Database
 from grader.store.models import Assignment
 from tests.support.samples import DOUBLE, NO_NEGATIVES, doubling, signed, write_exercise
@@ -134,7 +134,7 @@ def test_one_fault_leaves_everything_as_it_was(term):
 def test_a_fault_in_the_file_is_named(tmp_path, old, new, words):
     (tmp_path / "course.toml").write_text(COURSE.replace(old, new))
     with pytest.raises(InputError, match=words):
-        read_plan(tmp_path)
+        parse_plan(read_course_file(tmp_path))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -142,4 +142,4 @@ def test_the_file_may_be_saved_by_any_editor(tmp_path, encoding):
     (tmp_path / "course.toml").write_text(
         COURSE.replace("10-15", "10-15 12:30"), encoding, newline="\r\n"
     )
-    assert list(read_plan(tmp_path).assignments) == ["week1", "exam"]
+    assert list(parse_plan(read_course_file(tmp_path)).assignments) == ["week1", "exam"]

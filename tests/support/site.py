@@ -53,6 +53,17 @@ ROSTERS = {
 }
 
 
+def routes(app):
+    """Method, path and name, however deeply the routers are nested."""
+    pending = list(app.routes)
+    while pending:
+        route = pending.pop()
+        if inner := getattr(route, "original_router", None):
+            pending += inner.routes
+        elif route.name not in ("static", "openapi"):
+            yield from ((method, route.path, route.name) for method in route.methods)
+
+
 def text_of(response):
     return " ".join(html.unescape(re.sub(r"<[^>]*>", "", response.text)).split())
 

@@ -7,33 +7,25 @@ from urllib.parse import quote
 
 import pytest
 
-from grader.store.models import AuditEntry, Submission
+from grader.archives import Room, read_zip
+from grader.store.models import AuditEntry, Section, Submission
 from tests.support.samples import DOUBLE, ROOT
-from tests.support.site import API, COURSE, WORK, WRONG
+from tests.support.sections import add_sections, change
+from tests.support.site import API, BOOM, COURSE, WORK, WRONG, routes
 
-LADDER = ["nobody", "stranger", "bob", "ann", "ta", "prof", "admin"]
+LADDER = ["nobody", "stranger", "bob", "ann", "confined", "ta", "prof", "admin"]
 OPEN_FROM = {
     "nobody": "sign_in ask_for_link open_link spend_link choose_language alive ready metrics "
-    "public_keys login launch registration register",
+    "public_keys login launch registration register go_to_provider back_from_provider",
     "stranger": "home sign_out",
-    "bob": "course work hand_in data_files run_code",
+    "bob": "course work hand_in data_files run_code start_exam finish_exam exam_clock save_unsent",
     "ann": "attempt attempt_file ask_for_help help_page",
-    "ta": "course_csv course_history course_people issue_link issue_links exercise class_overview "
-    "student_table review comment_on_group delete_group_comment assignment_csv code_zip student "
-    "comment_on_attempt delete_comment override regrades regrade retry gradebook resend "
-    "export_scores fill_sheet refresh_roster",
+    "confined": "course_csv course_history course_people issue_link issue_links exercise "
+    "class_overview student_table review delete_group_comment assignment_csv code_zip "
+    "student comment_on_attempt delete_comment override regrades regrade retry gradebook "
+    "resend export_scores refresh_roster exam_room submit_unsent",
+    "ta": "comment_on_group fill_sheet",
 }
-
-
-def routes(app):
-    """Method, path and name, however deeply the routers are nested."""
-    pending = list(app.routes)
-    while pending:
-        route = pending.pop()
-        if inner := getattr(route, "original_router", None):
-            pending += inner.routes
-        elif route.name not in ("static", "openapi"):
-            yield from ((method, route.path, route.name) for method in route.methods)
 
 
 def least(path, name):
@@ -47,6 +39,9 @@ def fill(lite):
     lite["ann"].form(f"{WORK}/runs", code=WRONG, call="double(1)")
     lite["prof"].form(f"{WORK}/regrades")
     lite["prof"].form(f"{WORK}/exercise", built_in="hidato")
+    lite["prof"].form(f"{COURSE}/people/add", student_id="confined", role="assistant")
+    add_sections(lite)
+    change(lite, "confined", sections=["A"], confined=True)
     values = {"course": "cs", "assignment": "double", "person": lite.id("ann"), "submission": 1}
     return lambda path, **other: re.sub(
         r"{(\w+)}", lambda m: str((values | other).get(m[1], 1)), path
@@ -78,6 +73,45 @@ def test_every_page_is_closed_to_all_below_its_role_and_open_to_that(lite, fill)
 
 
 @pytest.mark.slow
+def test_no_route_gives_a_confined_assistant_a_student_of_another_section(lite, fill):
+    lite["prof"].form(f"{COURSE}/people/add", student_id="bob", name="Bob Zebra")
+    lite.hand_in("bob", BOOM)
+    lite.hand_in("bob", WRONG + " # zebra")
+    lite["prof"].form(f"{lite.page_of('bob')}/override", score="3", reason="Zebra")
+    change(lite, "confined", may_extend=True)
+    lite.set(minutes=60, by_link=True)
+    bob, others = lite.id("bob"), max(lite.all(Section.id))
+
+    def names_bob(who):
+        found, browser = set(), lite[who]
+        fields = {"csrf": browser.csrf, "person": bob, "score": 1, "reason": "r", "attempt": 3}
+        for method, path, name in routes(lite.app):
+            if name == "retry":  # it would take his grader error off the list
+                continue
+            if least(path, name) not in ("bob", "ann", "confined", "ta") or "/api/" in path:
+                continue
+            for query in ({}, {"section": others}):
+                url = fill(path, person=bob, submission=3)
+                answer = browser.request(method, url, params=query, data=fields)
+                text = answer.text
+                if answer.content.startswith(b"PK"):
+                    text = str(read_zip(answer.content, Room(9, 1)))
+                found |= {name} if "zebra" in text.lower() else set()
+                if who == "confined" and re.search("{(person|submission)}", path):
+                    assert answer.status_code == 404, name
+        return found
+
+    trail = lite.all(AuditEntry.person_id).count(bob)
+    assert names_bob("confined") == set()
+    assert lite.all(AuditEntry.person_id).count(bob) == trail
+    assert names_bob("ta") >= {
+        *("course_csv", "course_history", "course_people", "issue_link", "issue_links", "code_zip"),
+        *("student_table", "review", "assignment_csv", "export_scores", "gradebook", "regrades"),
+        *("attempt_file", "exam_room"),
+    }
+
+
+@pytest.mark.slow
 def test_every_api_route_needs_this_courses_token(lite, fill):
     operations = [route for route in routes(lite.app) if route[1].startswith("/api/")]
     assert len(operations) == sum(map(len, lite.app.openapi()["paths"].values()))
@@ -92,8 +126,12 @@ def test_every_api_route_needs_this_courses_token(lite, fill):
 @pytest.mark.slow
 def test_another_courses_ids_do_not_exist_in_ones_own(lite, fill):
     stranger, token = lite["stranger"], lite.program("other")
+    bodies = {
+        "ask_about_submission": {"kind": "where", "function": "double"},
+        "add_comment": {"text": "c"},
+    }
     for method, path, name in routes(lite.app):
-        if re.search(r"{course}.*{(person|submission|regrade|check|request)}", path):
+        if re.search(r"{course}.*{(person|submission|regrade|check|request|section)}", path):
             client = token if path.startswith("/api/") else stranger
             fields = {
                 "csrf": stranger.csrf,
@@ -106,9 +144,7 @@ def test_another_courses_ids_do_not_exist_in_ones_own(lite, fill):
                 method,
                 fill(path, course="other"),
                 data=None if client is token else fields,
-                json={"kind": "where", "function": "double"}
-                if name == "ask_about_submission"
-                else None,
+                json=bodies.get(name),
             )
             assert response.status_code == 404, name
     stranger.form("/courses/other/people/link", person=lite.id("ann"), status=404)

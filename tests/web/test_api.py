@@ -13,12 +13,14 @@ import pytest
 
 from grader.jobs.pool import LocalPool
 from grader.sandbox.protocol import Tier
-from grader.store.models import Source, Submission
+from grader.store.models import AuditEntry, Source, Submission
 from tests.support.browser import serving
 from tests.support.samples import DOUBLE
 from tests.support.site import API, WRONG
 
 SUBMIT = f"{API}/submissions"
+# These would close the assignment that the others are tried on.
+RUNNING_THE_COURSE = r"/(settings|people|folder|extensions|overrides|comments)|/{assignment}$"
 SCHEMATHESIS = f"""
 hooks = "{Path(__file__).with_name("schemathesis_hooks.py")}"
 
@@ -125,8 +127,7 @@ def test_an_oversized_body_is_refused_before_it_is_sent(grader):
         assert line.recv(12) == b"HTTP/1.1 413"
 
 
-@pytest.mark.slow
-def test_schemathesis_finds_no_server_error_and_no_undocumented_answer(site, database_url, grader):
+def fuzz(site, database_url, grader, *selection):
     site.hand_in("ann", WRONG)
     token = site.program().headers["Authorization"]
     grader.env["GRADER_DATABASE_URL"] = database_url
@@ -139,7 +140,19 @@ def test_schemathesis_finds_no_server_error_and_no_undocumented_answer(site, dat
             "run",
             f"{url}/api/v1/openapi.json",
         ]
-        command += [*options.split(), "--header", f"Authorization: {token}"]
+        command += [*options.split(), *selection, "--header", f"Authorization: {token}"]
         done = subprocess.run(command, cwd=grader.folder, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)  # it refuses the most
+def test_schemathesis_breaks_no_route_that_runs_the_course(site, database_url, grader):
+    fuzz(site, database_url, grader, "--include-path-regex", RUNNING_THE_COURSE)
+    assert len(site.all(AuditEntry.id)) > 5
+
+
+@pytest.mark.slow
+def test_schemathesis_finds_no_server_error_and_no_undocumented_answer(site, database_url, grader):
+    fuzz(site, database_url, grader, "--exclude-path-regex", RUNNING_THE_COURSE)
     assert len(site.all(Submission.id)) > 5

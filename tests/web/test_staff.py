@@ -252,7 +252,7 @@ def test_changes_to_the_roster_are_reported_and_leave_a_trail(lite):
         return lite["prof"].form(f"{COURSE}/people/roster", {"roster": ("r.csv", text)}, status)
 
     page = send("Id,Naam,Group\n0042,Kim,A\nann,Ann Test,B\nTotal: 2 students")
-    assert "Columns read: Id, Naam. Rows left out, as they name nobody: 4." in page
+    assert "Columns read: Id, Naam, Group. Rows left out, as they name nobody: 4." in page
     assert "differ only in leading zeros" in send("id\n42", 422)
     lite["prof"].form(f"{COURSE}/settings", title="Programming", time_zone="UTC")
     trail = lite["ta"].read(f"{COURSE}/history")

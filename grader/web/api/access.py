@@ -4,10 +4,11 @@ from typing import Annotated, NamedTuple
 
 from fastapi import APIRouter, Depends, HTTPException, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from sqlalchemy.orm import Session
 
 from grader.courses.assignments import assignment_in, find_course
 from grader.errors import NotFoundError
-from grader.people import credentials
+from grader.people import credentials, enrolments
 from grader.store import models
 from grader.web.api.shapes import errors
 from grader.web.service import Service, service_of
@@ -46,17 +47,34 @@ async def _token(access: _Granted) -> models.Credential:
     return access.token
 
 
-async def _assignment(access: _Granted, assignment: str) -> models.Assignment:
+async def _assignment_or_set(access: _Granted, assignment: str) -> models.Assignment:
     """The second parameter puts it in the API's description."""
     if not access.assignment:
         raise NotFoundError("this course has no such assignment")
-    if access.assignment.is_set:
-        raise NotFoundError("this is a set: name one of its parts, which /sets lists")
     return access.assignment
+
+
+AssignmentOrSet = Annotated[models.Assignment, Depends(_assignment_or_set)]
+
+
+async def _assignment(found: AssignmentOrSet) -> models.Assignment:
+    if found.is_set:
+        raise NotFoundError("this is a set: name one of its parts, which /sets lists")
+    return found
 
 
 Token = Annotated[models.Credential, Depends(_token)]
 Assignment = Annotated[models.Assignment, Depends(_assignment)]
+
+
+def course_of(session: Session, token: models.Credential) -> models.Course:
+    return session.get_one(models.Course, token.course_id)
+
+
+def member_named(session: Session, course_id: int, student: str) -> models.Enrolment:
+    if not (member := enrolments.find_member(session, course_id, student)):
+        raise NotFoundError("this course has no such student")
+    return member
 
 
 def new_router(path: str = "", collection: str = "assignments") -> APIRouter:

@@ -13,10 +13,9 @@ from grader.feedback.as_json import Json
 from grader.feedback.help import help_json
 from grader.judging.source import file_of
 from grader.language import Language
-from grader.people import enrolments
 from grader.store import models
 from grader.store.models import HelpKind, Role
-from grader.web.api.access import Assignment, Shared, Token, new_router
+from grader.web.api.access import Assignment, Shared, Token, member_named, new_router
 from grader.web.api.routes import Held, Wait
 from grader.web.api.shapes import Function, Remark, errors
 from grader.web.forms import MAX_ID
@@ -68,8 +67,7 @@ async def start_run(
             None if new.call is None and new.stdin is None else (new.call or "", new.stdin or "")
         )
         with service.database.writing() as session:
-            if not (member := enrolments.find_member(session, of.course_id, new.student)):
-                raise NotFoundError("this course has no such student")
+            member = member_named(session, of.course_id, new.student)
             is_staff = member.role is not Role.STUDENT
             return asking.ask_to_run(
                 session, of, member.person_id, is_staff, file_of(new.source), typed

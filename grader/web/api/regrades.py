@@ -42,6 +42,7 @@ def _check(check: models.Check) -> Json:
         "id": check.id,
         "status": status,
         "error": check.error,
+        "is_built": check.exercise_hash is not None,
         "accepted": check.accepted_at is not None,
         "findings": list(map(vars, found)),
     }

@@ -24,7 +24,7 @@ from grader.grades.results import results_of, verdict_of
 from grader.grades.scoring import days_late
 from grader.grades.standings import max_score, max_scores, standing_of, verdicts
 from grader.grades.terms import Terms
-from grader.grades.visibility import has_opened, visible_standing, visible_verdict
+from grader.grades.visibility import shows_statement, visible_standing, visible_verdict
 from grader.language import Language
 from grader.people import enrolments
 from grader.store import models
@@ -46,7 +46,7 @@ from grader.web.intake import take_in
 from grader.web.service import service_of
 
 _NOTHING: Json = {"score": None, "notes": [], "functions": []}
-_OF_THE_OWNER = ("held", "opens_at", "due_at", "closes_at", "late_penalty")
+_OF_THE_OWNER = ("held", "opens_at", "due_at", "closes_at", "late_penalty", "minutes")
 
 router = new_router()
 Cursor = Annotated[str, Query(pattern=r"^[0-9]{1,9}$", description="A `next_cursor`.")]
@@ -61,7 +61,7 @@ def list_assignments(service: Shared, token: Token, lang: Language = Language.EN
         assignments, moment = assignments_of(session, token.course_id or 0), now(session)
         assignments = [each for each in assignments if not each.is_set]
         full_marks = max_scores(session, (each.round_id for each in assignments))
-        opened = [each for each in assignments if has_opened(each, Terms.of(each), moment)]
+        opened = [each for each in assignments if shows_statement(each, Terms.of(each), moment)]
         exercises = exercises_of(session, (each.round_id for each in opened))
     listed = []
     for each in assignments:
@@ -86,7 +86,7 @@ def list_assignments(service: Shared, token: Token, lang: Language = Language.EN
 def get_data_files(service: Shared, of: Assignment) -> Json:
     """The files that a student's code can open or import. None until the assignment opens."""
     with service.database.reading() as session:
-        is_open = has_opened(of, Terms.of(of), now(session))
+        is_open = shows_statement(of, Terms.of(of), now(session))
         exercise = exercise_of(session, of.round_id) if is_open else None
     data = exercise.handed_out if exercise else {}
     files = [{"name": name, "content_base64": b64encode(data[name]).decode()} for name in data]

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validat
 
 from grader.judging.source import file_of
 from grader.projects import MAX_FILES, NamedFile
+from grader.text import clean
 
 Status = Literal[
     "queued", "held", "not_submitted", "correct", "wrong", "syntax_error", "grader_error"
@@ -18,6 +19,12 @@ def _strict(text: str) -> str:
     """A lenient decoder would turn plain code into noise, and that would be graded."""
     b64decode("".join(text.split()), validate=True)
     return "".join(text.split())
+
+
+def _not_blank(text: str) -> str:
+    if not text:
+        raise ValueError("it must not be empty")
+    return text
 
 
 class _Shape(BaseModel):
@@ -37,6 +44,13 @@ class Error(_Shape):
 
 
 Base64 = Annotated[str, AfterValidator(_strict)]
+Words = Annotated[
+    str, Field(max_length=200), AfterValidator(lambda text: " ".join(clean(text).split()))
+]
+SomeWords = Annotated[Words, AfterValidator(_not_blank)]
+StudentName = Annotated[
+    str, Field(min_length=1, max_length=200, description="A student id, or an address.")
+]
 _AS_RECEIVED = "The file as it was received, whatever its encoding."
 
 
@@ -65,7 +79,7 @@ class NewSubmission(_Shape):
 
     model_config = ConfigDict(extra="forbid")
 
-    student: str = Field(min_length=1, max_length=200, description="A student id, or an address.")
+    student: StudentName
     source: str | None = None
     content_base64: Base64 | None = Field(None, description=_AS_RECEIVED)
     filename: str = Field("submission.py", max_length=255)
@@ -185,6 +199,7 @@ class AssignmentJson(_Shape):
     submission: list[str] = Field([], description="The files to hand in, if it takes a project.")
     help_level: Literal["examples", "call", "everything"] = "everything"
     set: str | None = Field(None, description="The set that it is a part of.")
+    minutes: int | None = Field(None, description="The time limit, if it is an exam.")
 
 
 class Assignments(_Shape):
@@ -216,6 +231,7 @@ class CheckJson(_Shape):
     error: str | None
     findings: list[FindingJson]
     accepted: bool = Field(False, description="An instructor lets it be used with its problems.")
+    is_built: bool = Field(False, description="Its cases could be made.")
 
 
 class NewRegrade(_Shape):

@@ -10,13 +10,19 @@ from grader.courses import deletion, proofs, uploads
 from grader.courses.assignments import (
     assignment_in,
     assignments_of,
-    create_draft,
     has_grades,
     parse_slug,
     slug_from,
 )
-from grader.courses.sets import add_part, find_or_create_set
-from grader.courses.settings import AssignmentSettings, configure, fingerprint
+from grader.courses.section_dates import dates_by_section
+from grader.courses.sets import create_assignment_in
+from grader.courses.settings import (
+    MAX_MINUTES,
+    MAX_PASSWORD_CHARS,
+    AssignmentSettings,
+    configure,
+    fingerprint,
+)
 from grader.errors import InputError
 from grader.exercises.exercise import Exercise, built_in, load_exercise
 from grader.exercises.packing import pack, pack_folder, unpack
@@ -59,14 +65,8 @@ def create_assignment(visit: Instructor) -> Response:
     title = visit.form.line("title", required=False) or one_line(exercise.title(), 200)
     slug = parse_slug(visit.form.line("short_name", required=False) or slug_from(title))
     with visit.writing() as session:
-        if name := visit.form.line("set", required=False):
-            known = assignment_in(session, visit.course.id, name)
-            whole = find_or_create_set(
-                session, visit.course, known.slug if known else slug_from(name), name
-            )
-            assignment = add_part(session, whole, slug, title)
-        else:
-            assignment = create_draft(session, visit.course, slug, title)
+        set_name = visit.form.line("set", required=False)
+        assignment = create_assignment_in(session, visit.course, set_name, slug, title)
         uploads.upload(session, assignment, archive, visit.person_id)
     return redirect(visit, visit.url("exercise", assignment=assignment.slug))
 
@@ -120,17 +120,12 @@ def exercise_zip(visit: Instructor) -> Response:
 
 @router.get(ASSIGNMENT + "/settings")
 def settings(visit: Instructor) -> Response:
-    zone, assignment = ZoneInfo(visit.course.time_zone), visit.assignment
-    moments = {
-        "opening": assignment.opens_at,
-        "due": assignment.due_at,
-        "closing": assignment.closes_at,
-    }
-    times = {name: at and f"{at.astimezone(zone):%Y-%m-%dT%H:%M}" for name, at in moments.items()}
+    assignment = visit.assignment
     with visit.reading() as session:
         belongings = deletion.belongings_of(session, assignment)
+        dates = {section.id: own for section, own in dates_by_section(session, assignment).items()}
     seen = fingerprint(assignment)
-    return page(visit, "settings", times=times, seen=seen, belongings=belongings)
+    return page(visit, "settings", seen=seen, belongings=belongings, section_dates=dates)
 
 
 @router.post(ASSIGNMENT + "/settings")
@@ -151,6 +146,9 @@ def save_settings(visit: Instructor) -> str:
             (each for each in HelpLevel if each == form.raw("help_level")), HelpLevel.EVERYTHING
         ),
         weight=form.number("weight", 0, 10_000),
+        minutes=form.whole("time_limit", 1, MAX_MINUTES),
+        password=form.line("room_password", MAX_PASSWORD_CHARS, required=False) or None,
+        open_book=form.flag("open_book"),
     )
     read_ahead(visit.service.database, visit.assignment)
     with visit.writing() as session:

@@ -29,10 +29,10 @@ from grader.store.models import Round
 from grader.store.versions import exercise_of, listed_files
 from grader.text import count
 from grader.web import listings, paging
-from grader.web.access import Staff, Visit
+from grader.web.access import Staff, Visit, WholeClassStaff
 from grader.web.pages import ASSIGNMENT
 from grader.web.pages.sets import set_overview
-from grader.web.rendering import download, page, redirect, returning_to
+from grader.web.rendering import download, download_name, page, redirect, returning_to
 
 router = APIRouter(prefix=ASSIGNMENT)
 
@@ -60,7 +60,8 @@ _SAMPLES = 3
 def _class(session: Session, visit: Visit) -> tuple[list[Result], list[str]]:
     """Every student's result, and the names of the functions."""
     exercise = exercise_of(session, visit.assignment.round_id)
-    results = results_of(session, visit.assignment, enrolments.students(session, visit.course.id))
+    students = enrolments.students(session, visit.course.id, visit.people)
+    results = results_of(session, visit.assignment, students)
     return results, list(exercise.manifest.functions) if exercise else []
 
 
@@ -159,7 +160,7 @@ def review(visit: Staff) -> Response:
 
 @router.post("/review")
 @returning_to(review)
-def comment_on_group(visit: Staff) -> Response:
+def comment_on_group(visit: WholeClassStaff) -> Response:
     form, text = visit.form, visit.form.text("comment", comments.MAX_CHARS)
     function, key = form.line("function"), form.line("group")
     with visit.writing() as session:
@@ -206,9 +207,8 @@ def _back_to_group(visit: Visit, notice: str) -> Response:
 @router.get("/grades.csv")
 def assignment_csv(visit: Staff) -> Response:
     with visit.reading() as session:
-        table = assignment_grades(session, visit.assignment)
-    name = f"{visit.course.slug}-{visit.assignment.slug}-grades.csv"
-    return download(write_csv(table), name, "text/csv")
+        table = assignment_grades(session, visit.assignment, visit.people)
+    return download(write_csv(table), download_name(visit, "grades.csv"), "text/csv")
 
 
 @router.get("/code.zip")
@@ -216,5 +216,4 @@ def code_zip(visit: Staff) -> Response:
     with visit.reading() as session:
         listed = listed_files(session, visit.assignment.round_id)
         write_zip(code_files(session, _class(session, visit)[0], listed), packed := io.BytesIO())
-    name = f"{visit.course.slug}-{visit.assignment.slug}-code.zip"
-    return download(packed.getvalue(), name, "application/zip")
+    return download(packed.getvalue(), download_name(visit, "code.zip"), "application/zip")

@@ -12,6 +12,7 @@ from grader.exchange.downloads import course_grades
 from grader.exchange.sheets import write_csv
 from grader.grades import audit
 from grader.grades.terms import Terms
+from grader.lti import joining
 from grader.people import credentials
 from grader.people.administrators import all_courses, memberships
 from grader.people.enrolments import count_students
@@ -23,7 +24,7 @@ from grader.web.forms import time_zones
 from grader.web.new_secrets import NewSecret, page_with_secret, redirect_with_secret
 from grader.web.pages import COURSE
 from grader.web.pages.student_course import student_course
-from grader.web.rendering import download, page, redirect, returning_to
+from grader.web.rendering import download, download_name, page, redirect, returning_to
 
 router = APIRouter()
 
@@ -52,8 +53,8 @@ def course(visit: Member) -> Response:
             "course_staff",
             assignments=[(each, Terms.of(each)) for each in assignments if not each.parent_id],
             parts=Counter(each.parent_id for each in assignments),
-            submitters=submitters(session, visit.course.id),
-            size=count_students(session, visit.course.id),
+            submitters=submitters(session, visit.course.id, visit.people),
+            size=count_students(session, visit.course.id, visit.people),
             now=now(session),
         )
 
@@ -61,15 +62,17 @@ def course(visit: Member) -> Response:
 @router.get(COURSE + "/grades.csv")
 def course_csv(visit: Staff) -> Response:
     with visit.reading() as session:
-        table = course_grades(session, visit.course)
-    return download(write_csv(table), f"{visit.course.slug}-grades.csv", "text/csv")
+        table = course_grades(session, visit.course, visit.people)
+    return download(write_csv(table), download_name(visit, "grades.csv"), "text/csv")
 
 
 @router.get(COURSE + "/history")
 def course_history(visit: Staff) -> Response:
     start = paging.start_of(visit)
     with visit.reading() as session:
-        lines = audit.trail(session, start, paging.SIZE + 1, course_id=visit.course.id)
+        lines = audit.trail(
+            session, start, paging.SIZE + 1, course_id=visit.course.id, only=visit.people
+        )
     return page(visit, "history", lines=paging.page_of(visit, lines, whole=False))
 
 
@@ -77,7 +80,10 @@ def course_history(visit: Staff) -> Response:
 def course_settings(visit: Instructor) -> Response:
     with visit.reading() as session:
         tokens = credentials.tokens(session, visit.course.id)
-    return page_with_secret(visit, "course_settings", tokens=tokens, zones=time_zones())
+        is_linked = bool(joining.context_of(session, visit.course.id))
+        can_join = joining.can_join_another(session, visit.course.id)
+    values = {"tokens": tokens, "is_linked": is_linked, "can_join": can_join}
+    return page_with_secret(visit, "course_settings", zones=time_zones(), **values)
 
 
 @router.post(COURSE + "/settings")

@@ -13,7 +13,7 @@ from grader.errors import InputError
 from grader.exercises.packing import unpack
 from grader.grades import audit
 from grader.grades.totals import grades
-from grader.lti import deep_linking, links
+from grader.lti import deep_linking, joining, links
 from grader.lti.deep_linking import Ticket
 from grader.lti.keys import Keyring
 from grader.store.locks import lock_roster
@@ -47,6 +47,7 @@ def choose(visit: Instructor) -> Response:
     with visit.reading() as session:
         own = {a.slug: a.title for a in owners_in(session, visit.course.id) if a.is_ready}
         deleted = links.was_deleted(session, _context(session, ticket), ticket.link, ticket.choice)
+        can_join = joining.can_join_another(session, visit.course.id)
     return page(
         visit,
         "lti/choose",
@@ -54,6 +55,7 @@ def choose(visit: Instructor) -> Response:
         token=_token(visit),
         own=own,
         deleted=deleted,
+        can_join=can_join,
         catalogue=catalogue(),
     )
 

@@ -21,9 +21,9 @@ from grader.store.models import PendingImport, Role
 from grader.store.versions import exercise_of
 from grader.text import ENCODINGS, count, one_line
 from grader.web import import_previews, paging
-from grader.web.access import Importer, Instructor, Staff, Visit
+from grader.web.access import Importer, Instructor, Staff, Visit, WholeClassStaff
 from grader.web.pages import ASSIGNMENT
-from grader.web.rendering import download, page, redirect, returning_to
+from grader.web.rendering import download, download_name, page, redirect, returning_to
 
 router = APIRouter(prefix=ASSIGNMENT + "/gradebook")
 
@@ -31,7 +31,7 @@ router = APIRouter(prefix=ASSIGNMENT + "/gradebook")
 def _gradebook(visit: Visit, **outcome: object) -> Response:
     with visit.reading() as session:
         linked = visit.assignment.by_link
-        cells = outbox.cells(session, visit.assignment) if linked else []
+        cells = outbox.cells(session, visit.assignment, visit.people) if linked else []
     states = Counter(cell.state for cell in cells)
     values = {"linked": linked, "cells": paging.page_of(visit, cells), "states": states}
     values["encodings"] = {"": "Unicode or Windows Western"} | ENCODINGS
@@ -47,6 +47,8 @@ def gradebook(visit: Staff) -> Response:
 @returning_to(gradebook)
 def resend(visit: Staff) -> str:
     person_id = visit.form.id("person") if visit.form.flag("person") else None
+    if person_id:
+        visit.require_in_view(person_id)
     with visit.writing() as session:
         if number := outbox.resend(session, visit.assignment, person_id):
             what = f"Sent to the platform again: {count(number, 'score')}"
@@ -154,8 +156,8 @@ def export_scores(visit: Staff) -> Response:
     if (name := visit.query("format") or "csv") not in list(Gradebook):
         raise HTTPException(404)
     with visit.reading() as session:
-        made = gradebooks.export(session, visit.assignment, Gradebook(name))
-    name = gradebooks.file_name(visit.assignment, Gradebook(name))
+        made = gradebooks.export(session, visit.assignment, Gradebook(name), visit.people)
+    name = download_name(visit, gradebooks.file_ending(Gradebook(name)))
     if made.left_out:
         return _offer(visit, made, name)
     return download(made.content, name, "application/octet-stream")
@@ -163,7 +165,7 @@ def export_scores(visit: Staff) -> Response:
 
 @router.post("/fill")
 @returning_to(gradebook)
-def fill_sheet(visit: Staff) -> Response:
+def fill_sheet(visit: WholeClassStaff) -> Response:
     sheet, column = visit.form.file("sheet"), visit.form.line("column", 300, required=False)
     encoding = visit.form.raw("encoding")
     if visit.role is Role.INSTRUCTOR:

@@ -35,7 +35,9 @@ def regrades(visit: Staff) -> Response:
             upload=check if unused else None,
             warning=version and uploads.doubt_about(session, assignment, version),
             regrades=lifecycle.regrades_of(session, assignment),
-            errors=paging.page_of(visit, failed_in(session, assignment, assignment.round_id)),
+            errors=paging.page_of(
+                visit, failed_in(session, assignment, assignment.round_id, visit.people)
+            ),
         )
 
 
@@ -65,12 +67,16 @@ def retry(visit: Staff) -> str:
 @router.get("/regrades/{regrade}")
 def regrade(visit: Staff) -> Response:
     with visit.reading() as session:
-        seen = preview(session, lifecycle.find(session, visit.path_id("regrade"), visit.assignment))
+        found = lifecycle.find(session, visit.path_id("regrade"), visit.assignment)
+        seen = preview(session, found, visit.confined_to)
         unscored, awaited = 0, awaited_packages(session, visit.assignment.id)
         if seen.regrade.state is RegradeState.UNDONE:
             unscored = len(failed_in(session, visit.assignment, visit.assignment.round_id))
     statuses = sorted({status for pair in seen.statuses for status in pair})
-    changes = paging.page_of(visit, seen.changes + seen.shielded)
+    listed = seen.changes + seen.shielded
+    if visit.people is not None:  # only the table: what is applied is applied to all
+        listed = [each for each in listed if each.member.person_id in visit.people]
+    changes = paging.page_of(visit, listed)
     values = {"statuses": statuses, "unscored": unscored, "awaited_packages": awaited}
     return page(visit, "regrade", False, seen=seen, changes=changes, **values)
 

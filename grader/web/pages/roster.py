@@ -16,7 +16,8 @@ from grader.exchange.sheets import write_csv
 from grader.grades import audit
 from grader.language import Language
 from grader.lti.members import request_roster
-from grader.people import credentials, enrolments, merging, pending_imports, roster
+from grader.people import credentials, enrolments, merging, pending_imports, roster, sections
+from grader.people.extra_time import extra_times
 from grader.people.matching import Decision, Matcher
 from grader.people.register import Register
 from grader.people.roster_changes import Entry, RosterChange, own_name
@@ -27,16 +28,18 @@ from grader.web import import_previews, mail, paging
 from grader.web.access import Instructor, Staff, Visit
 from grader.web.new_secrets import NewSecret, page_with_secret, redirect_with_secret
 from grader.web.pages import COURSE
-from grader.web.rendering import download, page, redirect, returning_to
+from grader.web.rendering import download, download_name, page, redirect, returning_to
 
 router = APIRouter(prefix=COURSE + "/people")
 
 
 def _people(visit: Visit, heading: str = "", report: Sequence[str] = ()) -> Response:
     with visit.reading() as session:
-        members = enrolments.matching(
-            enrolments.members(session, visit.course.id), visit.query("q")
-        )
+        members = enrolments.members(session, visit.course.id)
+        members = [m for m in members if visit.people is None or m.person_id in visit.people]
+        members = enrolments.matching(members, visit.query("q"))
+        placed = sections.sections_by_person(session, visit.course.id)
+        with_extra_time = extra_times(session, visit.course.id)
         alike = (
             Register(session, visit.course.id).lookalikes() if visit.role is Role.INSTRUCTOR else []
         )
@@ -47,6 +50,8 @@ def _people(visit: Visit, heading: str = "", report: Sequence[str] = ()) -> Resp
         "people",
         members=paging.page_of(visit, members),
         days=credentials.ISSUED_LIFE.days,
+        placed=placed,
+        with_extra_time=with_extra_time,
         alike=alike,
         context=context,
         heading=heading,
@@ -74,13 +79,10 @@ def _import(
         )
     except InputError as error:
         raise InputError(f"nobody was added or changed: {error}") from None
-    if not (done.by_name or done.left_out or done.remarks):
+    if not done.report:
         notice = f"{_summary(done.changes)} {read.report}"
         return redirect(visit, visit.url("course_people"), notice)
-    report = [read.report, *done.remarks]
-    report += [f"Matched by name: {label} → {line.student}." for label, line in done.by_name]
-    report += [f"Left out {label}: {reason}." for label, reason in done.left_out]
-    return _people(visit, _summary(done.changes), report)
+    return _people(visit, _summary(done.changes), [read.report, *done.report])
 
 
 @router.post("/roster")
@@ -166,7 +168,8 @@ def add_person(visit: Instructor) -> str:
         return _summary(roster.enrol(session, visit.course, [entry], visit.person_id))
 
 
-def _on_roster(session: Session, visit: Visit, person_id: int) -> Enrolment:
+def on_roster(session: Session, visit: Visit, person_id: int) -> Enrolment:
+    visit.require_in_view(person_id)
     member = enrolments.member(session, visit.course.id, person_id)
     if not member or not member.active:
         raise HTTPException(404)
@@ -176,15 +179,18 @@ def _on_roster(session: Session, visit: Visit, person_id: int) -> Enrolment:
 @router.get("/{person}/edit")
 def edit_person(visit: Instructor) -> Response:
     with visit.reading() as session:
-        member = _on_roster(session, visit, visit.path_id("person"))
-    return page(visit, "edit_person", False, member=member, own_name=own_name(member))
+        member = on_roster(session, visit, visit.path_id("person"))
+        placed = sections.sections_of(session, visit.course.id, member.person_id)
+        extra = extra_times(session, visit.course.id).get(member.person_id)
+    values = {"own_name": own_name(member), "placed": {s.id for s in placed}, "extra": extra}
+    return page(visit, "edit_person", False, member=member, **values)
 
 
 @router.post("/{person}/edit")
 @returning_to(edit_person)
 def save_person(visit: Instructor) -> Response:
     with visit.writing() as session:
-        member = _on_roster(session, visit, visit.path_id("person"))
+        member = on_roster(session, visit, visit.path_id("person"))
         entry = _typed_entry(visit)
         if entry.student == member.student:  # it may be a name or a username, and no student number
             entry = replace(entry, student="")
@@ -196,7 +202,7 @@ def save_person(visit: Instructor) -> Response:
 @returning_to(course_people)
 def remove_person(visit: Instructor) -> str:
     with visit.writing() as session:
-        member = _on_roster(session, visit, visit.form.id("person"))
+        member = on_roster(session, visit, visit.form.id("person"))
         tokens = roster.remove(session, visit.course, member, visit.person_id)
     notice = f"{member.name} is off the roster. Add them again, and their work is back."
     if tokens:
@@ -232,7 +238,7 @@ def refresh_roster(visit: Staff) -> str:
 @returning_to(course_people)
 def issue_link(visit: Staff) -> Response:
     with visit.writing() as session:
-        member = _on_roster(session, visit, visit.form.id("person"))
+        member = on_roster(session, visit, visit.form.id("person"))
         # Whoever issues a link can use it, so it must give them nothing that they lack.
         if member.role is not Role.STUDENT and visit.role is not Role.INSTRUCTOR:
             raise HTTPException(403)
@@ -251,7 +257,7 @@ def issue_links(visit: Staff) -> Response:
     if by_mail and not visit.service.settings.smtp_url:
         raise InputError("this server sends no mail")
     with visit.writing() as session:
-        students = enrolments.students(session, visit.course.id)
+        students = enrolments.students(session, visit.course.id, visit.people)
         links = [
             (member, credentials.issue_link(session, member.person_id, visit.course.id))
             for member in students
@@ -262,7 +268,7 @@ def issue_links(visit: Staff) -> Response:
     if not by_mail:
         rows = [(m.student, m.name, m.email, visit.service.link(secret)) for m, secret in links]
         table = write_csv([("student", "name", "email", "link"), *rows])
-        return download(table, f"{visit.course.slug}-links.csv", "text/csv")
+        return download(table, download_name(visit, "links.csv"), "text/csv")
     life = credentials.ISSUED_LIFE
     letters = [mail.Letter(m.email or "", m.name, secret, Language.EN, life) for m, secret in links]
     notice = f"Mailing {count(len(links), 'link')}."

@@ -30,7 +30,10 @@ def student_set(visit: Visit) -> Response:
 def set_overview(visit: Visit) -> Response:
     whole = visit.assignment
     with visit.reading() as session:
-        parts, students = parts_of(session, whole), enrolments.students(session, visit.course.id)
+        parts, students = (
+            parts_of(session, whole),
+            enrolments.students(session, visit.course.id, visit.people),
+        )
         graded = grades_in(session, [whole, *parts], None)
         refused = outbox.census(session, assignment_id=whole.id)["refused"]
     solved = {

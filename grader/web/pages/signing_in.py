@@ -72,7 +72,10 @@ def spend_link(visit: Anyone) -> Response:
         )
     if not secret:
         return open_link(visit)
-    response = redirect(visit, _back(visit))
+    return with_session(visit, redirect(visit, _back(visit)), secret)
+
+
+def with_session(visit: Visit, response: Response, secret: str) -> Response:
     if LAUNCH_COOKIE in visit.request.cookies:
         set_cookie(visit.request, response, LAUNCH_COOKIE, "", 0)
     secure = visit.service.url.startswith("https:") or visit.request.url.scheme == "https"

@@ -3,20 +3,21 @@
 from fastapi import APIRouter, HTTPException, Response
 from sqlalchemy.orm import Session
 
-from grader.courses import adjusting
+from grader.courses import adjusting, unsent
 from grader.courses.submitting import content_of
 from grader.errors import InputError
 from grader.grades import audit
 from grader.grades.standings import max_score, standing_of
-from grader.language import Language
 from grader.people import enrolments
 from grader.review import comments
+from grader.store.database import now
 from grader.store.locks import locked
 from grader.store.models import Enrolment
 from grader.store.versions import listed_files
 from grader.web import listings
-from grader.web.access import Instructor, Staff, Visit
-from grader.web.forms import parse_id
+from grader.web.access import Extender, Staff, Visit
+from grader.web.comment_targets import comment_target
+from grader.web.forms import MAX_ID, parse_id
 from grader.web.pages import ASSIGNMENT
 from grader.web.pages.work import attempt_values, find_attempt
 from grader.web.rendering import page, redirect, returning_to
@@ -57,6 +58,8 @@ def student(visit: Staff) -> Response:
             against=base and base.submission_id,
             diff=listings.compare_sources(old, values["source"]) if base else None,
             extension=adjusting.extension_of(session, assignment, member.person_id),
+            unsent=unsent.unsent_of(session, assignment, member.person_id),
+            is_sitting=standing.terms.is_being_sat(now(session)),
             trail=trail,
             **values,
         )
@@ -68,20 +71,6 @@ def _back_to_attempt(visit: Visit, notice: str) -> Response:
     )
 
 
-def _target(session: Session, visit: Visit, submission_id: int) -> comments.OnAttempt:
-    listed = listed_files(session, visit.assignment.round_id)
-    source = listings.source_of(content_of(session, submission_id), listed)
-    rows = listings.whole_listing(source, Language.EN)
-    file = visit.form.raw("file")
-    if not file and visit.form.raw("line").strip() and rows:
-        file = rows[0].file
-    numbers = [row.number for row in rows if row.file == file]
-    if file and not numbers:
-        raise InputError("this attempt has no such file")
-    line = visit.form.whole("line", 1, min(max([1, *numbers]), listings.MAX_LINES))
-    return comments.OnAttempt(submission_id, line, file or None)
-
-
 @router.post("/comments")
 @returning_to(student)
 def comment_on_attempt(visit: Staff) -> Response:
@@ -89,7 +78,8 @@ def comment_on_attempt(visit: Staff) -> Response:
     with visit.writing() as session:
         standing = standing_of(session, visit.assignment, _subject(session, visit).person_id)
         submission_id = find_attempt(standing, visit.form.id("attempt")).submission_id
-        target = _target(session, visit, submission_id)
+        file, line = visit.form.raw("file"), visit.form.whole("line", 0, MAX_ID)
+        target = comment_target(session, visit.assignment, submission_id, file, line)
         comments.write_comment(session, visit.assignment, visit.person_id, text, target)
     return _back_to_attempt(visit, "The comment is added.")
 
@@ -131,7 +121,7 @@ def override(visit: Staff) -> str:
 
 @router.post("/extension")
 @returning_to(student)
-def extend(visit: Instructor) -> str:
+def extend(visit: Extender) -> str:
     limits = {"days": 365, "hours": 1000, "minutes": 10_000, "attempts": 1000}
     days, hours, minutes, attempts = (
         visit.form.whole(f"extra_{name}", 0, limit) or 0 for name, limit in limits.items()
@@ -142,3 +132,13 @@ def extend(visit: Instructor) -> str:
             session, visit.assignment, person_id, days, minutes, attempts, visit.person_id
         )
     return "The extension is saved."
+
+
+@router.post("/unsent")
+@returning_to(student)
+def submit_unsent(visit: Staff) -> str:
+    with visit.writing() as session:
+        person_id = _subject(session, visit).person_id
+        receipt = unsent.submit_unsent(session, visit.assignment, person_id, visit.person_id)
+    visit.service.received(receipt)
+    return "Their unsent text is now an attempt."

@@ -14,7 +14,7 @@ from starlette.concurrency import run_in_threadpool
 
 from grader import projects
 from grader.archives import write_zip
-from grader.courses import asking, submitting
+from grader.courses import asking, submitting, unsent
 from grader.courses.submitting import RefusedError, content_of
 from grader.errors import ServiceError
 from grader.exercises.exercise import Exercise
@@ -24,7 +24,12 @@ from grader.grades.results import verdict_of
 from grader.grades.scoring import Attempt, Standing, days_late, earned
 from grader.grades.standings import max_score, standing_of, verdicts
 from grader.grades.terms import Terms
-from grader.grades.visibility import skipped_cell_notes, visible_standing, visible_verdict
+from grader.grades.visibility import (
+    shows_statement,
+    skipped_cell_notes,
+    visible_standing,
+    visible_verdict,
+)
 from grader.judging.source import MAX_FILE_BYTES, file_of, text_of_file
 from grader.judging.verdict import PYTHON_VERSION
 from grader.language import Language
@@ -32,7 +37,7 @@ from grader.people.administrators import join_as_instructor
 from grader.review import unread
 from grader.review.comments import comments_in
 from grader.store.database import now
-from grader.store.models import HelpRequest, Submission
+from grader.store.models import HelpRequest, Submission, UnsentText
 from grader.store.read_marks import mark_read
 from grader.store.versions import exercise_of, listed_files
 from grader.web import code_box, editor, listings
@@ -40,6 +45,7 @@ from grader.web.access import Member, Visit
 from grader.web.help_offers import help_offers
 from grader.web.intake import take_in
 from grader.web.pages import ASSIGNMENT
+from grader.web.pages.exams import door_page, is_at_the_door
 from grader.web.pages.sets import own_way, student_set
 from grader.web.problems import status_of
 from grader.web.rendering import download, page, redirect
@@ -122,9 +128,11 @@ def _obstacle(session: Session, visit: Visit, standing: Standing, moment: dateti
     return submitting.obstacle(session, visit.assignment, visit.person_id, standing, moment)
 
 
-def _exercise_to_show(session: Session, visit: Visit, obstacle: str | None) -> Exercise | None:
-    is_secret = obstacle in ("not_open", "use_link")
-    return None if is_secret else exercise_of(session, visit.assignment.round_id)
+def _exercise_to_show(
+    session: Session, visit: Visit, terms: Terms, moment: datetime, obstacle: str | None
+) -> Exercise | None:
+    is_open = obstacle != "use_link" and shows_statement(visit.assignment, terms, moment)
+    return exercise_of(session, visit.assignment.round_id) if visit.is_staff or is_open else None
 
 
 def _seconds_until_change(terms: Terms, moment: datetime) -> float | None:
@@ -140,6 +148,8 @@ def work_page(
     visit: Visit, submission_id: int | None = None, ran: HelpRequest | None = None
 ) -> Response:
     """`ran` is a run whose code and result it shows."""
+    if is_at_the_door(visit):
+        return door_page(visit)
     assignment = visit.assignment
     with visit.reading() as session:
         standing, moment = standing_of(session, assignment, visit.person_id), now(session)
@@ -150,7 +160,7 @@ def work_page(
         obstacle = _obstacle(session, visit, standing, moment)
         if assignment.parent_id and obstacle == "not_open" and not so_far and not visit.error:
             raise HTTPException(404)  # the titles of an exam's questions tell what they are about
-        exercise = _exercise_to_show(session, visit, obstacle)
+        exercise = _exercise_to_show(session, visit, standing.terms, moment, obstacle)
         listed = (
             exercise.manifest.submission if exercise else listed_files(session, assignment.round_id)
         )
@@ -159,13 +169,21 @@ def work_page(
         comments = {row["id"]: row["comments"] for row in values["attempts"]}
         new_comments = unread.unread_by_submission(session, visit.person_id, comments)
         way = own_way(session, visit) if exercise else None
-        regraded, skipped_cells = None, []
+        is_latest = len(so_far) == len(standing.attempts)
+        saved = (
+            unsent.unsent_of(session, assignment, visit.person_id)
+            if visit.exam and is_latest
+            else None
+        )
+        regraded, skipped_cells, on_examples = None, [], None
         if not values["held"]:
             regraded = audit.regrade_to_tell(
                 session, assignment, visit.person_id, standing.attempts
             )
         elif shown:
             skipped_cells = skipped_cell_notes(verdicts(session, [shown]).get(shown.verdict_id))
+            if visit.exam:
+                on_examples = asking.examples_request(session, assignment, shown.submission_id)
     on_screen = new_comments.get(shown.submission_id, set()) if shown else set()
     statement = exercise and exercise.statement(visit.language)
     is_queued = any(attempt.queued for attempt in standing.attempts)
@@ -177,7 +195,12 @@ def work_page(
         way=way,
         statement=statement and listings.statement_html(statement),
         data_files=exercise and exercise.data_names,
-        text=text_of_file(ran.code) if ran and ran.code else _box_text(visit, in_box, exercise),
+        text=text_of_file(ran.code)
+        if ran and ran.code
+        else _box_text(visit, saved, in_box, exercise),
+        has_saved_text=bool(saved),
+        on_examples=on_examples,
+        examples_found=on_examples and asking.result_of(on_examples),
         ran=ran,
         ran_to=ran and asking.result_of(ran),
         text_from=in_box and in_box.attempt.submission_id,
@@ -188,7 +211,7 @@ def work_page(
         obstacle=obstacle,
         may_get_attempt_back=obstacle == "no_attempts_left" and is_queued,
         now=moment,
-        changes_in=_seconds_until_change(standing.terms, moment),
+        changes_in=None if visit.exam else _seconds_until_change(standing.terms, moment),
         regraded=regraded,
         skipped_cells=skipped_cells,
         with_unread=[id_ for id_, ids in new_comments.items() if ids - on_screen],
@@ -200,9 +223,16 @@ def work_page(
     return response
 
 
-def _box_text(visit: Visit, in_box: code_box.BoxCode | None, exercise: Exercise | None) -> str:
+def _box_text(
+    visit: Visit,
+    saved: UnsentText | None,
+    in_box: code_box.BoxCode | None,
+    exercise: Exercise | None,
+) -> str:
     if visit.error and "code" in visit.form.fields:
         return visit.form.raw("code")
+    if saved:
+        return saved.text
     if in_box:
         return in_box.text(visit.language)
     if not exercise:
@@ -219,7 +249,9 @@ def _mark_read(visit: Visit, comment_ids: set[int]) -> None:
 
 @router.get("")
 def work(visit: Member) -> Response:
-    return student_set(visit) if visit.assignment.is_set else work_page(visit)
+    if visit.assignment.is_set and not is_at_the_door(visit):
+        return student_set(visit)
+    return work_page(visit)
 
 
 @router.get("/attempts/{submission}")
@@ -246,9 +278,9 @@ def attempt_file(visit: Member) -> Response:
 def data_files(visit: Member) -> Response:
     """One `file` of the exercise's data and modules, or else all. They open with the statement."""
     with visit.reading() as session:
-        standing = standing_of(session, visit.assignment, visit.person_id)
-        obstacle = _obstacle(session, visit, standing, now(session))
-        exercise = _exercise_to_show(session, visit, obstacle)
+        standing, moment = standing_of(session, visit.assignment, visit.person_id), now(session)
+        obstacle = _obstacle(session, visit, standing, moment)
+        exercise = _exercise_to_show(session, visit, standing.terms, moment, obstacle)
     data, name = exercise.handed_out if exercise else {}, visit.query("file")
     if name in data:
         return download(data[name], name.rpartition("/")[2], "application/octet-stream")
@@ -269,14 +301,23 @@ async def hand_in(visit: Member) -> Response:
 
     def store(session: Session, moment: datetime) -> submitting.Receipt:
         member = visit.member or join_as_instructor(session, visit.course.id, visit.who.person)
-        return submitting.hand_in(
+        receipt = submitting.hand_in(
             session, visit.assignment, member, filename, content, moment, others=others
         )
+        if visit.exam and "file" not in visit.form.files:
+            unsent.discard(session, visit.assignment, visit.person_id)
+        if visit.exam and visit.assignment.owner.held:
+            asking.run_examples_of(
+                session, visit.assignment, visit.person_id, receipt.submission_id
+            )
+        return receipt
 
     try:
         receipt = await take_in(visit.request, visit.assignment.id, store)
     except RefusedError as refusal:
         return await run_in_threadpool(_refused, visit, refusal)
+    if visit.exam and not receipt.queued:  # its examples have yet to run
+        visit.service.dispatcher.announce_soon()
     notice = word("page.repeated", visit.language) if receipt.repeated else ""
     return redirect(visit, visit.url("attempt", submission=receipt.submission_id), notice)
 
