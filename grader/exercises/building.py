@@ -18,7 +18,7 @@ from grader.exercises.manifest import FILE, Limits, Manifest
 from grader.exercises.own_tests import with_tests
 from grader.exercises.rules import FunctionRules, Kind
 from grader.exercises.script_display import show_case
-from grader.exercises.skipping import crashed_steps, tied_steps, without
+from grader.exercises.skipping import crashed_steps, tied_steps, without, without_digests
 from grader.exercises.suite import Batch, BuiltFamily, BuiltMistake, Case, FunctionSuite, Suite
 from grader.exercises.work_bounds import with_work_bounds
 from grader.sandbox.child import pack
@@ -61,6 +61,8 @@ def _with_cases(sandbox: Sandbox, exercise: Exercise) -> dict[str, FunctionSuite
                 if manifest.tests and not own:
                     continue
                 skipped = tied = 0
+                if left_out := exercise.from_review.left_out.get(name):
+                    own = without_digests(own, left_out)
                 if rules.skip_crashes:
                     own, skipped = without(crashed_steps, host, name, rules, own)
                 if rules.skip_ties:

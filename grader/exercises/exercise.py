@@ -10,7 +10,8 @@ from functools import cached_property
 from pathlib import Path
 
 from grader.errors import ExerciseError, InputError
-from grader.exercises import manifest
+from grader.exercises import from_review, manifest
+from grader.exercises.from_review import FromReview
 from grader.text import read_text
 
 MAX_FILES = 200
@@ -51,6 +52,10 @@ class Exercise:
     @cached_property
     def manifest(self) -> manifest.Manifest:
         return manifest.parse_manifest(self.files[manifest.FILE])
+
+    @cached_property
+    def from_review(self) -> FromReview:
+        return FromReview.parse(self.files.get(from_review.FILE, ""))
 
     @property
     def solution_files(self) -> dict[str, str]:

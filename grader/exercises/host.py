@@ -107,6 +107,7 @@ class Host:
         self._sandbox = sandbox.with_packages(exercise.manifest.packages)
         self._exercise = exercise
         self.data, self.solution = exercise.data, "\n".join(exercise.solution.values())
+        self.from_review = exercise.from_review
         self._limits = exercise.manifest.limits
         self._child: Child | None = None
         self._remembered: set[str] = set()

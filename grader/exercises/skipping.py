@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from grader.exercises.from_review import digest
 from grader.exercises.host import Generated, Host
 from grader.exercises.inside.script_shrinking import without_orphans
 from grader.exercises.rules import FunctionRules
@@ -30,6 +31,16 @@ def without(
     drawn = sum(len(set(family.arguments)) for family in families)
     gone = drawn - sum(len(family.arguments) for family in kept)
     return [family for family in kept if family.arguments], gone
+
+
+def without_digests(families: list[Generated], left_out: Sequence[str]) -> list[Generated]:
+    """For the cases that staff have left out."""
+    gone = set(left_out)
+    kept = (
+        family._replace(arguments=[case for case in family.arguments if digest(case) not in gone])
+        for family in families
+    )
+    return [family for family in kept if family.arguments]
 
 
 def crashed_steps(host: Host, name: str, rules: FunctionRules, cases: Sequence[str]) -> Steps:

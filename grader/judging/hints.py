@@ -17,6 +17,7 @@ from grader.judging.counterexample import Failure, failure_at
 from grader.judging.faults import Fault
 from grader.judging.function_run import Subject
 from grader.judging.inspection import bindings, none_hint
+from grader.judging.kept_hints import kept_hint
 from grader.judging.marking import Marks, read_answer
 from grader.judging.member_hints import sharing_hint
 from grader.judging.program import StudentFile, asked_for_input, missing_module
@@ -51,6 +52,8 @@ def choose_hint(subject: Subject, failure: Failure, marks: Marks, own: Marks) ->
     """`own` is the run that shows this function's own mistakes: with stand-ins, if it had any."""
     if not failure.alone:
         return Message("state_kept")
+    if kept := kept_hint(subject.task, own, marks):
+        return kept
     if failure.fault is Fault.CHANGED:
         return Message("changed_argument")
     if failure.fault is Fault.WORK:

@@ -136,6 +136,9 @@ class Task:
 
     def answered(self, inputs: list[str]) -> Batch:
         """With the reference's answers, and without those that it takes for invalid."""
+        if self.name in self.host.from_review.left_out:  # so it is in doubt beyond the suite
+            known = {case.arguments for case in self.suite.visible.cases}
+            inputs = [each for each in inputs if each in known]
         if inputs and self.rules.skip_ties:
             steps = tied_steps(self.host, self.name, self.rules, inputs)
             inputs = [each for each, step in zip(inputs, steps, strict=False) if step is None]
