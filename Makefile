@@ -41,6 +41,7 @@ benchmark: .venv/installed-dev
 	$(BIN)/python benchmarks/pages.py
 	$(BIN)/python benchmarks/imports.py
 	$(BIN)/python benchmarks/term.py
+	$(BIN)/python benchmarks/similarity.py
 	$(WITH_SERVERS) $(BIN)/python benchmarks/deadline.py
 	$(WITH_SERVERS) $(BIN)/python benchmarks/regrade.py
 

@@ -210,6 +210,14 @@ def results(
 
 
 @app.command()
+def similar(assignment: Assignment, json: Json = False) -> None:
+    """List the pairs of students whose code is most alike. It is a lead, and no proof."""
+    from grader.cli import similar
+
+    similar.show(assignment, json)
+
+
+@app.command()
 def export(
     assignment: Assignment,
     format: Annotated[

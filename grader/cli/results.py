@@ -86,7 +86,9 @@ def _row(result: Result) -> summary.Row:
     row = summary.row_of(result.student, result.verdict) if result.verdict else row
     remarks = [row.remark, *_adjustments(result.standing)]
     remark = ", ".join(filter(None, remarks))
-    return row._replace(status=result.status, score=result.standing.score, remark=remark)
+    return row._replace(
+        status=result.status, score=result.standing.score, max_score=result.max_score, remark=remark
+    )
 
 
 def _adjustments(standing: Standing) -> list[str]:
@@ -97,6 +99,12 @@ def _adjustments(standing: Standing) -> list[str]:
         said.append("overridden")
     elif standing.counted and standing.counted.kept:
         said.append("not lowered by a regrade")
+    if standing.counted and standing.counted.credits and not standing.override:
+        said.append(f"{standing.counted.awarded:g} awarded")
+    if standing.awaits_marks:
+        said.append("still to be marked")
+    elif standing.marking and standing.marking.points is not None and not standing.override:
+        said.append(f"{standing.marking.points:g} by the rubric")
     return said
 
 
@@ -106,7 +114,7 @@ def _one_student(result: Result, language: Language) -> list[Text]:
     lines = [Text(heading, "bold")]
     for attempt in result.attempts:
         moment = f"{attempt.received_at.astimezone():%Y-%m-%d %H:%M:%S %Z}"
-        score = "queued" if attempt.queued else out_of(attempt.score, full_marks)
+        score = "queued" if attempt.queued else out_of(attempt.score, result.max_automatic)
         mark = "→" if attempt is result.counted and attempt.score is not None else " "
         lines.append(Text(f"  {mark} {moment}  {score:>6}  {attempt.filename}"))
     if adjustments := ", ".join(_adjustments(standing)):

@@ -6,7 +6,7 @@ from sqlalchemy.orm import Session
 from grader.courses.queueing import retry_failed
 from grader.errors import InputError
 from grader.grades import audit
-from grader.grades.standings import max_score, standing_of
+from grader.grades.standings import full_marks_of, standing_of
 from grader.grades.watching import watching
 from grader.store.locks import locked
 from grader.store.models import Assignment, Extension, Override, Regrade
@@ -51,7 +51,7 @@ def override(
 ) -> None:
     """It keeps its share of full marks, and no penalty is taken off it. None lifts it."""
     assignment = locked(session, assignment)
-    full_marks = max_score(session, assignment.round_id)
+    full_marks = full_marks_of(session, assignment)
     if score is not None and not 0 <= score <= full_marks:
         raise InputError(f"the score must be from 0 to {full_marks:g}")
     what = "Override lifted" if score is None else f"Override: {reason}"

@@ -22,6 +22,7 @@ from grader.store.models import Assignment, HelpKind, HelpRequest, JobState, Per
 from grader.text import clean
 
 PER_MINUTE, AT_ONCE = 20, 3
+_FOR_A_CLASS = 2  # a priority
 _KEPT = timedelta(hours=1)
 
 
@@ -96,6 +97,14 @@ def run_examples_of(
         _queue(session, assignment, person_id, new, now(session))
 
 
+def ask_where_for_staff(
+    session: Session, assignment: Assignment, actor_id: int, submission_id: int, function: str
+) -> None:
+    """One of a whole class's, so it has no limit, and comes after all that students ask."""
+    new = HelpRequest(kind=HelpKind.WHERE, submission_id=submission_id, function=function)
+    _queue(session, assignment, actor_id, new, now(session)).priority = _FOR_A_CLASS
+
+
 def examples_request(
     session: Session, assignment: Assignment, submission_id: int
 ) -> HelpRequest | None:
@@ -108,7 +117,9 @@ def _add(session: Session, assignment: Assignment, person_id: int, new: HelpRequ
     session.execute(select(Person.id).filter_by(id=person_id).with_for_update(key_share=True))
     moment = now(session)
     recent = select(HelpRequest.state).where(
-        HelpRequest.person_id == person_id, HelpRequest.created_at > moment - timedelta(minutes=1)
+        HelpRequest.priority < _FOR_A_CLASS,
+        HelpRequest.person_id == person_id,
+        HelpRequest.created_at > moment - timedelta(minutes=1),
     )
     states = session.scalars(recent).all()
     if len(states) >= PER_MINUTE or states.count(JobState.OPEN) >= AT_ONCE:

@@ -14,7 +14,7 @@ from grader.courses.sets import add_part, name_in_set
 from grader.courses.settings import OF_AN_EXERCISE
 from grader.grades import audit
 from grader.people.sections import find_or_add, sections_of
-from grader.store.models import Assignment, AuditEntry, Course
+from grader.store.models import Assignment, AuditEntry, Course, Criterion
 from grader.store.sets import parts_of
 from grader.store.versions import exercise_of
 
@@ -35,8 +35,14 @@ def copy_settings(original: Assignment, copy: Assignment) -> None:
 
 
 def copy_exercises(session: Session, original: Assignment, copy: Assignment) -> None:
-    """Into a new assignment, which becomes a set if the original is one."""
+    """With their rubrics, into a new assignment, which becomes a set if the original is one."""
     copy.is_set = original.is_set
+    copy.rubric_points, copy.hides_names = original.rubric_points, original.hides_names
+    criteria = select(Criterion).filter_by(assignment_id=original.id).order_by(Criterion.id)
+    for old in session.scalars(criteria).all():
+        session.add(
+            Criterion(assignment_id=copy.id, title=old.title, points=old.points, levels=old.levels)
+        )
     for part in parts_of(session, original):
         new = add_part(session, copy, name_in_set(part), part.title)
         copy_settings(part, new)

@@ -19,6 +19,7 @@ from grader.grades.own_terms import Adjustments, adjustments, terms_for
 from grader.grades.scoring import stand
 from grader.grades.terms import Terms
 from grader.grades.watching import watching_all
+from grader.people.enrolments import students
 from grader.store.database import among, insert_if_new, now
 from grader.store.locks import locked
 from grader.store.models import Assignment, AuditEntry, Sitting
@@ -53,6 +54,17 @@ def own_exams(
     found = adjustments(session, [each.id for each in exams], [person_id]) if exams else {}
     own = {exam: found[exam.id].get(person_id, Adjustments()) for exam in exams}
     return {exam: (each.applied_to(Terms.of(exam)), each.sitting) for exam, each in own.items()}
+
+
+def yet_to_finish(session: Session, exam: Assignment) -> int:
+    """How many students are sitting it, or still could."""
+    own, terms, moment = (
+        adjustments(session, [exam.id], None)[exam.id],
+        Terms.of(exam),
+        now(session),
+    )
+    theirs = (own.get(each.person_id, Adjustments()) for each in students(session, exam.course_id))
+    return sum(not each.applied_to(terms).closed(moment) for each in theirs)
 
 
 def start(session: Session, exam: Assignment, person_id: int, password: str, browser: str) -> bool:

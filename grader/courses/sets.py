@@ -4,7 +4,6 @@ from sqlalchemy.orm import Session
 
 from grader.courses.assignments import assignment_in, create_draft, parse_slug, slug_from
 from grader.errors import InputError
-from grader.grades import audit
 from grader.store.locks import locked
 from grader.store.models import Assignment, Course
 from grader.store.sets import parts_of
@@ -31,8 +30,6 @@ def add_part(session: Session, whole: Assignment, name: str, title: str) -> Assi
     part.parent, part.published = whole, True
     part.position = earlier[-1].position + 1 if earlier else 0
     part.held = True  # so that code which fails to ask the set hides results, and leaks none
-    if whole.held:
-        audit.record(session, part, None, audit.HELD_BACK.capitalize())
     session.flush()
     return part
 

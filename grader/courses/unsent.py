@@ -46,13 +46,14 @@ def unsent_of(session: Session, assignment: Assignment, person_id: int) -> Unsen
     return session.scalar(query)
 
 
-def who_has_unsent(session: Session, assignments: Sequence[Assignment]) -> set[tuple[int, int]]:
-    """Pairs of an assignment and a person."""
-    query = select(UnsentText.assignment_id, UnsentText.person_id)
-    rows = session.execute(
-        query.where(among(UnsentText.assignment_id, (a.id for a in assignments)))
-    )
-    return {(assignment_id, person_id) for assignment_id, person_id in rows}
+def saved_at(
+    session: Session, assignments: Sequence[Assignment], person_id: int | None = None
+) -> dict[tuple[int, int], datetime]:
+    """When each unsent text was saved, by assignment and person."""
+    query = select(UnsentText.assignment_id, UnsentText.person_id, UnsentText.saved_at)
+    query = query.where(among(UnsentText.assignment_id, (each.id for each in assignments)))
+    rows = session.execute(query.filter_by(person_id=person_id) if person_id else query)
+    return {(assignment_id, owner): moment for assignment_id, owner, moment in rows}
 
 
 def submit_unsent(

@@ -13,6 +13,8 @@ from grader.grades.results import Result, results_of
 from grader.grades.totals import grades_in
 from grader.judging.project_source import source_for
 from grader.people.enrolments import students
+from grader.review.marks import all_marks
+from grader.review.rubrics import criteria_of
 from grader.store.database import among
 from grader.store.models import Assignment, Course, Enrolment, Source, Submission
 from grader.store.sets import parts_of
@@ -36,8 +38,12 @@ def assignment_grades(
     exercise = exercise_of(session, assignment.round_id)
     functions = list(exercise.manifest.functions) if exercise else []
     facts = ("score", "max_score", "status", "attempts", "submitted_at", "days_late", "override")
-    table: Table = [[*_WHO, *facts, *functions]]
-    for result in results_of(session, assignment, members):
+    criteria, marks = criteria_of(session, assignment), all_marks(session, assignment)
+    results = results_of(session, assignment, members)
+    has_awards = any(each.counted and each.counted.credits for each in results)
+    by_hand = [*(["awarded"] if has_awards else []), *(each.title for each in criteria)]
+    table: Table = [[*_WHO, *facts, *functions, *by_hand]]
+    for result in results:
         member, standing, counted = result.member, result.standing, result.counted
         moment = counted and counted.received_at.astimezone(standing.terms.zone)
         earned = {f.name: f.score for f in result.verdict.functions} if result.verdict else {}
@@ -49,6 +55,8 @@ def assignment_grades(
                 standing.days_late,
                 standing.override and standing.override.reason,
                 *(_score(earned.get(name)) for name in functions),
+                *([_score((counted and counted.awarded) or None)] if has_awards else []),
+                *(_score(marks.get((each.id, member.person_id))) for each in criteria),
             ]
         )
     return table

@@ -54,6 +54,10 @@ class Scores:
             self.remarks.append(f"Still being graded: the work of {count(waiting, 'student')}.")
         if over := sum(score > self.full_marks for score in self.of.values()):
             self.remarks.append(f"Above full marks, by an override: {count(over, 'score')}.")
+        if unmarked := sum(found[line.person_id].awaits_marks for line in lines):
+            self.remarks.append(f"Still to be marked by hand: {count(unmarked, 'student')}.")
+        if any(found[line.person_id].as_released().score != self.of[line] for line in self.of):
+            self.remarks.append("These scores include marks that are not released to students.")
         if assignment.owner.held:
             self.remarks.append("These scores are still held back from students here.")
 

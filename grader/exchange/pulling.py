@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from sqlalchemy.orm import Session
 
 from grader.archives import read_zip
-from grader.courses import proofs
+from grader.courses import proofs, uploads
 from grader.courses.assignments import owners_in, slug_from
 from grader.courses.section_dates import Dates, dates_by_section
 from grader.courses.sets import name_in_set
@@ -38,6 +38,11 @@ def pull(session: Session, course: Course) -> tuple[dict[str, bytes], list[str]]
         for section, dates in dates_by_section(session, owner).items():
             heading = f"[assignments.{_key(owner.slug)}.sections.{_as_toml(section.name)}]"
             lines += ["", heading, *_lines(_times(dates, course))]
+        remarks += [
+            f"The rubric of {p.slug} is left out, and a push keeps it"
+            for p in parts
+            if p.rubric_points
+        ]
         if owner.password:
             remarks.append(f"The room password of {owner.slug} is left out, and a push keeps it")
     return {COURSE_FILE: "\n".join([*lines, ""]).encode()} | files, remarks
@@ -51,7 +56,7 @@ def _add_exercise(session: Session, part: Assignment, files: dict[str, bytes]) -
         is_its_name = not part.parent_id or name == name_in_set(part)
         if is_its_name and load_exercise(folder).version == exercise.version:
             return name, exercise.title()
-    check = proofs.check_of(session, part, exercise.version)
+    check = proofs.check_of(session, part, exercise.version) or uploads.latest_check(session, part)
     samples = unpack(check.archive)[1] if check and check.archive else {}
     place = f"{part.owner.slug}/{name_in_set(part)}" if part.parent_id else part.slug
     for path, content in read_zip(pack(exercise, samples), ROOM).items():

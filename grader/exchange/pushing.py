@@ -33,7 +33,7 @@ from grader.errors import ExerciseError, InputError
 from grader.exchange.course_file import COURSE_FILE, CoursePlan, PlannedAssignment
 from grader.exercises.exercise import Exercise
 from grader.feedback.catalogue import points as points_of
-from grader.people.sections import find_or_add, section_key
+from grader.people.sections import find_or_add, section_key, sections_of
 from grader.regrading import lifecycle
 from grader.store.database import Database
 from grader.store.locks import lock_roster, locked
@@ -196,7 +196,10 @@ class _Pusher:
     def _sections(self, owner: Assignment, planned: PlannedAssignment, is_new: bool) -> None:
         """A section that the file does not name keeps its times."""
         session, zone = self._session, ZoneInfo(owner.course.time_zone)
-        known = find_or_add(session, owner.course_id, planned.sections)
+        earlier = sections_of(session, owner.course_id) if planned.sections else []
+        known = find_or_add(session, owner.course_id, planned.sections) if planned.sections else {}
+        new = (section for section in known.values() if section not in earlier)
+        self._report.changes += [f"{each.name}: a new section, with nobody in it" for each in new]
         for name, times in planned.sections.items():
             change = owner, known[section_key(name)], Dates(*times.moments(zone))
             if not (words := section_dates.dates_in_words(session, *change)):
@@ -323,7 +326,8 @@ def _settings_for(
         late_penalty=planned.late_penalty,
         weight=owner.weight if planned.weight is None else planned.weight,
         minutes=owner.minutes if planned.minutes is None else planned.minutes or None,
-        password=owner.password if planned.password is None else planned.password or None,
+        # Invigilators change it during the exam, so the file's is only the first.
+        password=None if planned.password == "" else owner.password or planned.password,
         open_book=owner.open_book if planned.open_book is None else planned.open_book,
     )
 

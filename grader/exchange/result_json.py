@@ -13,13 +13,17 @@ from grader.store.models import Assignment, Enrolment
 def result_json(result: Result, language: Language) -> Json:
     """As `results --json` and the API give it. Fields may be added, and never change."""
     standing, counted = result.standing, result.counted
-    unjudged: Json = {"max_score": points(result.max_score), "notes": [], "functions": []}
+    marked = standing.marking.points if standing.marking else None
+    unjudged: Json = {"notes": [], "functions": []}
     return {
         "student": result.student,
         "name": result.member.name,
         **(verdict_json(result.verdict, language) if result.verdict else unjudged),
         "status": result.status,
         "score": None if standing.score is None else points(standing.score),
+        "max_score": points(result.max_score),
+        "marks": marked if marked is None else points(marked),
+        "awarded": points(counted.awarded) if counted else 0,
         "submission": counted and counted.submission_id,
         "file": counted and counted.filename,
         "received_at": counted and counted.received_at.isoformat(),
@@ -32,12 +36,17 @@ def result_json(result: Result, language: Language) -> Json:
 
 
 def total_json(
-    member: Enrolment, whole: Assignment, parts: Sequence[Assignment], graded: Mapping[int, Grades]
+    member: Enrolment,
+    whole: Assignment,
+    parts: Sequence[Assignment],
+    graded: Mapping[int, Grades],
+    for_staff: bool = True,
 ) -> Json:
     """The same, for a set."""
 
     def score_in(assignment: Assignment) -> float | None:
-        score = graded[assignment.id].of[member.person_id].score
+        standing = graded[assignment.id].of[member.person_id]
+        score = (standing if for_staff else standing.as_released()).score
         return None if score is None else points(score)
 
     return {

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import and_, func, select
+from sqlalchemy import ScalarSelect, and_, func, select
 from sqlalchemy.orm import Session, aliased, lazyload
 
 from grader.grades.scoring import Attempt
@@ -18,6 +18,7 @@ from grader.store.models import (
     Regrade,
     RegradeState,
 )
+from grader.store.sets import OWNER_ID
 
 HELD_BACK, RELEASED = "results held back", "results released"
 
@@ -54,9 +55,15 @@ def latest_regrade(session: Session, assignment: Assignment, person_id: int) -> 
     return session.scalar(query.order_by(AuditEntry.id.desc()).limit(1))
 
 
+def _owner_of(assignment_id: int | None) -> ScalarSelect[int]:
+    return select(OWNER_ID).where(Assignment.id == assignment_id).correlate(None).scalar_subquery()
+
+
 def held_since(session: Session, entry: AuditEntry) -> datetime | None:
     """Since when its assignment's results had been held, if they were when this was recorded."""
-    query = select(AuditEntry).filter_by(assignment_id=entry.assignment_id, person_id=None)
+    query = select(AuditEntry).filter_by(
+        assignment_id=_owner_of(entry.assignment_id), person_id=None
+    )
     about_holding = AuditEntry.what.icontains(HELD_BACK) | AuditEntry.what.icontains(RELEASED)
     query = query.where(about_holding, AuditEntry.id < entry.id)
     last = session.scalar(query.order_by(AuditEntry.id.desc()).limit(1))
@@ -94,7 +101,6 @@ def trail(
     """The newest first. Of the entries about a person, it can give `only` those about these."""
     wanted = [
         (AuditEntry.course_id, course_id),
-        (AuditEntry.assignment_id, assignment_id),
         (AuditEntry.person_id, person_id),
     ]
     subject, actor = aliased(Enrolment), aliased(Enrolment)
@@ -110,6 +116,8 @@ def trail(
         .options(lazyload(Assignment.course))  # its inner join would drop the course's own entries
         .order_by(AuditEntry.id.desc())
     )
+    if assignment_id:  # with those of its set
+        query = query.where(AuditEntry.assignment_id.in_([assignment_id, _owner_of(assignment_id)]))
     if only is not None:
         query = query.where(AuditEntry.person_id.is_(None) | among(AuditEntry.person_id, only))
     return [TrailLine(*row) for row in session.execute(query.offset(start).limit(size))]

@@ -7,7 +7,7 @@ from sqlalchemy import and_, select
 from sqlalchemy.orm import Session
 
 from grader.grades.scoring import Attempt, Standing
-from grader.grades.standings import max_score, standings, verdicts
+from grader.grades.standings import full_marks_of, max_score, standings, verdicts
 from grader.judging.verdict import Verdict, grader_error
 from grader.store.database import Database
 from grader.store.models import Assignment, Enrolment, Job, JobState, StoredVerdict
@@ -19,6 +19,11 @@ class Result:
     max_score: float
     standing: Standing
     verdict: Verdict | None  # the counted attempt's; None until there is one that is judged
+    rubric_points: float = 0  # which `max_score` includes
+
+    @property
+    def max_automatic(self) -> float:
+        return round(self.max_score - self.rubric_points, 6)
 
     @property
     def student(self) -> str:
@@ -40,14 +45,14 @@ class Result:
 def results_of(
     session: Session, assignment: Assignment, members: Sequence[Enrolment]
 ) -> list[Result]:
-    full_marks = max_score(session, assignment.round_id)
+    full_marks, by_hand = full_marks_of(session, assignment), assignment.rubric_points
     found = standings(session, assignment, [member.person_id for member in members])
     stored = verdicts(session, (standing.counted for standing in found.values()))
     listed = []
     for member in members:
         own = found[member.person_id]
-        verdict = verdict_of(own.counted, stored, full_marks) if own.counted else None
-        listed.append(Result(member, full_marks, own, verdict))
+        verdict = verdict_of(own.counted, stored, full_marks - by_hand) if own.counted else None
+        listed.append(Result(member, full_marks, own, verdict, by_hand))
     return listed
 
 

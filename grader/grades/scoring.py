@@ -1,9 +1,9 @@
 """The score that counts. Nothing here touches the database."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from grader.grades.terms import Terms
 from grader.judging.verdict import Status
@@ -13,6 +13,23 @@ QUEUED = "queued"
 NOT_SUBMITTED = "not_submitted"
 ROUNDING = 1e-3  # partial credit is rounded, so scaled scores this close are the same share
 _UNUSED = (Status.SYNTAX_ERROR.value, Status.GRADER_ERROR.value)
+
+
+class Credit(NamedTuple):
+    """What an award adds to an attempt."""
+
+    function: str
+    points: float
+    reason: str
+
+
+class Marking(NamedTuple):
+    """One student's marks by the rubric."""
+
+    points: float | None = None
+    is_complete: bool = False
+    is_released: bool = False
+    seen: frozenset[int] = frozenset()  # the submissions that they were given for
 
 
 class Attempt(NamedTuple):
@@ -26,6 +43,16 @@ class Attempt(NamedTuple):
     score: float | None = None
     error: str | None = None  # why the grader has given up on it
     kept: bool = False  # its score is from before a regrade that was not to lower it
+    credits: tuple[Credit, ...] = ()
+
+    @property
+    def awarded(self) -> float:
+        return sum(credit.points for credit in self.credits)
+
+    @property
+    def points(self) -> float | None:
+        """Its score, with what staff have awarded it."""
+        return round((self.score or 0) + self.awarded, 6) if self.credits else self.score
 
     @property
     def queued(self) -> bool:
@@ -45,10 +72,11 @@ def days_late(attempt: Attempt, terms: Terms) -> int:
 
 
 def earned(attempt: Attempt, terms: Terms) -> float | None:
-    """Its score, less the penalty."""
-    if attempt.score and terms.late_penalty and (days := days_late(attempt, terms)):
-        return round(attempt.score * (1 - terms.percent_off(days) / 100), 6)
-    return attempt.score
+    """Its points, less the penalty."""
+    points = attempt.points
+    if points and terms.late_penalty and (days := days_late(attempt, terms)):
+        return round(points * (1 - terms.percent_off(days) / 100), 6)
+    return points
 
 
 def scaled(score: float, scale: float) -> float:
@@ -62,14 +90,40 @@ class Standing:
     terms: Terms
     override: Override | None
     counted: Attempt | None
-    automatic: float | None  # the score, were there no override
+    automatic: float | None  # the score, were there no override and no marks by hand
     override_scale: float = 1  # today's full marks, divided by those that the override was out of
+    marking: Marking | None = None  # if there is a rubric
 
     @property
     def score(self) -> float | None:
         if self.override:
             return scaled(self.override.score, self.override_scale)
+        if self.marking and self.marking.points is not None:
+            return round((self.automatic or 0) + self.marking.points, 6)
         return self.automatic
+
+    def as_released(self) -> Self:
+        """As students and platforms have it: without marks that are not released."""
+        if self.marking and not self.marking.is_released:
+            return replace(self, marking=Marking())
+        return self
+
+    @property
+    def awaits_marks(self) -> bool:
+        """Whether the score is still to rise by marks. An override takes their place."""
+        is_unmarked = self.marking and not self.marking.is_complete
+        return bool(is_unmarked and self.attempts and not self.override)
+
+    @property
+    def marks_outdated(self) -> bool:
+        """Whether another attempt counts than the one that was marked."""
+        return bool(
+            self.marking and self.counted and self.marking.seen - {self.counted.submission_id}
+        )
+
+    @property
+    def needs_marking(self) -> bool:
+        return self.awaits_marks or self.marks_outdated
 
     @property
     def status(self) -> str:
@@ -112,10 +166,11 @@ def stand(
     terms: Terms,
     override: Override | None = None,
     override_scale: float = 1,
+    marking: Marking | None = None,
 ) -> Standing:
     counted = _counted(attempts, terms)
     automatic = earned(counted, terms) if counted else None
-    return Standing(attempts, terms, override, counted, automatic, override_scale)
+    return Standing(attempts, terms, override, counted, automatic, override_scale, marking)
 
 
 def _counted(attempts: Sequence[Attempt], terms: Terms) -> Attempt | None:
@@ -135,7 +190,7 @@ def _counted(attempts: Sequence[Attempt], terms: Terms) -> Attempt | None:
     best, best_score = candidates[-1], -1.0
     for attempt in reversed(candidates):
         # A penalty only takes away, so most attempts lose without a look at the calendar.
-        if (attempt.score or 0) <= best_score:
+        if (attempt.points or 0) <= best_score:
             continue
         after_penalty = earned(attempt, terms) or 0
         if after_penalty > best_score:
@@ -162,14 +217,15 @@ def scores_to_keep(before: Standing, after: Standing, scale: float) -> dict[int,
 
     `scale` is the new full marks divided by the old ones.
     """
-    earlier = {each.submission_id: each.score for each in before.attempts if each.score}
+    earlier = {each.submission_id: each.points for each in before.attempts if each.points}
     # The regrade may give the latest attempt its first score, which then displaces the one before.
     if before.terms.policy is Policy.LATEST and before.counted and after.counted:
         latest = after.counted.submission_id
-        earlier[latest] = max(earlier.get(latest, 0), before.counted.score or 0)
+        earlier[latest] = max(earlier.get(latest, 0), before.counted.points or 0)
     kept_scores = {}
     for attempt in after.attempts:
-        kept_score = scaled(earlier.get(attempt.submission_id, 0), scale)
+        # Without its award, so that this can still be taken back.
+        kept_score = scaled(earlier.get(attempt.submission_id, 0), scale) - attempt.awarded
         if kept_score > (attempt.score or 0) + ROUNDING:
             kept_scores[attempt.submission_id] = kept_score
     return kept_scores
@@ -180,4 +236,4 @@ def never_lowered(before: Standing, after: Standing, scale: float) -> Standing:
     if not (kept_scores := scores_to_keep(before, after, scale)):
         return after
     attempts = with_kept_scores(after.attempts, kept_scores)
-    return stand(attempts, after.terms, after.override, after.override_scale)
+    return stand(attempts, after.terms, after.override, after.override_scale, after.marking)

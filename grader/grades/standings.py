@@ -11,8 +11,9 @@ from sqlalchemy import ColumnElement, Text, and_, cast, select, true
 from sqlalchemy.orm import QueryableAttribute, Session
 
 from grader.grades.attempts import ByPerson, attempts_by_round, recall_attempts
+from grader.grades.by_hand import ByHand, credited, given_by_hand
 from grader.grades.own_terms import Adjustments, adjustments
-from grader.grades.scoring import Attempt, Standing, stand, with_kept_scores
+from grader.grades.scoring import Attempt, Marking, Standing, stand, with_kept_scores
 from grader.grades.terms import Terms
 from grader.judging.verdict import Verdict
 from grader.store.database import Database, among
@@ -35,8 +36,8 @@ _UNADJUSTED = Adjustments()
 class Standings(dict[int, Standing]):
     """By person. It lists those with an attempt, an override or own terms, and knows all."""
 
-    def __init__(self, terms: Terms) -> None:
-        self._blank = stand((), terms)
+    def __init__(self, terms: Terms, marking: Marking | None = None) -> None:
+        self._blank = stand((), terms, marking=marking)
 
     def __missing__(self, _: int) -> Standing:
         return self._blank
@@ -99,19 +100,40 @@ def _stand_all(
     """By assignment. Each comes with the round to take it in, and `attempts` is by round."""
     kept_scores = _kept_scores(session, [id_ for id_, found in attempts.items() if found], people)
     adjusted = adjustments(session, [each.id for each, _ in rounds], people, list(attempts))
+    by_hand, judged = ByHand({}, {}), {}
+    if any(attempts.values()):
+        by_hand = given_by_hand(session, [each for each, _ in rounds], people)
+    if by_hand.awards:
+        every = (each for own in attempts.values() for made in own.values() for each in made)
+        judged = verdicts(session, (each for each in every if each.submission_id in by_hand.awards))
+
+    def adjusted_attempts(made: Sequence[Attempt]) -> Sequence[Attempt]:
+        made = with_kept_scores(made, kept_scores) if kept_scores else made
+        if not judged:
+            return made
+        awards = by_hand.awards
+        return [
+            credited(a, awards[a.submission_id], judged.get(a.verdict_id))
+            if a.submission_id in awards
+            else a
+            for a in made
+        ]
 
     found = {}
     for assignment, round_id in rounds:
         terms = Terms.of(assignment)
-        found[assignment.id] = everyone = Standings(terms)
+        found[assignment.id] = everyone = Standings(terms, by_hand.marking_of(assignment, None))
         for person_id in {*attempts[round_id], *adjusted[assignment.id]}:
             made = attempts[round_id].get(person_id, [])
             own = adjusted[assignment.id].get(person_id, _UNADJUSTED)
             everyone[person_id] = stand(
-                with_kept_scores(made, kept_scores) if kept_scores else made,
+                adjusted_attempts(made),
                 own.applied_to(terms),
                 own.override,
-                _override_scale(own.override, round_id, own.full_marks),
+                _override_scale(
+                    own.override, round_id, (own.full_marks or 0) + assignment.rubric_points
+                ),
+                by_hand.marking_of(assignment, person_id),
             )
     return found
 
@@ -134,21 +156,31 @@ def _kept_scores(
     return dict(session.connection().execute(query).all())
 
 
-def _override_scale(override: Override | None, round_id: int, full_marks: float | None) -> float:
+def _override_scale(override: Override | None, round_id: int, full_marks: float) -> float:
     """An override is a share of full marks. In its own round it is exactly the score given."""
     if not override or not override.out_of or override.round_id == round_id:
         return 1
-    return (full_marks or 0) / override.out_of
+    return full_marks / override.out_of
 
 
 def max_scores(session: Session, round_ids: Iterable[int | None]) -> dict[int | None, float]:
-    """Full marks, by round."""
+    """The most that a verdict gives, by round."""
     query = select(Round.id, ExerciseVersion.max_score).join_from(Round, ExerciseVersion)
     return dict(session.execute(query.where(among(Round.id, filter(None, round_ids)))).all())
 
 
 def max_score(session: Session, round_id: int | None) -> float:
     return max_scores(session, [round_id]).get(round_id, 0)
+
+
+def full_marks_in(session: Session, assignments: Sequence[Assignment]) -> dict[int, float]:
+    """The exercise's points and the rubric's, by assignment."""
+    found = max_scores(session, (each.round_id for each in assignments))
+    return {a.id: round(found.get(a.round_id, 0) + a.rubric_points, 6) for a in assignments}
+
+
+def full_marks_of(session: Session, assignment: Assignment) -> float:
+    return full_marks_in(session, [assignment])[assignment.id]
 
 
 def verdicts(session: Session, attempts: Iterable[Attempt | None]) -> dict[int | None, Verdict]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sqlalchemy.orm import Session
 
 from grader.grades.scoring import NOT_SUBMITTED, QUEUED, Standing
-from grader.grades.standings import Standings, max_score, max_scores, standings, standings_in
+from grader.grades.standings import Standings, full_marks_in, full_marks_of, standings, standings_in
 from grader.grades.terms import Terms
 from grader.judging.verdict import Status
 from grader.store.models import Assignment
@@ -22,6 +22,13 @@ class Total(Standing):
     """No one attempt counts for it. Each part has had its own lateness and override."""
 
     parts: Sequence[Standing] = ()
+
+    def as_released(self) -> "Total":
+        return total([part.as_released() for part in self.parts], self.terms)
+
+    @property
+    def awaits_marks(self) -> bool:
+        return any(part.awaits_marks for part in self.parts)
 
     @property
     def status(self) -> str:
@@ -52,9 +59,7 @@ def grades(
     session: Session, assignment: Assignment, people: Collection[int] | None = None
 ) -> Grades:
     if not assignment.is_set:
-        return Grades(
-            standings(session, assignment, people), max_score(session, assignment.round_id)
-        )
+        return Grades(standings(session, assignment, people), full_marks_of(session, assignment))
     return grades_in(session, [assignment, *parts_of(session, assignment)], people)[assignment.id]
 
 
@@ -64,8 +69,8 @@ def grades_in(
     """By assignment, in a fixed number of queries. Give each set together with its parts."""
     single = [each for each in assignments if not each.is_set]
     found = standings_in(session, single, people)
-    full_marks = max_scores(session, (each.round_id for each in single))
-    graded = {each.id: Grades(found[each.id], full_marks.get(each.round_id, 0)) for each in single}
+    full_marks = full_marks_in(session, single)
+    graded = {each.id: Grades(found[each.id], full_marks[each.id]) for each in single}
     by_set = defaultdict(list)
     for part in single:
         by_set[part.parent_id].append(graded[part.id])

@@ -33,9 +33,12 @@ def visible_standing(
     assignment: Assignment, standing: Standing, for_staff: bool = False
 ) -> VisibleStanding:
     if not is_held(assignment, for_staff):
-        return VisibleStanding(standing, standing.status, held=False)
+        shown = standing if for_staff else standing.as_released()
+        return VisibleStanding(shown, standing.status, held=False)
     attempts = [_held_back(attempt) for attempt in standing.attempts]
-    bare = replace(standing, attempts=attempts, override=None, counted=None, automatic=None)
+    bare = replace(
+        standing, attempts=attempts, override=None, counted=None, automatic=None, marking=None
+    )
     return VisibleStanding(bare, _status_while_held(bare), held=True)
 
 
@@ -51,7 +54,7 @@ def is_withheld(assignment: Assignment, attempt: Attempt) -> bool:
 
 
 def _held_back(attempt: Attempt) -> Attempt:
-    unscored = attempt._replace(score=None, kept=False)
+    unscored = attempt._replace(score=None, kept=False, credits=())
     if attempt.queued or not attempt.is_used:
         return unscored
     return unscored._replace(status=HELD, verdict_id=None)

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from grader.grades.audit import record
 from grader.grades.score_changed import note_score_change
-from grader.grades.standings import Standings, max_score, standings
+from grader.grades.standings import Standings, full_marks_of, standings
 from grader.grades.trials import people_who_only_try
 from grader.store.database import now
 from grader.store.locks import locked
@@ -35,15 +35,15 @@ def watching(
     """
     whose = movable if person_id is None else [person_id]
     earlier = standings(session, assignment, whose)
-    before, max_before = _scores(earlier), max_score(session, assignment.round_id)
+    before, max_before = _scores(earlier), full_marks_of(session, assignment)
     with contextlib.ExitStack() as stack:  # a set has no scores but those of its parts
         for part in locked_parts(session, assignment):
-            arguments = actor_id, what, person_id, regrade_id, quiet, movable
+            arguments = actor_id, what, person_id, regrade_id, quiet or person_id is None, movable
             stack.enter_context(watching(session, part, *arguments))
         yield earlier
     note_score_change(session, person_id, id=assignment.id)
     after = _scores(standings(session, assignment, whose))
-    max_after = max_score(session, assignment.round_id)
+    max_after = full_marks_of(session, assignment)
     # Other full marks make another grade of the same score.
     moved = {p for p in before | after if max_before != max_after or before.get(p) != after.get(p)}
     if person_id is not None and not quiet and not assignment.is_set:

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from grader.sandbox.inside.confinement import landlock_version
 from grader.sandbox.packages import PACKAGES, installed
 from grader.sandbox.protocol import Tier
-from grader.store.models import Check, ExerciseVersion, HelpRequest, Job, JobState, Leased, Round
+from grader.store.models import Check, ExerciseVersion, Job, JobState, Leased, Round
 
 
 def lacking(tier: Tier) -> list[str]:
@@ -23,7 +23,7 @@ def can_do(table: type[Leased], without: Collection[str]) -> ColumnElement[bool]
     if table is Check:
         return ~or_(*map(Check.packages.contains, without))
     needs_one = or_(*map(ExerciseVersion.packages.contains, without))
-    round_id = HelpRequest.round_id if table is HelpRequest else Job.round_id
+    round_id = table.__table__.c.round_id
     return ~exists().where(
         Round.id == round_id, ExerciseVersion.hash == Round.exercise_hash, needs_one
     )

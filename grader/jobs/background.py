@@ -7,7 +7,9 @@ from functools import partial
 
 from grader.courses.asking import discard_old
 from grader.errors import ServiceError
+from grader.jobs.amending import amend_next
 from grader.jobs.checks import check_next
+from grader.jobs.comparing import compare_next
 from grader.lti.client import PlatformClient
 from grader.lti.members import read_next_roster
 from grader.lti.outbox import deliver_next
@@ -21,7 +23,7 @@ from grader.store.database import Database
 log = logging.getLogger(__name__)
 
 _PAUSE_SECONDS = 0.5
-_TIDY_SECONDS = 60
+_REPORT_SECONDS, _TIDY_SECONDS = 2, 60
 
 
 def start_background(
@@ -29,6 +31,8 @@ def start_background(
 ) -> None:
     """Nobody waits for these at the end: what they leave undone falls due again."""
     repeat(partial(check_next, database, tier, settings.lease_seconds), _PAUSE_SECONDS, stopping)
+    repeat(partial(amend_next, database, tier, settings.lease_seconds), _REPORT_SECONDS, stopping)
+    repeat(partial(compare_next, database, settings.lease_seconds), _REPORT_SECONDS, stopping)
     repeat(partial(advance_all, database), _PAUSE_SECONDS, stopping)
     repeat(partial(discard_expired, database), _TIDY_SECONDS, stopping)
     repeat(partial(discard_old, database), _TIDY_SECONDS, stopping)

@@ -85,7 +85,9 @@ def answer(
         "custom": custom,
         "lineItem": {
             "label": assignment.title,
-            "scoreMaximum": exercise.manifest.max_score if exercise else full_marks,
+            "scoreMaximum": exercise.manifest.max_score + assignment.rubric_points
+            if exercise
+            else full_marks,
         },
     }
     claims: dict[str, Any] = {

@@ -185,7 +185,7 @@ def cells(
     found, full_marks = grades(session, assignment)
     known, listed = accounts(session, assignment.course_id), []
     for member in students(session, assignment.course_id, only):
-        score, delivery = found[member.person_id].score, worst.get(member.person_id)
+        score, delivery = found[member.person_id].as_released().score, worst.get(member.person_id)
         if score is None and not delivery:
             continue
         if delivery and not score_messages.holds(delivery.score, score, full_marks):

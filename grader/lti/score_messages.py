@@ -36,7 +36,8 @@ def compose(
         # As when an override is lifted: this clears the cell.
         message |= {"activityProgress": "Initialized", "gradingProgress": "Pending"}
     else:
-        message |= {"activityProgress": "Completed", "gradingProgress": "FullyGraded"}
+        progress = "PendingManual" if standing.awaits_marks else "FullyGraded"
+        message |= {"activityProgress": "Completed", "gradingProgress": progress}
         message |= {"scoreGiven": standing.score, "scoreMaximum": full_marks}
         if attempt := _first_to_earn_it(standing):
             message |= _time_of_attempt(attempt, standing, their_due)

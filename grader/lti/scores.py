@@ -101,7 +101,12 @@ def _update(session: Session, assignment: Assignment, people: set[int]) -> None:
         for person_id, account in known.items():
             delivery = earlier.get(person_id)
             message = score_messages.compose(
-                account, found[person_id], full_marks, their_due.get(person_id), delivery, moment
+                account,
+                found[person_id].as_released(),
+                full_marks,
+                their_due.get(person_id),
+                delivery,
+                moment,
             )
             if not message:
                 continue

@@ -15,6 +15,7 @@ from grader.store.models import (
     Alias,
     Assignment,
     AuditEntry,
+    Award,
     Course,
     CredentialKind,
     Delivery,
@@ -23,16 +24,32 @@ from grader.store.models import (
     ExtraTime,
     HelpRequest,
     Link,
+    MarkingDuty,
     Override,
     OwnDates,
     Person,
     Role,
+    RubricMark,
+    SecondLook,
     SectionMember,
     Sitting,
     Submission,
     UnsentText,
 )
 from grader.store.read_marks import move_read_marks
+
+_OF_AN_ASSIGNMENT = (
+    Submission,
+    HelpRequest,
+    Override,
+    Extension,
+    OwnDates,
+    Sitting,
+    UnsentText,
+    RubricMark,
+    Award,
+    SecondLook,
+)
 
 
 def merge(
@@ -97,13 +114,19 @@ def _move_work(session: Session, assignment: Assignment, old: int, new: int) -> 
             raise InputError(
                 f"in {assignment.title} both have an override or an extension: lift one"
             )
+    marked = select(RubricMark.person_id.distinct()).where(
+        RubricMark.assignment_id == assignment.id
+    )
+    if len(session.scalars(marked.where(RubricMark.person_id.in_([old, new]))).all()) == 2:
+        raise InputError(f"in {assignment.title} both have marks: clear those of one")
+    session.execute(delete(MarkingDuty).filter_by(assignment_id=assignment.id, person_id=old))
     # Their clock runs from their first start, and their latest text is the one to keep.
     for timed, order in ((Sitting, Sitting.started_at), (UnsentText, UnsentText.saved_at.desc())):
         both = select(timed.id).filter_by(assignment_id=assignment.id)
         ids = session.scalars(both.where(timed.person_id.in_([old, new])).order_by(order)).all()
         if ids[1:]:
             session.execute(delete(timed).filter_by(id=ids[1]))
-    for table in (Submission, HelpRequest, Override, Extension, OwnDates, Sitting, UnsentText):
+    for table in _OF_AN_ASSIGNMENT:
         theirs = update(table).where(table.assignment_id == assignment.id, table.person_id == old)
         session.execute(theirs.values(person_id=new))
 

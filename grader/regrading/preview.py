@@ -118,7 +118,8 @@ def preview(session: Session, regrade: Regrade, only: Collection[int] | None = N
     rounds = (regrade.replaced_round_id or assignment.round_id, regrade.round_id)
     so_far = progress(session, regrade)  # first, so that `complete` is never ahead of the rest
     members = [] if regrade.state is CANCELLED else students(session, assignment.course_id)
-    old_max, new_max = (max_score(session, each) for each in rounds)
+    old_points, new_points = (max_score(session, each) for each in rounds)
+    old_max, new_max = (each + assignment.rubric_points for each in (old_points, new_points))
     old, new = (
         standings(session, assignment, None, each, regrade.last_submission) for each in rounds
     )
@@ -136,7 +137,7 @@ def preview(session: Session, regrade: Regrade, only: Collection[int] | None = N
             continue
         change = Change(member, before, after, [], (old_max, new_max))
         if recorded is None:
-            compared.append(_as_foreseen(change, regrade))
+            compared.append(_as_foreseen(change, regrade, new_points / (old_points or 1)))
         else:
             scores = recorded.get(member.person_id) or _unmoved(change)
             compared.append(replace(change, recorded=scores))
@@ -164,9 +165,8 @@ def _removed_since(
     return session.scalars(query.where(among(Enrolment.person_id, moved))).all()
 
 
-def _as_foreseen(change: Change, regrade: Regrade) -> Change:
+def _as_foreseen(change: Change, regrade: Regrade, scale: float) -> Change:
     """Kept scores are stored when the grades move. Until then their effect is worked out here."""
-    scale = change.new.out_of / (change.old.out_of or 1)
     kept = never_lowered(change.before, change.after, scale)
     if regrade.state is APPLYING:
         return replace(change, after=kept) if regrade.never_lower else change

@@ -61,9 +61,11 @@ def write_comment(
     author_id: int | None,
     text: str,
     target: OnAttempt | OnGroup,
+    with_marks: bool = False,
 ) -> Comment:
     """A button pressed twice makes one comment."""
     comment = Comment(assignment_id=assignment.id, author_id=author_id, text=text)
+    comment.with_marks = with_marks
     if isinstance(target, OnAttempt):
         comment.submission_id, comment.line, comment.file = target
     else:
@@ -73,6 +75,7 @@ def write_comment(
         Comment.assignment_id == assignment.id,
         Comment.author_id == author_id,
         Comment.text == text,
+        Comment.with_marks == with_marks,
         Comment.submission_id == comment.submission_id,
         Comment.line == comment.line,
         Comment.file == comment.file,
@@ -149,21 +152,28 @@ def group_comments(
 
 
 def comments_on(
-    session: Session, assignment: Assignment, submission_ids: Sequence[int]
+    session: Session, assignment: Assignment, submission_ids: Sequence[int], for_staff: bool = False
 ) -> dict[int, list[Signed]]:
     """By submission. Who has the standings at hand is quicker with `comments_in`."""
     owners = select(Submission.person_id).where(among(Submission.id, submission_ids))
     theirs = standings(session, assignment, set(session.scalars(owners)))
-    found = comments_in(session, [(assignment, standing) for standing in theirs.values()])
+    found = comments_in(
+        session, [(assignment, standing) for standing in theirs.values()], for_staff
+    )
     return {id_: found[id_] for id_ in submission_ids if id_ in found}
 
 
 def comments_in(
-    session: Session, work: Sequence[tuple[Assignment, Standing]]
+    session: Session, work: Sequence[tuple[Assignment, Standing]], for_staff: bool = False
 ) -> dict[int, list[Signed]]:
-    """The comments on all attempts of these standings, by submission and the oldest first."""
+    """The comments on all attempts of these standings, by submission and the oldest first.
+
+    Those that wait for their marks' release are only `for_staff`.
+    """
     ids = [attempt.submission_id for _, standing in work for attempt in standing.attempts]
     wanted = or_(among(Comment.submission_id, ids), Comment.behaviour.is_not(None))
+    if not for_staff:
+        wanted &= ~Comment.with_marks | Assignment.marks_released
     found, on_groups = defaultdict(list), defaultdict(list)
     for each in _signed(session, {assignment.id for assignment, _ in work}, wanted):
         if each.comment.submission_id:

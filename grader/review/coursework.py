@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy.orm import Session
 
 from grader.grades.scoring import Standing
-from grader.grades.standings import max_scores, standings_of
+from grader.grades.standings import full_marks_in, standings_of
 from grader.review.comments import Signed, comments_in
 from grader.store.models import Assignment
 
@@ -26,12 +26,12 @@ def coursework_of(
 ) -> list[Coursework]:
     """In the order given, and in a number of queries that does not grow with theirs."""
     found = standings_of(session, assignments, person_id)
-    full_marks = max_scores(session, (each.round_id for each in assignments))
+    full_marks = full_marks_in(session, assignments)
     comments = comments_in(session, [(each, found[each.id]) for each in assignments])
     listed = []
     for assignment in assignments:
         standing = found[assignment.id]
         ids = (attempt.submission_id for attempt in standing.attempts)
         own = {id_: comments[id_] for id_ in ids if id_ in comments}
-        listed.append(Coursework(assignment, standing, full_marks.get(assignment.round_id, 0), own))
+        listed.append(Coursework(assignment, standing, full_marks[assignment.id], own))
     return listed

@@ -40,6 +40,16 @@ def behaviour(function: FunctionVerdict) -> str | None:
     return hashlib.sha256(repr(list(map(str, parts))).encode()).hexdigest()[:16]
 
 
+def wrong_answers(function: FunctionVerdict) -> str | None:
+    """A key that two share if they fail as many cases, and give one answer on the smallest."""
+    if not (example := function.counterexample):
+        return None
+    call = example.call.replace(function.written.partition(".")[0], "")
+    parts = function.name, function.passed, call, example.stdin, example.files, example.got
+    printed = example.printed if example.expected_printed is not None else ""
+    return hashlib.sha256(repr((*parts, printed)).encode()).hexdigest()[:16]
+
+
 def grouping_when(function: FunctionVerdict) -> When | None:
     when = function.diagnosis and function.diagnosis.when
     return when if when and when.exactly and not function.hint else None

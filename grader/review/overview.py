@@ -59,7 +59,7 @@ def overview(results: Sequence[Result], functions: Sequence[str], full_marks: fl
         passing={name: passing[name] for name in functions},
         mistakes=groups(results),
         absent=[result for result in results if not result.attempts],
-        stuck=[result for result in results if is_stuck(result.standing, full_marks)],
+        stuck=[result for result in results if is_stuck(result.standing, result.max_automatic)],
         queued=statuses["queued"],
         grader_errors=statuses["grader_error"],
     )

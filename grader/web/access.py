@@ -24,7 +24,7 @@ from grader.people import credentials, enrolments, sections
 from grader.people.credentials import SignedIn
 from grader.projects import MAX_FILES, NamedFile
 from grader.store.models import Assignment, Course, Enrolment, Role, Section, Submission
-from grader.web.exam_door import ExamVisit, admit_student
+from grader.web.exam_door import ExamVisit, OtherExamError, admit_student
 from grader.web.forms import Form, parse_id
 from grader.web.service import service_of
 
@@ -37,7 +37,15 @@ _PAGES_OF_A_SET = {
     *("work", "class_overview", "assignment_csv", "answer_platform"),
     *("settings", "save_settings", "delete_assignment"),
     *("gradebook", "resend", "export_scores", "fill_sheet"),
-    *("start_exam", "finish_exam", "exam_clock", "exam_room", "add_time", "save_section_dates"),
+    *(
+        "start_exam",
+        "finish_exam",
+        "exam_clock",
+        "exam_room",
+        "add_time",
+        "save_section_dates",
+        "student",
+    ),
 }
 
 
@@ -79,6 +87,7 @@ class Visit:
         self.secret = secret_of(request)
         self.member: Enrolment | None = None  # an administrator may have none
         self.exam: ExamVisit | None = None  # for a student
+        self.exam_url = ""  # of another exam, which keeps them from this page
         self.sections: Sequence[Section] = ()  # for staff: those that they may choose among
         self.section: Section | None = None  # to which they have narrowed the lists
         self.confined_to: set[int] | None = None  # the only people whom they may see
@@ -225,7 +234,15 @@ def _enter_course(session: Session, visit: Visit, needed: Role) -> None:
             raise HTTPException(404)
         visit.assignment = assignment
         if not visit.is_staff:
-            visit.exam = admit_student(session, assignment, visit.person_id, visit.secret, route)
+            try:
+                visit.exam = admit_student(
+                    session, assignment, visit.person_id, visit.secret, route
+                )
+            except OtherExamError as refusal:
+                visit.exam_url = visit.url(
+                    "work", course=refusal.exam.course.slug, assignment=refusal.exam.slug
+                )
+                raise
 
 
 def _narrow(session: Session, visit: Visit) -> None:

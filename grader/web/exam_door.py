@@ -18,6 +18,12 @@ _FOR_THE_SITTING_BROWSER = {"hand_in", "save_unsent", "finish_exam"}
 _AT_THE_DOOR = {"work", "attempt", "start_exam", "exam_clock", *_FOR_THE_SITTING_BROWSER}
 
 
+class OtherExamError(HTTPException):
+    def __init__(self, exam: Assignment) -> None:
+        super().__init__(403, "in_an_exam")
+        self.exam = exam
+
+
 class Door(StrEnum):
     OPEN = "open"
     NOT_STARTED = "not_started"
@@ -46,8 +52,9 @@ def admit_student(
         return None
     moment = now(session)
     being_sat = [each for each, (terms, _) in own.items() if terms.is_being_sat(moment)]
-    if exam not in being_sat and not all(each.open_book for each in being_sat):
-        raise HTTPException(403, "in_an_exam")
+    closed_book = [each for each in being_sat if not each.open_book]
+    if closed_book and exam not in being_sat:
+        raise OtherExamError(closed_book[0])
     if exam not in own:
         return None
     terms, sitting = own[exam]

@@ -62,11 +62,13 @@ def test_a_folder_goes_there_and_comes_back(lite, grader, remote):
         "t90", "t 90"
     )
     checks = lite.all(Check.id)
+    lite.program().patch("/api/v1/courses/cs/assignments/exam/settings", json={"password": "red"})
+    assert "Lab B: a new section, with nobody in it" in dry
     assert "already" in remote("push", "term").stdout and lite.all(Check.id) == checks
 
     assert "room password of exam is left out" in remote("pull", "cs", "again").stderr
     assert "already" in remote("push", "again").stdout
-    assert "blue fox" in lite.all(Assignment.password) and len(lite.all(SectionDates.id)) == 1
+    assert "red" in lite.all(Assignment.password) and len(lite.all(SectionDates.id)) == 1
 
     lite["ann"].form(f"{COURSE}/assignments/week.two", code=DOUBLE)
     write_exercise(signed(), grader.folder / "other")

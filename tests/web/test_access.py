@@ -8,22 +8,33 @@ from urllib.parse import quote
 import pytest
 
 from grader.archives import Room, read_zip
-from grader.store.models import AuditEntry, Section, Submission
+from grader.store.models import (
+    AuditEntry,
+    JobState,
+    Section,
+    SimilarityReport,
+    SimilarPair,
+    Submission,
+)
+from tests.support.reviewing import add_rubric, submit_all
 from tests.support.samples import DOUBLE, ROOT
 from tests.support.sections import add_sections, change
 from tests.support.site import API, BOOM, COURSE, WORK, WRONG, routes
 
 LADDER = ["nobody", "stranger", "bob", "ann", "confined", "ta", "prof", "admin"]
+LAST = {"compare_files": 1, "sign_out": 2}  # each takes away what others need
 OPEN_FROM = {
     "nobody": "sign_in ask_for_link open_link spend_link choose_language alive ready metrics "
     "public_keys login launch registration register go_to_provider back_from_provider",
     "stranger": "home sign_out",
     "bob": "course work hand_in data_files run_code start_exam finish_exam exam_clock save_unsent",
-    "ann": "attempt attempt_file ask_for_help help_page",
+    "ann": "attempt attempt_file ask_for_help help_page ask_for_second_look",
     "confined": "course_csv course_history course_people issue_link issue_links exercise "
     "class_overview student_table review delete_group_comment assignment_csv code_zip "
     "student comment_on_attempt delete_comment override regrades regrade retry gradebook "
-    "resend export_scores refresh_roster exam_room submit_unsent",
+    "resend export_scores refresh_roster exam_room submit_unsent marking mark_student "
+    "save_marks delete_marking_comment near_miss_groups look_for_near_misses award_group "
+    "take_award_back similar_pairs compare_files similar_pair course_questions answer_question",
     "ta": "comment_on_group fill_sheet",
 }
 
@@ -41,6 +52,20 @@ def fill(lite):
     lite["prof"].form(f"{WORK}/exercise", built_in="hidato")
     lite["prof"].form(f"{COURSE}/people/add", student_id="confined", role="assistant")
     add_sections(lite)
+    add_rubric(lite)
+    submit_all(lite, twin=WRONG)
+    change(lite, "twin", sections=["A"])
+    with lite.database.writing() as session:
+        session.add(
+            report := SimilarityReport(assignment_id=1, state=JobState.DONE, priority=0, tries=1)
+        )
+        report.due_at = report.created_at = datetime.now(UTC)
+        session.flush()
+        session.add(
+            SimilarPair(
+                report_id=report.id, one_id=1, other_id=2, share=1, lines=[[], []], functions=[]
+            )
+        )
     change(lite, "confined", sections=["A"], confined=True)
     values = {"course": "cs", "assignment": "double", "person": lite.id("ann"), "submission": 1}
     return lambda path, **other: re.sub(
@@ -54,7 +79,7 @@ def test_every_page_is_closed_to_all_below_its_role_and_open_to_that(lite, fill)
     assert {name for *_, name in pages} >= set(" ".join(OPEN_FROM.values()).split())
     visitors = {who: lite.visitor() if who == "nobody" else lite[who] for who in LADDER}
     token = lite.program()
-    for method, path, name in sorted(pages, key=lambda route: route[2] == "sign_out"):
+    for method, path, name in sorted(pages, key=lambda route: LAST.get(route[2], 0)):
         rung = LADDER.index(least(path, name))
 
         def attempt(visitor, method=method, path=path):
@@ -78,20 +103,21 @@ def test_no_route_gives_a_confined_assistant_a_student_of_another_section(lite, 
     lite.hand_in("bob", BOOM)
     lite.hand_in("bob", WRONG + " # zebra")
     lite["prof"].form(f"{lite.page_of('bob')}/override", score="3", reason="Zebra")
+    lite["bob"].form(f"{WORK}/attempts/4/second-look", question="Why?")
     change(lite, "confined", may_extend=True)
     lite.set(minutes=60, by_link=True)
     bob, others = lite.id("bob"), max(lite.all(Section.id))
 
     def names_bob(who):
         found, browser = set(), lite[who]
-        fields = {"csrf": browser.csrf, "person": bob, "score": 1, "reason": "r", "attempt": 3}
+        fields = {"csrf": browser.csrf, "person": bob, "score": 1, "reason": "r", "attempt": 4}
         for method, path, name in routes(lite.app):
             if name == "retry":  # it would take his grader error off the list
                 continue
             if least(path, name) not in ("bob", "ann", "confined", "ta") or "/api/" in path:
                 continue
             for query in ({}, {"section": others}):
-                url = fill(path, person=bob, submission=3)
+                url = fill(path, person=bob, submission=4)
                 answer = browser.request(method, url, params=query, data=fields)
                 text = answer.text
                 if answer.content.startswith(b"PK"):
@@ -107,7 +133,7 @@ def test_no_route_gives_a_confined_assistant_a_student_of_another_section(lite, 
     assert names_bob("ta") >= {
         *("course_csv", "course_history", "course_people", "issue_link", "issue_links", "code_zip"),
         *("student_table", "review", "assignment_csv", "export_scores", "gradebook", "regrades"),
-        *("attempt_file", "exam_room"),
+        *("attempt_file", "exam_room", "marking", "mark_student", "course_questions"),
     }
 
 
@@ -131,7 +157,7 @@ def test_another_courses_ids_do_not_exist_in_ones_own(lite, fill):
         "add_comment": {"text": "c"},
     }
     for method, path, name in routes(lite.app):
-        if re.search(r"{course}.*{(person|submission|regrade|check|request|section)}", path):
+        if re.search(r"{course}.*{(person|submission|regrade|check|request|section|pair)}", path):
             client = token if path.startswith("/api/") else stranger
             fields = {
                 "csrf": stranger.csrf,

@@ -18,10 +18,12 @@ def test_a_set_is_made_dated_published_and_deleted(site):
     assert program.patch(f"{ALL}/w1/settings", json={"published": True}).status_code == 422
     site.check()
     times = {"due_at": "2199-03-01T23:59", "sections": {"A": {"due_at": "2199-03-02T10:00+01:00"}}}
+    assert "no section" in program.patch(f"{ALL}/w1/settings", json=times).text
+    program.patch(PEOPLE, json={"student": "bob", "sections": ["a"]}).raise_for_status()
     program.patch(f"{ALL}/w1/settings", json=times | {"published": True}).raise_for_status()
     saved = program.patch(f"{ALL}/w1/settings", json={"late_penalty": 5}).json()
     assert (saved["due_at"], saved["late_penalty"]) == ("2199-03-01T23:59:00Z", 5)
-    assert saved["sections"]["A"]["due_at"] == "2199-03-02T09:00:00Z" and "policy" not in saved
+    assert saved["sections"]["a"]["due_at"] == "2199-03-02T09:00:00Z" and "policy" not in saved
     assert "its set, w1" in program.patch(f"{ALL}/w1.one/settings", json={"held": True}).text
     assert "1 Mar 2199" in site["ann"].read(f"{COURSE}/assignments/w1.one")
     assert program.delete(f"{ALL}/w1", params={"confirm": "w"}).status_code == 422

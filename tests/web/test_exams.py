@@ -172,7 +172,12 @@ def test_earlier_work_is_shut_until_the_exam_is_finished(exam, doubling_suite):
     exam.set(open_book=True)
     exam["ann"].read(ONE)
     exam.set(open_book=False)
-    assert "have finished" in exam["ann"].form(f"{WORK}/exam/finish")
+    assert f'href="{WORK}">Back to the exam' in exam["ann"].get(ONE).text
+    exam["ann"].form(f"{WORK}/exam/unsent", code=WRONG)
+    assert "will not be graded" in exam["ann"].form(f"{WORK}/exam/finish")
+    assert "have finished" in exam["ann"].form(f"{WORK}/exam/finish", sure="yes")
+    warning = "1 student can still sit this exam"
+    assert warning in (page := exam["prof"].read(f"{WORK}/settings")) and "unsent text of 1" in page
     assert all(exam["ann"].read(path) for path in earlier)
     exam["ann"].form(WORK, code=DOUBLE, status=409)
 
@@ -259,7 +264,9 @@ def test_a_set_is_one_sitting_and_hides_its_questions(lite, clock):
     lite["ann"].read(ONE, 404)
     assert "1. One" in lite["ann"].form(f"{WEEK}/exam/start")
     lite["ann"].form(ONE, code=DOUBLE)
-    clock.set("09:30")
+    lite["prof"].form(f"{WEEK}/room", minutes_to_add=1, added_so_far=0, person=lite.id("ann"))
+    assert "Added 1 minute" in lite["ta"].read(f"{WEEK}/students/{lite.id('ann')}")
+    clock.set("09:31")
     receipt = lite["ann"].read(f"{WEEK}.two")
     assert "Your time is up" in receipt and re.search(
         "(?i)One .*08:59:59.* Two not submitted", receipt

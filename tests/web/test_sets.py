@@ -192,3 +192,11 @@ def test_in_a_browser_a_solved_exercise_is_ticked_and_leads_on(lite, visit):
     audit(page)
     page.locator("#outcome").get_by_role("link", name="Next: Two").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("Two")
+
+
+def test_late_work_is_solved_too_and_a_change_of_the_set_is_told_once(lite):
+    add_set(lite)
+    configure(lite, due_time="2020-01-01 10:00", late_penalty=1)
+    send(lite, "ann", ONE, DOUBLE)
+    assert "1 of 2 solved" in lite["ann"].read(COURSE)
+    assert lite["prof"].read(f"{COURSE}/history").count("late penalty") == 1

@@ -34,6 +34,7 @@ from grader.store.models.grading import (
     Tally,
 )
 from grader.store.models.help import HelpKind, HelpRequest
+from grader.store.models.marking import Award, Criterion, MarkingDuty, RubricMark
 from grader.store.models.pending_imports import PendingImport, PendingImportPart
 from grader.store.models.people import Credential, CredentialKind, Identity, Person
 from grader.store.models.platforms import (
@@ -48,13 +49,16 @@ from grader.store.models.platforms import (
 )
 from grader.store.models.reading import ReadComment
 from grader.store.models.regrading import KeptScore, Regrade, RegradeState
-from grader.store.models.review import AuditEntry, Comment, Override
+from grader.store.models.reports import Amendment, SimilarityReport, SimilarPair
+from grader.store.models.review import AuditEntry, Comment, Override, SecondLook
 from grader.store.models.sections import ExtraTime, Section, SectionDates, SectionMember
 
 __all__ = [
     "Alias",
+    "Amendment",
     "Assignment",
     "AuditEntry",
+    "Award",
     "Base",
     "Check",
     "Comment",
@@ -62,6 +66,7 @@ __all__ = [
     "Course",
     "Credential",
     "CredentialKind",
+    "Criterion",
     "DeletedLink",
     "Delivery",
     "Enrolment",
@@ -79,6 +84,7 @@ __all__ = [
     "KeptScore",
     "Leased",
     "Link",
+    "MarkingDuty",
     "Nonce",
     "Override",
     "OwnDates",
@@ -93,11 +99,15 @@ __all__ = [
     "Role",
     "RoleSource",
     "Round",
+    "RubricMark",
     "ScoreChange",
+    "SecondLook",
     "Section",
     "SectionDates",
     "SectionMember",
     "SigningKey",
+    "SimilarPair",
+    "SimilarityReport",
     "Sitting",
     "Source",
     "StoredVerdict",

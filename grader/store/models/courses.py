@@ -122,6 +122,11 @@ class Assignment(Numbered):
     password: Mapped[str | None]  # of the room. Invigilators read it out, so it is no hash.
     open_book: Mapped[bool] = mapped_column(default=False, server_default=false())
 
+    # The sum of its criteria, which `grader.review.rubrics` keeps. Without a rubric it is 0.
+    rubric_points: Mapped[float] = mapped_column(default=0, server_default="0")
+    marks_released: Mapped[bool] = mapped_column(default=False, server_default=false())
+    hides_names: Mapped[bool] = mapped_column(default=False, server_default=false())  # from markers
+
     weight: Mapped[float | None]  # what its full marks count for in the course's total
     is_set: Mapped[bool] = mapped_column(default=False, server_default=false())
     parent_id: Mapped[int | None] = mapped_column(ForeignKey("assignments.id"), index=True)

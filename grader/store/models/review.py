@@ -2,8 +2,8 @@
 
 from datetime import datetime
 
-from sqlalchemy import UniqueConstraint
-from sqlalchemy.orm import Mapped
+from sqlalchemy import ForeignKey, UniqueConstraint, false
+from sqlalchemy.orm import Mapped, mapped_column
 
 from grader.store.models.base import Numbered, done_by, part_of
 
@@ -21,10 +21,30 @@ class Comment(Numbered):
     submission_id: Mapped[int | None] = part_of("submissions")
     line: Mapped[int | None]
     file: Mapped[str | None]  # of a project. The line then counts within it.
+    # It was written while marking, and students see it when the marks are released.
+    with_marks: Mapped[bool] = mapped_column(default=False, server_default=false())
 
     round_id: Mapped[int | None] = part_of("rounds", index=False)
     function: Mapped[str | None]
     behaviour: Mapped[str | None]
+
+
+class SecondLook(Numbered):
+    """A student's question about a line or, without one, about the score. Open until answered."""
+
+    __tablename__ = "second_looks"
+    __table_args__ = ({"sqlite_autoincrement": True},)  # so that an old tab answers no later one
+
+    assignment_id: Mapped[int] = part_of("assignments")
+    person_id: Mapped[int] = part_of("people")
+    submission_id: Mapped[int] = part_of("submissions")
+    line: Mapped[int | None]
+    file: Mapped[str | None]
+    text: Mapped[str]
+    created_at: Mapped[datetime]
+    answer_id: Mapped[int | None] = mapped_column(
+        ForeignKey("comments.id", ondelete="SET NULL"), index=True
+    )
 
 
 class Override(Numbered):

@@ -109,11 +109,13 @@ def override_score(service: Shared, token: Token, of: Assignment, new: GivenOver
         adjusting.override(session, of, person_id, new.score, new.reason, token.person_id)
 
 
-def _comments(session: Session, of: models.Assignment, submission_id: int) -> list[comments.Signed]:
+def _comments(
+    session: Session, of: models.Assignment, submission_id: int, for_staff: bool = True
+) -> list[comments.Signed]:
     stored = session.get(models.Submission, submission_id)
     if not stored or stored.assignment_id != of.id:
         raise NotFoundError("this assignment has no such submission")
-    return comments.comments_on(session, of, [submission_id]).get(submission_id, [])
+    return comments.comments_on(session, of, [submission_id], for_staff).get(submission_id, [])
 
 
 @router.get("/submissions/{submission}/comments", response_model=ListedComments)
@@ -121,7 +123,7 @@ def list_comments(
     service: Shared, of: Assignment, submission: _Id, include_held: Held = False
 ) -> Json:
     with service.database.reading() as session:
-        found = _comments(session, of, submission)
+        found = _comments(session, of, submission, include_held)
     shown = [] if is_held(of, include_held) else found
     return {"comments": [vars(comment) | {"author": author} for comment, author in shown]}
 

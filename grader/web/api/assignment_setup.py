@@ -29,7 +29,7 @@ from grader.feedback.as_json import Json
 from grader.grades.standings import read_ahead
 from grader.people import sections
 from grader.store import models
-from grader.store.locks import lock_roster, locked
+from grader.store.locks import locked
 from grader.store.models import HelpLevel, Policy
 from grader.text import one_line
 from grader.web.api.access import AssignmentOrSet, Shared, Token, course_of, new_router
@@ -136,11 +136,14 @@ def change_settings(
         raise InputError(f"{foreign[0]} is a setting of {whose}")
     read_ahead(service.database, of)
     with service.database.writing() as session:
-        lock_roster(session, of.course_id)
         fresh = locked(session, of)
         configure(session, fresh, replace(settings_of(fresh), **given), token.person_id)
-        known = sections.find_or_add(session, of.course_id, new.sections)
+        known = {each.key: each for each in sections.sections_of(session, of.course_id)}
         for name, times in new.sections.items():
+            if sections.section_key(name) not in known:
+                raise InputError(
+                    f"there is no section “{one_line(name, 100)}”: put someone in it first"
+                )
             dates = Dates(**_in_utc(times.model_dump(), zone))
             set_dates(session, fresh, known[sections.section_key(name)], dates, token.person_id)
         return _settings(session, fresh)

@@ -22,7 +22,7 @@ from grader.feedback.catalogue import points
 from grader.grades.results import Result as StoredResult
 from grader.grades.results import results_of, verdict_of
 from grader.grades.scoring import days_late
-from grader.grades.standings import max_score, max_scores, standing_of, verdicts
+from grader.grades.standings import full_marks_in, max_score, standing_of, verdicts
 from grader.grades.terms import Terms
 from grader.grades.visibility import shows_statement, visible_standing, visible_verdict
 from grader.language import Language
@@ -60,7 +60,7 @@ def list_assignments(service: Shared, token: Token, lang: Language = Language.EN
     with service.database.reading() as session:
         assignments, moment = assignments_of(session, token.course_id or 0), now(session)
         assignments = [each for each in assignments if not each.is_set]
-        full_marks = max_scores(session, (each.round_id for each in assignments))
+        full_marks = full_marks_in(session, assignments)
         opened = [each for each in assignments if shows_statement(each, Terms.of(each), moment)]
         exercises = exercises_of(session, (each.round_id for each in opened))
     listed = []
@@ -71,7 +71,7 @@ def list_assignments(service: Shared, token: Token, lang: Language = Language.EN
             "set": each.owner.slug if each.parent_id else None,
             "published": each.is_published,
             **{name: getattr(each.owner, name) for name in _OF_THE_OWNER},
-            "max_score": points(full_marks.get(each.round_id, 0)),
+            "max_score": points(full_marks[each.id]),
             "statement": exercise and exercise.statement(lang),
             "starter": exercise and exercise.starter(lang),
             "data_files": exercise.data_names if exercise else [],

@@ -81,7 +81,7 @@ def list_totals(
         members = enrolments.page_or_one(session, whole.course_id, student, int(cursor), limit + 1)
         parts = parts_of(session, whole)
         graded = grades_in(session, [whole, *parts], [each.person_id for each in members])
-    results = [total_json(member, whole, parts, graded) for member in members[:limit]]
+    results = [total_json(member, whole, parts, graded, include_held) for member in members[:limit]]
     if is_held(whole, include_held):
         hidden = {"status": HELD, "score": None, "parts": dict.fromkeys(p.slug for p in parts)}
         results = [each | hidden for each in results]

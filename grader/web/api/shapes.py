@@ -171,6 +171,8 @@ class ResultJson(_Judged):
     overridden: bool
     kept: bool = Field(description="A regrade would have lowered it, and was told not to.")
     attempts: int
+    marks: int | float | None = Field(None, description="By the rubric. `score` includes them.")
+    awarded: int | float = Field(0, description="For near misses. `score` includes this too.")
 
 
 class Results(_Shape):

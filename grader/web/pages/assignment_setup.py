@@ -3,10 +3,11 @@
 from zoneinfo import ZoneInfo
 
 from fastapi import APIRouter, Response
+from sqlalchemy.orm import Session
 
 from grader.checking import findings
 from grader.checking.built_ins import is_built_in
-from grader.courses import deletion, proofs, uploads
+from grader.courses import deletion, exams, proofs, unsent, uploads
 from grader.courses.assignments import (
     assignment_in,
     assignments_of,
@@ -27,9 +28,10 @@ from grader.errors import InputError
 from grader.exercises.exercise import Exercise, built_in, load_exercise
 from grader.exercises.packing import pack, pack_folder, unpack
 from grader.grades.standings import read_ahead
-from grader.store.models import HelpLevel, Policy
+from grader.store.models import Assignment, HelpLevel, Policy
+from grader.store.sets import parts_of
 from grader.store.versions import exercise_of
-from grader.text import one_line
+from grader.text import count, one_line
 from grader.web.access import Instructor, Staff, Visit
 from grader.web.pages import ASSIGNMENT, COURSE
 from grader.web.rendering import download, page, redirect, returning_to
@@ -118,14 +120,32 @@ def exercise_zip(visit: Instructor) -> Response:
     return download(pack(current, {}), f"{visit.assignment.slug}.zip", "application/zip")
 
 
+def _before_releasing(session: Session, exam: Assignment) -> str:
+    if not exam.minutes:
+        return ""
+    said = []
+    if sitting := exams.yet_to_finish(session, exam):
+        said.append(
+            f"{count(sitting, 'student')} can still sit this exam. Once the results are released, "
+            "whoever has finished sees its questions and their feedback."
+        )
+    if saved := unsent.saved_at(session, parts_of(session, exam) or [exam]):
+        number = len({person_id for _, person_id in saved})
+        said.append(f"Room shows unsent text of {count(number, 'student')}.")
+    return " ".join(said)
+
+
 @router.get(ASSIGNMENT + "/settings")
 def settings(visit: Instructor) -> Response:
     assignment = visit.assignment
     with visit.reading() as session:
         belongings = deletion.belongings_of(session, assignment)
         dates = {section.id: own for section, own in dates_by_section(session, assignment).items()}
+        warning = _before_releasing(session, assignment) if assignment.held else ""
     seen = fingerprint(assignment)
-    return page(visit, "settings", seen=seen, belongings=belongings, section_dates=dates)
+    return page(
+        visit, "settings", seen=seen, belongings=belongings, section_dates=dates, warning=warning
+    )
 
 
 @router.post(ASSIGNMENT + "/settings")
@@ -153,6 +173,9 @@ def save_settings(visit: Instructor) -> str:
     read_ahead(visit.service.database, visit.assignment)
     with visit.writing() as session:
         configure(session, visit.assignment, new, visit.person_id, form.raw("seen"))
+        is_released = visit.assignment.held and not new.held
+        if is_released and (warning := _before_releasing(session, visit.assignment)):
+            return f"Saved, and the results are released. {warning}"
     is_seen = visit.assignment.is_published if visit.assignment.parent_id else new.published
     return "Saved." if is_seen else "Saved. Students cannot see it until it is published."
 

@@ -23,6 +23,7 @@ from grader.lti import outbox
 from grader.people import enrolments
 from grader.people.identifiers import folded
 from grader.review import comments
+from grader.review.doubts import doubts
 from grader.review.groups import groups
 from grader.review.overview import STUCK_AFTER, is_stuck, overview
 from grader.store.models import Round
@@ -46,7 +47,7 @@ _ORDERS: dict[str, Callable[[Result], Any]] = {
 _FILTERS: dict[str, tuple[str, Callable[[Result], object]]] = {
     "": ("Everyone", bool),
     "absent": ("Not submitted", lambda result: not result.attempts),
-    "stuck": ("Stuck", lambda result: is_stuck(result.standing, result.max_score)),
+    "stuck": ("Stuck", lambda result: is_stuck(result.standing, result.max_automatic)),
     "late": ("Late", lambda result: result.standing.days_late),
     "syntax": ("Does not compile", lambda result: result.status == "syntax_error"),
     "overridden": ("Overridden", lambda result: result.standing.override),
@@ -57,7 +58,7 @@ _GROUPS_A_PAGE = 20
 _SAMPLES = 3
 
 
-def _class(session: Session, visit: Visit) -> tuple[list[Result], list[str]]:
+def class_in_view(session: Session, visit: Visit) -> tuple[list[Result], list[str]]:
     """Every student's result, and the names of the functions."""
     exercise = exercise_of(session, visit.assignment.round_id)
     students = enrolments.students(session, visit.course.id, visit.people)
@@ -70,16 +71,18 @@ def class_overview(visit: Staff) -> Response:
     if visit.assignment.is_set:
         return set_overview(visit)
     with visit.reading() as session:
-        results, functions = _class(session, visit)
+        results, functions = class_in_view(session, visit)
         refused = outbox.census(session, assignment_id=visit.assignment.id)["refused"]
         awaited = awaited_packages(session, visit.assignment.id)
         askers = who_asked_where(session, visit.assignment)
+        doubted = doubts(session, results)
     full_marks = results[0].max_score if results else 0
     return page(
         visit,
         "overview",
         facts=overview(results, functions, full_marks),
         full_marks=full_marks,
+        doubts=doubted,
         after=STUCK_AFTER,
         refused=refused,
         awaited_packages=awaited,
@@ -90,7 +93,7 @@ def class_overview(visit: Staff) -> Response:
 @router.get("/students")
 def student_table(visit: Staff) -> Response:
     with visit.reading() as session:
-        results, functions = _class(session, visit)
+        results, functions = class_in_view(session, visit)
         if visit.query("asked"):
             askers = who_asked_where(session, visit.assignment)
             results = [result for result in results if result.member.person_id in askers]
@@ -112,7 +115,7 @@ def student_table(visit: Staff) -> Response:
 @router.get("/review")
 def review(visit: Staff) -> Response:
     with visit.reading() as session:
-        results, functions = _class(session, visit)
+        results, functions = class_in_view(session, visit)
         every = groups(results)
         chosen = visit.query("function") or visit.form.raw("function")
         chosen = chosen if chosen in functions else every[0].function if every else ""
@@ -171,7 +174,7 @@ def comment_on_group(visit: WholeClassStaff) -> Response:
         comment = comments.write_comment(session, visit.assignment, visit.person_id, text, group)
     # The group may have changed since the page was made, so count whom it really reaches.
     with visit.reading() as session:
-        theirs = [result.standing for result in _class(session, visit)[0]]
+        theirs = [result.standing for result in class_in_view(session, visit)[0]]
         sent = [comments.Signed(comment, None)]
         number = comments.readers(session, visit.assignment, theirs, sent)[comment.id]
     notice = f"Sent to {count(number, 'student')}. Whoever fails this way later gets it too."
@@ -215,5 +218,7 @@ def assignment_csv(visit: Staff) -> Response:
 def code_zip(visit: Staff) -> Response:
     with visit.reading() as session:
         listed = listed_files(session, visit.assignment.round_id)
-        write_zip(code_files(session, _class(session, visit)[0], listed), packed := io.BytesIO())
+        write_zip(
+            code_files(session, class_in_view(session, visit)[0], listed), packed := io.BytesIO()
+        )
     return download(packed.getvalue(), download_name(visit, "code.zip"), "application/zip")

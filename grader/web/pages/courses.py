@@ -16,6 +16,7 @@ from grader.lti import joining
 from grader.people import credentials
 from grader.people.administrators import all_courses, memberships
 from grader.people.enrolments import count_students
+from grader.review.second_looks import count_open
 from grader.store.database import now
 from grader.store.models import Role
 from grader.web import paging
@@ -55,6 +56,7 @@ def course(visit: Member) -> Response:
             parts=Counter(each.parent_id for each in assignments),
             submitters=submitters(session, visit.course.id, visit.people),
             size=count_students(session, visit.course.id, visit.people),
+            questions=count_open(session, visit.course.id, visit.people),
             now=now(session),
         )
 

@@ -1,6 +1,6 @@
 """An exam as a student meets it: its door, its clock, and the saving of what they type."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from fastapi import APIRouter, HTTPException, Response
 from fastapi.responses import JSONResponse
@@ -8,9 +8,11 @@ from fastapi.responses import JSONResponse
 from grader.courses import exams, unsent
 from grader.courses.submitting import RefusedError
 from grader.feedback.catalogue import word
+from grader.grades.scoring import Standing
 from grader.grades.standings import standings_of
 from grader.grades.visibility import visible_standing
 from grader.store.database import now
+from grader.store.models import Assignment
 from grader.store.sets import parts_of
 from grader.web.access import Member, Visit
 from grader.web.bodies import seconds_since_arrival
@@ -28,13 +30,26 @@ def is_at_the_door(visit: Visit) -> bool:
 
 def door_page(visit: Visit) -> Response:
     """Afterwards it is a receipt. It never shows a statement or code."""
-    visit.assignment, received = visit.assignment.owner, []
-    if visit.exam and visit.exam.sitting and visit.exam.door is Door.OVER:
-        with visit.reading() as session:
-            parts = parts_of(session, visit.assignment) or [visit.assignment]
-            found = standings_of(session, parts, visit.person_id)
-        received = [(p, visible_standing(p, found[p.id]).standing) for p in parts if p.round_id]
-    return page(visit, "exam_door", translated=True, received=received)
+    visit.assignment = visit.assignment.owner
+    has_sat = visit.exam and visit.exam.sitting and visit.exam.door is Door.OVER
+    return page(visit, "exam_door", translated=True, received=_received(visit) if has_sat else [])
+
+
+def _received(visit: Visit) -> list[tuple[Assignment, Standing, datetime | None]]:
+    """For each question, with when its unsent text was saved."""
+    with visit.reading() as session:
+        parts = parts_of(session, visit.assignment) or [visit.assignment]
+        found = standings_of(session, parts, visit.person_id)
+        saved = unsent.saved_at(session, parts, visit.person_id)
+    return [
+        (
+            part,
+            visible_standing(part, found[part.id]).standing,
+            saved.get((part.id, visit.person_id)),
+        )
+        for part in parts
+        if part.round_id
+    ]
 
 
 def _exam(visit: Visit) -> ExamVisit:
@@ -62,7 +77,10 @@ def start_exam(visit: Member) -> Response:
 
 @router.post("/finish")
 def finish_exam(visit: Member) -> Response:
-    _exam(visit)
+    """First it shows what has been received, and what has not."""
+    if _exam(visit).seconds_left and not visit.form.flag("sure"):
+        visit.assignment = visit.assignment.owner
+        return page(visit, "exam_finish", translated=True, received=_received(visit))
     with visit.writing() as session:
         exams.finish(session, visit.assignment.owner, visit.person_id)
     return redirect(visit, visit.url("work", assignment=visit.assignment.owner.slug))

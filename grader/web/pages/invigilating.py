@@ -39,7 +39,7 @@ def exam_room(visit: Staff) -> Response:
         students = enrolments.students(session, visit.course.id, visit.people)
         found, sittings = grades(session, exam).of, exams.sittings(session, exam)
         parts = parts_of(session, exam) or [exam]
-        unsent_in, moment = unsent.who_has_unsent(session, parts), now(session)
+        unsent_in, moment = unsent.saved_at(session, parts), now(session)
 
     def seat(member: Enrolment) -> Seat:
         standing, sitting = found[member.person_id], sittings.get(member.person_id)

@@ -7,6 +7,7 @@ from grader.courses.queueing import failed_in
 from grader.jobs.abilities import awaited_packages
 from grader.regrading import lifecycle
 from grader.regrading.preview import preview
+from grader.review.amendments import amendments_of
 from grader.store.models import RegradeState
 from grader.store.versions import exercise_of
 from grader.text import count
@@ -35,6 +36,7 @@ def regrades(visit: Staff) -> Response:
             upload=check if unused else None,
             warning=version and uploads.doubt_about(session, assignment, version),
             regrades=lifecycle.regrades_of(session, assignment),
+            amendments=amendments_of(session, assignment),
             errors=paging.page_of(
                 visit, failed_in(session, assignment, assignment.round_id, visit.people)
             ),

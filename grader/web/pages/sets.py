@@ -3,6 +3,7 @@
 from fastapi import Response
 from sqlalchemy.orm import Session
 
+from grader.courses import unsent
 from grader.grades.totals import grades_in
 from grader.lti import outbox
 from grader.people import enrolments
@@ -24,7 +25,11 @@ def own_way(session: Session, visit: Visit) -> CourseTile | None:
 
 def student_set(visit: Visit) -> Response:
     with visit.reading() as session:
-        return page(visit, "set", translated=True, tile=own_way(session, visit), now=now(session))
+        tile, moment = own_way(session, visit), now(session)
+        parts = [each.assignment for each in tile.parts] if tile and visit.exam else []
+        saved = unsent.saved_at(session, parts, visit.person_id) if parts else {}
+    with_unsent = {assignment_id for assignment_id, _ in saved}
+    return page(visit, "set", translated=True, tile=tile, with_unsent=with_unsent, now=moment)
 
 
 def set_overview(visit: Visit) -> Response:

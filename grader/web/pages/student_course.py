@@ -10,6 +10,7 @@ from grader.courses.assignments import assignments_of
 from grader.grades.terms import Terms
 from grader.grades.totals import total
 from grader.grades.visibility import VisibleStanding, visible_standing
+from grader.judging.verdict import Status
 from grader.review.coursework import coursework_of
 from grader.review.unread import unread_by_submission
 from grader.store.database import now
@@ -28,7 +29,9 @@ class CourseTile:
 
     @property
     def is_solved(self) -> bool:
-        return self.visible.standing.score == self.max_score
+        return (
+            self.visible.status == Status.CORRECT or self.visible.standing.score == self.max_score
+        )
 
 
 def student_course(visit: Visit) -> Response:

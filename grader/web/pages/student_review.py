@@ -7,19 +7,20 @@ from grader.courses import adjusting, unsent
 from grader.courses.submitting import content_of
 from grader.errors import InputError
 from grader.grades import audit
-from grader.grades.standings import max_score, standing_of
+from grader.grades.standings import full_marks_of, standing_of
 from grader.people import enrolments
 from grader.review import comments
 from grader.store.database import now
 from grader.store.locks import locked
 from grader.store.models import Enrolment
+from grader.store.sets import parts_of
 from grader.store.versions import listed_files
 from grader.web import listings
 from grader.web.access import Extender, Staff, Visit
 from grader.web.comment_targets import comment_target
 from grader.web.forms import MAX_ID, parse_id
 from grader.web.pages import ASSIGNMENT
-from grader.web.pages.work import attempt_values, find_attempt
+from grader.web.pages.work import attempt_values, find_attempt, review_values
 from grader.web.rendering import page, redirect, returning_to
 
 router = APIRouter(prefix=ASSIGNMENT + "/students/{person}")
@@ -38,11 +39,16 @@ def student(visit: Staff) -> Response:
     assignment = visit.assignment
     with visit.reading() as session:
         member = _subject(session, visit)
+        if assignment.is_set:
+            if not (parts := parts_of(session, assignment)):
+                raise HTTPException(404)
+            return redirect(visit, visit.url("student", assignment=parts[0].slug))
         standing = standing_of(session, assignment, member.person_id)
         wanted = parse_id(visit.query("attempt") or visit.form.raw("attempt"))
         shown = find_attempt(standing, wanted) if wanted else standing.counted
         listed = listed_files(session, assignment.round_id)
         values = attempt_values(session, visit, standing, shown, listed=listed)
+        values |= review_values(session, visit, member.person_id, standing)
         earlier = standing.attempts[: standing.attempts.index(shown)] if shown else []
         base = earlier[-1] if earlier else None
         if other := parse_id(visit.query("against")):
@@ -106,7 +112,7 @@ def override(visit: Staff) -> str:
     form, score, reason = visit.form, None, ""
     with visit.writing() as session:
         if not form.flag("lift"):
-            full_marks = max_score(session, locked(session, visit.assignment).round_id)
+            full_marks = full_marks_of(session, locked(session, visit.assignment))
             if form.raw("full_marks") not in ("", str(full_marks)):
                 raise InputError(
                     f"full marks have changed to {full_marks:g}: check the score again"

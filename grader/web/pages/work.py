@@ -34,8 +34,10 @@ from grader.judging.source import MAX_FILE_BYTES, file_of, text_of_file
 from grader.judging.verdict import PYTHON_VERSION
 from grader.language import Language
 from grader.people.administrators import join_as_instructor
-from grader.review import unread
+from grader.review import second_looks, unread
 from grader.review.comments import comments_in
+from grader.review.marks import marks_of
+from grader.review.rubrics import criteria_of
 from grader.store.database import now
 from grader.store.models import HelpRequest, Submission, UnsentText
 from grader.store.read_marks import mark_read
@@ -65,9 +67,12 @@ def attempt_values(
     listed: Sequence[str] = (),
 ) -> dict[str, Any]:
     """What the templates of attempts and feedback need. What is held back never reaches them."""
-    assignment, full_marks = visit.assignment, max_score(session, visit.assignment.round_id)
+    assignment = visit.assignment
+    most = max_score(session, assignment.round_id)
     visible = visible_standing(assignment, standing, for_staff=visit.is_staff)
-    comments = {} if visible.held else comments_in(session, [(assignment, standing)])
+    comments = (
+        {} if visible.held else comments_in(session, [(assignment, standing)], visit.is_staff)
+    )
     standing, held = visible.standing, visible.held
     ids = [attempt.submission_id for attempt in standing.attempts]
     rows = [
@@ -81,6 +86,7 @@ def attempt_values(
             "score": earned(attempt, standing.terms),
             "counts": attempt is standing.counted and attempt.score is not None,
             "kept": attempt.kept,
+            "credits": attempt.credits,
             "comments": comments.get(attempt.submission_id, []),
             "error": attempt.error if visit.is_staff else None,
         }
@@ -88,7 +94,8 @@ def attempt_values(
     ]
     values = {
         "attempts": rows,
-        "full_marks": full_marks,
+        "max_score": most,
+        "full_marks": round(most + assignment.rubric_points, 6),
         "held": held,
         "standing": standing,
         "shown": None,
@@ -97,7 +104,7 @@ def attempt_values(
         return values | {"source": None, "offers": {}}
     position = ids.index(shown.submission_id)
     shown = standing.attempts[position]
-    verdict = verdict_of(shown, verdicts(session, [shown]), full_marks)
+    verdict = verdict_of(shown, verdicts(session, [shown]), most)
     verdict = verdict and visible_verdict(assignment, verdict, visit.is_staff)
     source = listings.source_of(content_of(session, shown.submission_id), listed)
     lines, placed = listings.whole_listing(source, language), defaultdict(list)
@@ -111,6 +118,21 @@ def attempt_values(
         "lines": lines,
         "placed": placed,  # the comments, by the position of their line, or under None
         "marks": listings.marked_lines(verdict),
+    }
+
+
+def review_values(
+    session: Session, visit: Visit, person_id: int, standing: Standing
+) -> dict[str, Any]:
+    """Their rubric, marks and questions. Give the `standing` as the reader may see it."""
+    assignment = visit.assignment
+    is_marked = standing.marking and standing.marking.points is not None
+    return {
+        "rubric": criteria_of(session, assignment) if standing.marking else (),
+        "marks_given": marks_of(session, assignment, person_id) if is_marked else {},
+        "questions": second_looks.asked_by(session, assignment, person_id)
+        if standing.attempts
+        else (),
     }
 
 
@@ -165,6 +187,7 @@ def work_page(
             exercise.manifest.submission if exercise else listed_files(session, assignment.round_id)
         )
         values = attempt_values(session, visit, standing, shown, visit.language, listed)
+        values |= review_values(session, visit, visit.person_id, values["standing"])
         in_box = code_box.latest_code(session, so_far, listed)
         comments = {row["id"]: row["comments"] for row in values["attempts"]}
         new_comments = unread.unread_by_submission(session, visit.person_id, comments)

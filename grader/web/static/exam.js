@@ -54,7 +54,10 @@ async function ask() {
   if (hasChanged) saved = text;
   saving.textContent = saved ? bar.dataset.saved : "";
   isShutOut = clock.door !== "open" || clock.seconds_left === 0;
-  if (isShutOut) location.assign(bar.dataset.door);
+  if (!isShutOut) return;
+  // The next page would not have this text, and neither has the server.
+  if (unsentText() !== saved && unsentText()) say(bar.dataset.neverArrived, "alert").scrollIntoView();
+  else location.assign(bar.dataset.door);
 }
 
 async function tick() {
@@ -72,6 +75,14 @@ async function tick() {
     isAsking = false;
   }
 }
+
+// So that the server can name what they have typed and not submitted.
+bar.querySelector("form").addEventListener("submit", async (event) => {
+  if (unsentText() === saved) return;
+  event.preventDefault();
+  await save((saved = unsentText())).catch(() => (saved = null));
+  event.target.submit();
+});
 
 // As when they go on to the next question.
 addEventListener("pagehide", () => {

@@ -46,5 +46,5 @@ document.querySelector("[data-commentable]")?.addEventListener("click", ({ targe
   const form = document.querySelector("form.line-comment");
   form.elements.line.value = target.dataset.line;
   if (target.dataset.file) form.elements.file.value = target.dataset.file;
-  form.elements.comment.focus();
+  (form.elements.comment ?? form.elements.line_comment).focus();
 });
