@@ -16,6 +16,9 @@ from grader.exchange.platform_archives import (
     shared_start,
 )
 from grader.exchange.titles import (
+    FULL_NAME,
+    STUDENT_NUMBER,
+    is_pile_name,
     is_program_name,
     is_section_name,
     is_title,
@@ -25,7 +28,6 @@ from grader.exchange.titles import (
 from grader.exchange.unpacking import File
 from grader.exercises.exercise import Exercise
 
-_FULL_NAME = re.compile(r"[^\W\d_a-z][^\d_]* [^\W\d_a-z][^\d_]*(-\d+)?")
 _MAX_OWN_FILES = 20
 _NAMELESS = "nothing says whose it is"
 
@@ -51,15 +53,29 @@ def by_plain_names(files: Sequence[File], exercise: Exercise, fit: Fit) -> Attri
         if sections and len(own) == 1 and is_program_name(file.stem, exercise):
             found.skipped.append((file.path, file.problem or _NAMELESS))
             continue
-        is_file = len(own) == 1 and not archive_ending(own[0])
-        name = PurePosixPath(own[0]).stem if is_file else without_archive_ending(own[0])
-        if len(own) == 1:  # ann_main.py and ann_basket.py are one project
-            name = projects.named_after(own[0], exercise.manifest.submission)[1] or name
-        tag = Tag("", "", name, name)
+        name = _name_at_top(own, exercise)
+        tag = Tag("", "", name, name, otherwise=_one_level_down(own, exercise))
         if len(own) > 1 and re.fullmatch(r"[0-9]{4,18}", file.stem):  # Dodona's attempts
             tag = tag._replace(attempt=file.stem, order=int(file.stem))
         found.tagged.append((file, tag))
     return found
+
+
+def _name_at_top(parts: Sequence[str], exercise: Exercise) -> str:
+    is_file = len(parts) == 1 and not archive_ending(parts[0])
+    name = PurePosixPath(parts[0]).stem if is_file else without_archive_ending(parts[0])
+    if len(parts) == 1:  # ann_main.py and ann_basket.py are one project
+        return projects.named_after(parts[0], exercise.manifest.submission)[1] or name
+    return name
+
+
+def _one_level_down(parts: Sequence[str], exercise: Exercise) -> Tag | None:
+    """Whose the file is if its folder turns out to hold several students."""
+    for depth in range(1, len(parts)):
+        name = _name_at_top(parts[depth:], exercise)
+        if not (is_program_name(name, exercise) or is_pile_name(name) or is_section_name(name)):
+            return Tag("", "", name, name)
+    return None
 
 
 def _of_staff(code: Sequence[File], exercise: Exercise, fit: Fit) -> set[File]:
@@ -95,7 +111,7 @@ def _sections(
         ):
             folder = folder[:-1]  # as in Group B/bob/main.py
         names = {without_ending(file.parts[len(folder)]) for file in own}
-        are_people = len(names) > 2 and all(map(_FULL_NAME.fullmatch, names))
+        are_people = len(names) > 2 and all(map(_names_a_person, names))
         is_section = len(folder) > len(wrapper) and (are_people or is_section_name(top))
         if is_section and not any(is_program_name(name, exercise) for name in names):
             members[folder] = names
@@ -106,6 +122,11 @@ def _sections(
     if max(counts.values(), default=0) > 1 or len(counts) == len(members):
         return []
     return list(members)
+
+
+def _names_a_person(name: str) -> bool:
+    """Jo Doe, with or without her student number."""
+    return bool(FULL_NAME.fullmatch(STUDENT_NUMBER.sub("", name).strip(" _-()")))
 
 
 def _wrapper(code: Sequence[File], exercise: Exercise, fit: Fit) -> tuple[str, ...]:
@@ -155,7 +176,7 @@ def _is_one_students_folder(
 
 def _is_full_name(name: str, exercise: Exercise) -> bool:
     is_something_else = is_program_name(name, exercise) or is_section_name(name)
-    return bool(_FULL_NAME.fullmatch(name)) and not is_something_else
+    return bool(FULL_NAME.fullmatch(name)) and not is_something_else
 
 
 def is_one_program(files: Sequence[File], exercise: Exercise) -> bool:

@@ -22,10 +22,24 @@ _SECTION_WORDS = (
 )
 # What students and staff add to a file's name.
 _STATE_WORDS = "done late final graded checked copy new old fixed v klaar laat nagekeken kopie"
+# What staff also call the folders into which they sort a class.
+_PILE_WORDS = (
+    "submissions resubmissions resubmitted extension extensions ungraded regraded marked unmarked "
+    "not yet to do todo on time ontime inzendingen te op tijd"
+)
+STUDENT_NUMBER = re.compile(r"[a-zA-Z]{0,2}\d{5,}")  # four digits may be a year
+FULL_NAME = re.compile(r"[^\W\d_a-z][^\d_]* [^\W\d_a-z][^\d_]*(-\d+)?")
 
 
 def is_section_name(name: str) -> bool:
     return bool(set(words_in(name)[:1]) & set(_SECTION_WORDS.split()))
+
+
+def is_pile_name(name: str) -> bool:
+    """Such as done, "late submissions" or "submissions 2". Do and To are also people's names."""
+    words = set(words_in(name))
+    is_known = words <= set(f"{_STATE_WORDS} {_PILE_WORDS}".split())
+    return is_known and any(len(word) > 3 for word in words)
 
 
 def names_nobody(word: str) -> bool:

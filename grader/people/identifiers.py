@@ -62,6 +62,10 @@ def could_be_row_number(key: str) -> bool:
     return bool(re.fullmatch(r"0|[1-9]\d{0,2}", key))
 
 
+def could_be_year(key: str) -> bool:
+    return bool(re.fullmatch(r"20\d\d", key))
+
+
 def looks_like_student_number(key: str) -> bool:
     """Such as 2026010 or r0123456, and unlike `jan`, `12` or `student3`."""
     return bool(re.search(r"\d{4}", key))

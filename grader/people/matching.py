@@ -28,6 +28,7 @@ from grader.people.identifiers import (
     ExternalIdentity,
     could_be_one,
     could_be_row_number,
+    could_be_year,
     names_are_unlike,
     spellings,
     tidy,
@@ -175,10 +176,26 @@ class Matcher:
         line = self.by_text(seen.name)
         if line and " " not in tidy(seen.name):
             return Match(MatchedBy.ID, (line,))
+        if match := self._by_label_with_other_zeros(tidy(seen.name)):
+            return match
         match = self.by_name(seen)
         if match.candidates:
             return _doubt("more than one student has that name", *match.candidates)
         return Match(MatchedBy.NAME, (line,)) if line and not match.line else match
+
+    def _by_label_with_other_zeros(self, label: str) -> Match | None:
+        """For 41207.py, where the roster has 0041207, and the other way round."""
+        if not label.isdigit():
+            return None
+        number = without_zeros(label)
+        bare = self._holder(STUDENT_ID, number) or self._holder(ROSTER_ID, number)
+        lines = list(dict.fromkeys(filter(None, [*self._index.with_zeros(number), bare])))
+        if not lines:
+            return None
+        if lines[1:] or could_be_row_number(number) or could_be_year(number):
+            whose = " or ".join(map(_as_text, lines))
+            return _doubt(f"only leading zeros tell that number from the id of {whose}", *lines)
+        return Match(MatchedBy.ID, (lines[0],))
 
     def _decided(self, seen: ExternalIdentity, decision: Decision) -> Match:
         if decision.leave_out:

@@ -3,6 +3,7 @@
 import pytest
 
 from grader.courses.assignments import find_assignment
+from grader.courses.importing import preview
 from grader.exchange.class_archives import read_archive
 from grader.exchange.refiling import by_roster
 from grader.exchange.rosters import read_roster
@@ -95,6 +96,13 @@ ROSTER = "Student number,Name,Email\n0041207,Cy Lee,cy@example.org\n0041388,Di R
         ("0041207_0041388.py", None),
         ("0041207_Di_Roe.py", None),
         ("ann_bob.py", None),
+        ("0041207 Di Roe.py", None),
+        ("Lee0041207.py", "0041207"),
+        ("41207_Lee.py", "41207"),
+        ("for Tom/0041207 Cy Lee/main.py", "0041207"),
+        ("Jo Newman/lab_0041207.py", None),
+        ("0049999/lab_0041207.py", None),
+        ("newman/test_ann.py", None),
     ],
 )
 def test_a_name_that_holds_one_student_and_nobody_else_is_theirs(lite, name, owner):
@@ -121,3 +129,34 @@ def test_a_roster_that_has_lost_its_zeros_leaves_ours(lite):
 def test_a_roster_as_a_registrar_lays_it_out(roster):
     entries = read_roster(roster.encode()).entries
     assert [(e.student, e.name) for e in entries] == [("0041207", "Cy Lee"), ("0041388", "Di Roe")]
+
+
+def test_ids_with_names_are_found_in_any_folder_and_the_others_there_stay_apart(lite):
+    roster = f"{ROSTER}1001,Ed Poe,\n0041401,Kim Roe,\n0041402,Kim Roe,"
+    lite["prof"].form(f"{COURSE}/people/roster", {"roster": ("r.csv", roster)})
+    own = {
+        "0041207 Cy Lee/double.py": "0041207",
+        "0041388_Roe/double.py": "0041388",
+        "Ed Poe (1001).py": "1001",
+        "0041402 Kim Roe.py": "0041402",
+        "Kim Roe/double.py": "Kim Roe",
+        "0049999 Jo Newman/double.py": "0049999 Jo Newman",
+    }
+    for folders in (["done", "late"], ["Tom", "Priya"], ["lab copy", "submissions", "graded"]):
+        apart = {f"{folders[n % 2]}/{path}": whose for n, (path, whose) in enumerate(own.items())}
+        copies = {f"{folder}/{path}": whose for folder in folders for path, whose in own.items()}
+        for files in apart, copies:
+            assert work(read(lite, files)) == {whose: {whose} for whose in own.values()}
+    added = {"Al_7_assignsubmission_file/a.py": "Al", "0041207 Cy Lee.py": "Cy"}
+    assert work(read(lite, added)) == {"Al": {"Al"}, "0041207": {"Cy"}}
+
+
+def test_a_file_name_finds_an_id_with_other_leading_zeros_unless_that_is_a_guess(lite):
+    roster = f"{ROSTER}51234,Ed Poe,\n0042,Al Moe,\n0002026,Jo Doe,"
+    lite["prof"].form(f"{COURSE}/people/roster", {"roster": ("r.csv", roster)})
+    found = read(lite, dict.fromkeys(["41207.py", "0051234.py", "42.py", "2026.py"], ""))
+    with lite.database.reading() as session:
+        matches = preview(session, find_assignment(session, ADDRESS), found.bundles)
+        owners = [match.line and match.line.student for match in matches]
+    assert owners == ["0041207", "51234", None, None]
+    assert all("leading zeros" in match.reason for match in matches[2:])
