@@ -15,7 +15,10 @@ from grader.errors import InputError
 from grader.text import one_line
 from grader.zip_names import name_of, path_of
 
-ARCHIVE_ENDINGS = (".zip", ".7z", ".rar", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
+ARCHIVE_ENDINGS = (
+    *(".zip", ".7z", ".rar", ".tar"),
+    *(".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz", ".tar.zst", ".tzst"),
+)
 _CLUTTER_PREFIXES = (".", "__MACOSX", "__pycache__")
 _CLUTTER_NAMES = ("thumbs.db", "desktop.ini", "venv", "site-packages")
 _ENTRY_SIGNATURE = b"PK\x01\x02"

@@ -15,6 +15,7 @@ from grader.text import clean, one_line
 MOODLE, ANONYMOUS = "moodle", "canvas anonymous"
 DEFAULT_GROUP = "0"
 _ACADEMIC_YEAR = r"(?:20)?[2-9]\d-(?:20)?[2-9]\d"
+_YEAR_FIRST = r"\d{4}[-._]\d\d?[-._]\d\d?"
 GROUP_WORDS = "group team groep gruppe groupe grupo gruppo grupp grupa equipe equipo ryhma группа"
 # Older versions write "Team A-Jo Doe", with the number of that member.
 _GROUP_NAME = re.compile(rf"^[^-]*\b(?:{GROUP_WORDS.replace(' ', '|')})(?![a-z])(?!.*-\D+ \D+$)")
@@ -52,7 +53,10 @@ def _canvas(text: str) -> Tag | None:
         exact_key = key.encode().hex()  # these ids differ by case
         tag = Tag(ANONYMOUS, exact_key, "", f"anon_{key}", filename)
         return tag._replace(order=int(attachment), late=bool(late_before or late_after))
-    if not (found := re.fullmatch(r"([^\sA-Z]+?)_((?i:late)_)?(\d{1,18})_(\d{1,18})_(.+)", text)):
+    # Canvas writes no capitals in a name, unlike CS_101_2026_lab. A copy may be all in capitals.
+    letter = r"\S" if text.rpartition(".")[0].isupper() else r"[^\sA-Z]"
+    pattern = rf"({letter}+?)_((?i:late)_)?(\d{{1,18}})_(\d{{1,18}})_(.+)"
+    if not (found := re.fullmatch(pattern, text)):
         return None
     name, late, key, attachment, filename = found.groups()
     first = _canvas_tag(name, key, attachment, filename, late)
@@ -75,7 +79,8 @@ def _canvas_tag(name: str, key: str, attachment: str, filename: str, late: str |
 
 def _moodle(text: str) -> Tag | None:
     """The number is a participant's or a group's. The default group has none."""
-    if not (found := re.fullmatch(r"(.+?)(?:_(\d{1,18}))?_assignsubmission_[a-z]+_?(.*)", text)):
+    pattern = r"(?i)(.+?)(?:_(\d{1,18}))?_assignsubmission_[a-z]+_?(.*)"
+    if not (found := re.fullmatch(pattern, text)):
         return None
     name, key, filename = found.groups()
     is_anonymous = " " not in name and folded(name).startswith(PARTICIPANT_WORDS)
@@ -91,7 +96,7 @@ def is_moodle_group(name: str, key: str) -> bool:
 
 def _blackboard(text: str) -> Tag | None:
     """A title may hold underscores, and so may a username: `receipt` tells where they part."""
-    pattern = r"(.+)_([^_]+)_(?:attempt|poging)_(\d{4}(?:-\d\d){5})(?:_(.+)|\.txt)"
+    pattern = r"(?i)(.+)_([^_]+)_(?:attempt|poging)_(\d{4}(?:-\d\d){5})(?:_(.+)|\.txt)"
     if found := re.fullmatch(pattern, text):
         _, user, stamp, filename = found.groups()
         with contextlib.suppress(ValueError):
@@ -107,8 +112,9 @@ def receipt(text: str) -> tuple[str, str] | None:
 
 
 def _brightspace(text: str) -> Tag | None:
-    clock = r"(\d{1,2})[:._]?(\d\d)(?: ?([AaPp])\.?[Mm]\.?)?"
-    pattern = rf"(\d{{1,18}})-\d+ - (.+?) ?- ([^-]{{6,30}}?\d{{4}}),? {clock}(?: ?- (.+)| \D*)?"
+    day = rf"[^-]{{6,30}}?\d{{4}}|{_YEAR_FIRST}"
+    clock = r"(\d{1,2})[:._-]?(\d\d)(?:[:._-]?\d\d)?(?: ?([AaPp])\.?[Mm]\.?)?"
+    pattern = rf"(\d{{1,18}})-\d+ - (.+?) ?- ({day}),?[ T]{clock}(?: ?- (.+)| \D*)?"
     if not (found := re.fullmatch(pattern, text)):
         undated = re.match(rf"(?!{_ACADEMIC_YEAR} )(\d{{1,18}})-\d+ - (.+?) - ", text)
         return Tag("brightspace", undated[1], undated[2], undated[2]) if undated else None
@@ -122,8 +128,11 @@ def _brightspace(text: str) -> Tag | None:
 
 
 def _on(date: str, hour: int, minute: int) -> datetime | None:
-    """From "Mar 2, 2026" or "2 maart 2026". In another language the moment stays unknown."""
+    """From "Mar 2, 2026", "2 maart 2026" or 2026-03-02. Any other leaves the moment unknown."""
     words, numbers = re.findall(r"[a-z]+", folded(date)), re.findall(r"\d+", date)
+    if re.fullmatch(_YEAR_FIRST, date):
+        with contextlib.suppress(ValueError):
+            return datetime(int(numbers[0]), int(numbers[1]), int(numbers[2]), hour, minute)
     for locale in ("en", "nl"):
         for month, short in get_month_names("abbreviated", locale=locale).items():
             names = (short.lower()[:3], get_month_names(locale=locale)[month].lower()[:3])

@@ -81,7 +81,7 @@ def by_platform_names(files: Sequence[File], exercise: Exercise) -> Attribution 
     if layout == "Blackboard":
         signed, found.tagged = _with_receipts(found.tagged), []
         for file, tag in signed:
-            if tag.key.endswith("_previewuser"):
+            if tag.key.lower().endswith("_previewuser"):
                 found.skipped.append((file.path, "it is of Blackboard's preview user"))
             else:
                 found.tagged.append((file, tag))

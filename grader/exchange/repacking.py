@@ -5,6 +5,7 @@ import gzip
 import io
 import lzma
 import stat
+import sys
 import tarfile
 import zipfile
 import zlib
@@ -13,6 +14,11 @@ from typing import IO, Any, NamedTuple
 
 from grader.archives import Room, TooLargeError
 from grader.errors import InputError
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd  # which py7zr requires
 
 _BLOCK_BYTES = 2**16
 RAR = b"Rar!"
@@ -30,6 +36,7 @@ _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], io.BufferedIOBase]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
     b"\xfd7zXZ": lzma.open,
+    b"\x28\xb5\x2f\xfd": zstd.open,
 }
 
 

@@ -423,3 +423,19 @@ def test_another_exercises_file_earns_nobody_a_zero():
     emptied = {"Jo Doe/d.py": DOUBLE, "Kim Roe/d.py": "", "Kim Roe/s.py": "x = 1"}
     for files in (listed, emptied):
         assert [label for label, *_ in read(files)[1]] == ["Jo Doe"]
+
+
+@pytest.mark.parametrize(
+    ("name", "layout", "attempt"),
+    [
+        ("DOEZOË_LATE_4821_99310_A.PY", "Canvas", ("DOEZOË_4821", "A.PY", True)),
+        ("CS_101_99310_LAB/ann.py", "plain", ("CS_101_99310_LAB", "ann.py", None)),
+        ("JO DOE_70312_ASSIGNSUBMISSION_FILE/A.PY", "Moodle", ("JO DOE", "A.PY", None)),
+        ("LAB_JDOE_ATTEMPT_2026-03-02-14-05-09_A.PY", "Blackboard", ("JDOE", "A.PY", "02 14:05")),
+        (f"{D2L}2026-03-02 1405/a.py", "Brightspace", ("Zoë Doe-Roe", "a.py", "02 14:05")),
+        (f"{D2L}2026-03-02 205 PM - a.py", "Brightspace", ("Zoë Doe-Roe", "a.py", "02 14:05")),
+        (f"{D2L}2026.03.02 14_05_09/a.py", "Brightspace", ("Zoë Doe-Roe", "a.py", "02 14:05")),
+    ],
+)
+def test_names_in_capitals_and_dates_with_the_year_first(name, layout, attempt):
+    assert read({name: DOUBLE}) == (layout, [attempt])

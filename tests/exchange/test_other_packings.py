@@ -10,7 +10,7 @@ from grader.archives import Room, read_zip
 from grader.errors import InputError
 from grader.exchange import unpacking
 from grader.exchange.class_archives import read_archive
-from grader.exchange.repacking import as_zip
+from grader.exchange.repacking import as_zip, zstd
 from tests.support.packers import as_7z, as_deflate64, as_rar, as_rar4, as_tar
 from tests.support.samples import DOUBLE, zipped
 from tests.support.site import EXERCISE
@@ -138,3 +138,12 @@ def test_students_archives_share_one_limit_even_if_they_are_damaged(monkeypatch,
     found = read_archive(zipped(FILES | {"a.tgz": large[:cut], "b.tgz": large}), EXERCISE)
     assert work_in(found) == WORK
     assert "may hold 1 MiB and 9 files in all" in dict(found.skipped)["b.tgz"]
+
+
+def test_a_tar_in_zstandard_is_read_within_the_limits():
+    data = zstd.compress(as_tar(FILES, ""))
+    assert work_in(read_archive(data, EXERCISE)) == WORK
+    with pytest.raises(InputError, match="damaged"):
+        as_zip(data[:-9], Room(9, 1))
+    with pytest.raises(InputError, match="more than 1 MiB"):
+        as_zip(zstd.compress(as_tar({"a": " " * 2**21}, "")), Room(9, 1))
