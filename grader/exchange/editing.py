@@ -5,11 +5,11 @@ import re
 from grader.archives import is_zip, open_zip
 from grader.exchange.apple_numbers import is_numbers
 from grader.exchange.open_document import is_ods, ods_with_cells
+from grader.exchange.resaved_csv import restored
 from grader.exchange.sheets import (
     WORKBOOK_ROOM,
     Sheet,
     reading_a_workbook,
-    with_rows_unquoted,
     write_xlsx,
 )
 from grader.exchange.workbooks import Cells, xlsx_with_cells
@@ -57,7 +57,7 @@ def _in_text(data: bytes, sheet: Sheet, cells: Cells, decimal_mark: str) -> byte
     cell = rf'( *+"(?:[^"]++|"")*+"{plain}|{plain})({re.escape(separator)}|\r\n?|\n|\Z)'
     wanted = {row: (column, value) for (row, column), value in cells.items()}
     pieces, row, column = [], 0, 0
-    for old, end in re.findall(cell, with_rows_unquoted(text)):
+    for old, end in re.findall(cell, restored(text)):
         place, value = wanted.get(row, (-1, 0))
         if place == column or (place > column and end != separator):  # or the row ends early
             new = f"{value:.10g}".replace(".", decimal_mark)

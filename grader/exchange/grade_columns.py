@@ -13,7 +13,7 @@ from grader.people.identifiers import folded
 from grader.store.models import Assignment
 from grader.text import one_line
 
-_FULL_MARKS = r"(?P<full_marks>\d(?:[\d.,]*\d)?)"
+_FULL_MARKS = r"(?P<full_marks>\d(?:[\d.,]*\d)?(?:[eE][+-]\d+)?)"
 # How each heads an assignment's column.
 _HEADINGS = {
     Gradebook.CANVAS: CANVAS_ASSIGNMENT,

@@ -13,6 +13,7 @@ from grader.people.identifiers import ExternalIdentity
 
 _NUMBER = re.compile(
     r"(?P<whole>\d{1,15}|\d{1,3}(?:[.,'’ ]\d{3}){1,4})(?:(?P<mark>[.,])(?P<fraction>\d{1,20}))?"
+    r"(?P<exponent>[eE][+-]\d\d?)?"
 )
 
 
@@ -72,7 +73,9 @@ class GradeTable:
         for row in self.rows.values():
             for place, cell in enumerate(row):
                 found = _NUMBER.fullmatch(cell.strip())
-                if found and len(found["fraction"] or "") in (1, 2) and place not in id_places:
+                if not (found and found["mark"]) or place in id_places:
+                    continue
+                if found["exponent"] or len(found["fraction"]) < 3:
                     return found["mark"]
         return "," if self.sheet.separator == ";" else "."
 
@@ -81,6 +84,8 @@ class GradeTable:
         if not (found := _NUMBER.fullmatch(text)):
             return None
         whole, fraction = re.sub(r"\D", "", found["whole"]), found["fraction"] or ""
+        if found["exponent"]:
+            return float(f"{whole}.{fraction}{found['exponent']}")
         could_be_thousands = len(fraction) == 3 and len(found["whole"]) <= 3 and int(whole) > 0
         if could_be_thousands and found["mark"] != self.decimal_mark:
             return float(whole + fraction)

@@ -14,6 +14,7 @@ from grader.archives import Room, is_zip, open_zip
 from grader.errors import InputError
 from grader.exchange.apple_numbers import is_numbers, numbers_tabs
 from grader.exchange.open_document import is_ods, ods_tabs
+from grader.exchange.resaved_csv import SEPARATORS, restored
 from grader.exchange.workbooks import (
     MAX_COLUMNS,
     XLS_SIGNATURE,
@@ -22,6 +23,7 @@ from grader.exchange.workbooks import (
     xls_tabs,
     xlsx_tabs,
 )
+from grader.exchange.xml_spreadsheets import is_xml_spreadsheet, xml_spreadsheet_tabs
 from grader.text import clean, decoded, encoding_title
 
 MAX_ROWS = 20_000  # of people
@@ -30,8 +32,6 @@ _SPARE_ROWS = 2 * TITLE_ROWS  # for titles, headings and totals
 _MAX_ROWS_WITH_EMPTY = 2**20  # a spreadsheet's own limit
 _MAX_SHEETS = 20
 WORKBOOK_ROOM = Room(files=1000, mib=32)
-_SEPARATORS = ",;\t|"
-_QUOTED_ROW = re.compile(r'"(?:[^"]++|"")*+"')
 _FORMULA_START = re.compile(r'[ "]*+[=+\-@＝＋－＠]')
 # Prose, as in "late; -2 points" or a list with dashes. No formula has a word after a number, and
 # without these brackets and bars it can call nothing.
@@ -72,29 +72,12 @@ def readings(data: bytes, encoding: str = "", max_rows: int = MAX_ROWS) -> list[
             "as xlsx or as CSV in UTF-8"
         )
     if re.match(r"\s*<[!?a-zA-Z]", found[0]):
-        return _workbook(web_page_tabs(found[0]), max_rows)
-    text, encoding = with_rows_unquoted(found[0]), found[1].removesuffix("_sig")
+        tabs_of = xml_spreadsheet_tabs if is_xml_spreadsheet(found[0]) else web_page_tabs
+        return _workbook(tabs_of(found[0]), max_rows)
+    text, encoding = restored(found[0]), found[1].removesuffix("_sig")
     top = "".join(islice(io.StringIO(text, newline=None), 2 * TITLE_ROWS))
-    separators = [each for each in _SEPARATORS if each == "," or each in top]
+    separators = [each for each in SEPARATORS if each == "," or each in top]
     return [Sheet(_csv_rows(text, each, max_rows), "", each, encoding) for each in separators]
-
-
-def with_rows_unquoted(text: str) -> str:
-    """Excel with `;` as its separator takes a row with commas for one cell, and quotes it whole."""
-    lines = re.split(r"(\r\n?|\n)", text)
-    plain = (line for line in lines[: 2 * TITLE_ROWS] if not _QUOTED_ROW.fullmatch(line))
-    width = max(map(_width, plain), default=0)
-
-    def unquoted(line: str) -> str:
-        inner = line[1:-1].replace('""', '"')
-        is_row = _QUOTED_ROW.fullmatch(line) and '"' in inner and _width(inner) == width > 1
-        return inner if is_row else line
-
-    return "".join(map(unquoted, lines))
-
-
-def _width(line: str) -> int:
-    return 1 + sum(outside.count(",") for outside in line.split('"')[::2])
 
 
 def _csv_rows(text: str, separator: str, max_rows: int) -> list[list[str]]:
@@ -112,7 +95,7 @@ def _bounded(rows: Iterable[list[str]], max_rows: int) -> list[list[str]]:
     for index, row in enumerate(rows):
         if index > _MAX_ROWS_WITH_EMPTY:
             raise too_many_rows(max_rows)
-        if not "".join(row).strip(f' "{_SEPARATORS}'):
+        if not "".join(row).strip(f' "{SEPARATORS}'):
             continue
         filled += 1
         if filled > max_rows + _SPARE_ROWS:
@@ -168,7 +151,7 @@ def _in_columns(sheet: Sheet, max_rows: int) -> Sheet:
     if not filled or any(len(row) > 1 for row in filled):
         return sheet
     lines = "".join(f"{''.join(row)}\r\n" for row in sheet.rows)
-    for separator in _SEPARATORS:
+    for separator in SEPARATORS:
         rows = _csv_rows(lines, separator, max_rows)
         widths = [len(row) for row in rows if len(row) > 1]
         if 2 * len(widths) <= len(filled):

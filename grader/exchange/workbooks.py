@@ -10,6 +10,7 @@ from typing import Any
 from grader.archives import expand, stops_at_its_size, write_zip
 from grader.errors import InputError
 from grader.exchange.formula_results import with_results
+from grader.exchange.number_formats import formatted
 
 MAX_COLUMNS = 2000
 XLS_SIGNATURE = b"\xd0\xcf\x11\xe0"
@@ -28,9 +29,10 @@ def shown(value: object, digits: int = 1) -> str:
     return "" if value is None else str(value)
 
 
-def _digits(number_format: str | None) -> int:
-    padded = re.fullmatch("0+", number_format or "")
-    return len(padded[0]) if padded else 1
+def shown_in_format(value: object, number_format: str | None) -> str:
+    text = shown(value)
+    is_whole_number = not isinstance(value, str) and text.isdigit()
+    return formatted(int(text), number_format or "") if is_whole_number else text
 
 
 def _open_xlsx(archive: zipfile.ZipFile, **options: bool) -> Any:
@@ -53,7 +55,7 @@ def xlsx_tabs(archive: zipfile.ZipFile) -> Tabs:
     def rows(sheet: Any) -> Iterator[list[str]]:
         sheet.reset_dimensions()  # some programs declare too few rows
         for row in sheet.iter_rows():
-            yield [shown(c.value, _digits(c.number_format)) for c in row[: MAX_COLUMNS + 1]]
+            yield [shown_in_format(c.value, c.number_format) for c in row[: MAX_COLUMNS + 1]]
 
     for sheet in _open_xlsx(archive, read_only=True, data_only=True).worksheets:
         if sheet.sheet_state == "visible":
@@ -90,7 +92,7 @@ def xls_tabs(data: bytes) -> Tabs:
         if cell.ctype == xlrd.XL_CELL_DATE:
             return str(xlrd.xldate_as_datetime(cell.value, book.datemode))
         number_format = book.format_map[book.xf_list[cell.xf_index].format_key].format_str
-        return shown(cell.value, _digits(number_format))
+        return shown_in_format(cell.value, number_format)
 
     for sheet in book.sheets():
         if not sheet.visibility:

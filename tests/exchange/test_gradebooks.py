@@ -358,3 +358,22 @@ def test_each_sections_tab_is_filled_in_and_a_backup_is_never_guessed_at(graded)
     assert made.remarks[1].endswith("in “B”.") and not made.left_out
     with pytest.raises(InputError, match="“Old” and “New” have the same students"):
         filled(graded, tabs(Old="zdoe", New="zdoe"))
+
+
+def test_a_sheet_with_every_line_quoted_is_filled_in_as_the_platform_wrote_it(graded):
+    made = filled(graded, '"Student,ID,Section,Test (5501)"\r\n"""Doe, Zoë"",4821,A,"'.encode())
+    assert made.content.decode() == 'Student,ID,Section,Test (5501)\r\n"Doe, Zoë",4821,A,7.5'
+
+
+@pytest.mark.parametrize(
+    ("sheet", "score"),
+    [
+        ("Student,ID,Section,Test (5501)\nPoints Possible,,,1.500E+01\nZ,4821,A,", "11.25"),
+        ("Student\tID\tTest (5501)\nPoints Possible\t\t1,500E+01\nZ\t4821\t", "11,25"),
+        ("Username,Test [Total Pts: 1.5E+01 Score]\nzdoe,", "11.25"),
+        ("Identifier,Full name,Maximum Grade,Grade\nParticipant 70312,Zoë Doe,2E+01,", "15"),
+    ],
+    ids=range(4),
+)
+def test_full_marks_may_have_an_exponent(graded, sheet, score):
+    assert filled(graded, sheet.encode()).content.decode() == sheet + score
