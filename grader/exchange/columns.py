@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from grader.exchange.heading_words import HeadingMeaning, meaning_of
 from grader.people.identifiers import CANVAS, STUDENT_ID, USERNAME, tidy
 from grader.text import clean, one_line
 
@@ -100,8 +101,25 @@ def plain_id(text: str) -> str:
     return text
 
 
+def plain_address(text: str) -> str:
+    """As a mail program copies it: "Jo Doe <jo@example.org>;". Two addresses stay as they are."""
+    pieces = (piece.strip(" ;,.'\"") for piece in re.split(r"[<>()\[\]]", text))
+    addresses = {piece.lower().removeprefix("mailto:") for piece in pieces if "@" in piece}
+    return addresses.pop() if len(addresses) == 1 and _is_set_apart(text) else text
+
+
+def _is_set_apart(text: str) -> bool:
+    """In jo(at)doe@example.org, what follows the bracket is not the whole address."""
+    return not re.search(r"[>)\]][^\s<(\[]*@", text)
+
+
 def whole_name(cells: Mapping[str, str]) -> str:
     first, last = cells.get("first name", ""), cells.get("last name") or cells.get("name", "")
+    # Beside "Surname", "Name" is the first name, unless it holds the last name too.
+    if "first name" not in cells and cells.get("last name") and (name := cells.get("name", "")):
+        if f" {last} ".lower() in f" {name.replace(',', ' ')} ".lower():
+            return name
+        first = "" if any(map(str.isdigit, name)) else name
     # Beside "Voornaam", "Naam" is the last name, unless it holds the first name too.
     if first and not cells.get("last name") and f" {first} " in f" {last.replace(',', ' ')} ":
         return last
@@ -114,19 +132,43 @@ def is_nobody(cells: Mapping[str, str]) -> bool:
 
 def candidates(headings: Sequence[str]) -> dict[str, list[int]]:
     """For each field, the columns whose headings fit it best."""
-    spelt, found = list(map(letters, headings)), {}
-    for field, lines in _HEADINGS.items():
-        for line in lines:
-            words = line.split()
-            if places := [n for n, heading in enumerate(spelt) if heading in words]:
-                found[field] = places
-                break
+    spelt, meanings = list(map(letters, headings)), list(map(meaning_of, headings))
+    found = {
+        field: places
+        for field in _HEADINGS
+        if (places := next(filter(None, _fitting(field, spelt, meanings)), None))
+    }
+    has_both_parts = "first name" in found and "last name" in found
+    if has_both_parts and "name" in found and not _is_listed("name", spelt[found["name"][0]]):
+        del found["name"]  # such as "Display name"
+    # Beside "Name" alone, a preferred first name would be put in front of the whole name.
+    is_added = "first name" in found and meanings[found["first name"][0]].is_second_best
+    if is_added and "name" in found and "last name" not in found:
+        del found["first name"]
     # As in this service's own downloads, "student" beside a name is the id.
     if "student id" not in found and "student" in spelt:
         place = spelt.index("student")
         if found["name"] != [place]:
             found["student id"] = [place]
     return found
+
+
+def _is_listed(field: str, spelling: str) -> bool:
+    return any(spelling in line.split() for line in _HEADINGS[field])
+
+
+def _fitting(
+    field: str, spelt: Sequence[str], meanings: Sequence[HeadingMeaning]
+) -> Iterator[list[int]]:
+    """The columns that may hold this field, in groups, the likeliest first."""
+    lines = (line.split() for line in _HEADINGS[field])
+    listed = [[n for n, heading in enumerate(spelt) if heading in line] for line in lines]
+    # A student number in any wording is surer than a bare "ID" or a username.
+    sure = listed[:-2] if field == "student id" else listed
+    yield from sure
+    yield [n for n, meaning in enumerate(meanings) if meaning == (field, False)]
+    yield from listed[len(sure) :]
+    yield [n for n, meaning in enumerate(meanings) if meaning == (field, True)]
 
 
 @dataclass(frozen=True)
@@ -138,6 +180,8 @@ class PeopleColumns:
 
     def cells(self, row: Sequence[str]) -> dict[str, str]:
         cells = {field: cell_at(row, n) for field, n in self.places.items()}
+        if "email" in cells:
+            cells["email"] = plain_address(cells["email"])
         return cells | {field: plain_id(cells[field]) for field in _ID_FIELDS if field in cells}
 
     def sections(self, row: Sequence[str]) -> tuple[str, ...]:
@@ -174,7 +218,7 @@ def people_columns(
     if (id_place := places.get("student id")) is None:
         return PeopleColumns(places, canvas_id, False, section)
     is_local = cell_at(spelt, id_place) in f"{_BARE_IDS} {_USERNAMES}".split()
-    if cell_at(spelt, id_place) not in " ".join(_HEADINGS["student id"]).split():
+    if not _is_listed("student id", cell_at(spelt, id_place)):
         is_local = _counts_rows([cell_at(row, id_place) for row in rows])
     return PeopleColumns(places, canvas_id, not is_local, section)
 

@@ -18,6 +18,7 @@ from grader.exchange.columns import (
     people_columns,
     whole_name,
 )
+from grader.exchange.heading_words import is_like_a_name
 from grader.exchange.sheets import (
     MAX_ROWS,
     TITLE_ROWS,
@@ -139,6 +140,8 @@ def _read(data: bytes, choices: RosterChoices, reading: RosterReading) -> None:
         raise too_many_rows()
     reading.entries = distinct(_with_lists_split(entries))
     reading.report = _report(reading, captions, data.isascii())
+    if chosen is None:
+        reading.report += _remark_on_names(reading)
     if " + " in sheet.name:
         reading.report += one_line(f" Read as one list, with rows counted on: {sheet.name}.", 300)
 
@@ -245,6 +248,21 @@ def _report(reading: RosterReading, captions: Sequence[int], is_ascii: bool) -> 
     return report
 
 
+def _remark_on_names(reading: RosterReading) -> str:
+    """Where a name or half of it is missing, and a column that was not read may hold it."""
+    missing = [part for part in ("first name", "last name") if part not in reading.columns]
+    unread = [
+        heading
+        for place, heading in enumerate(reading.headings)
+        if place not in reading.columns.values() and is_like_a_name(heading)
+    ]
+    if "name" in reading.columns or not (missing and unread):
+        return ""
+    what = "name" if missing[1:] else missing[0]
+    listed = one_line("” or “".join(unread[:3]), 150)
+    return f" No {what}s were read: if “{listed}” holds them, choose it, or call it “{what}”."
+
+
 def _entries(
     sheet: Sheet, start: int, first: int, columns: PeopleColumns, captions: list[int]
 ) -> Iterator[Entry]:
@@ -252,8 +270,10 @@ def _entries(
     headings = sheet.rows[start]
     widths = (sum(bool(cell.strip()) for cell in row) for row in sheet.rows)
     last_of_table = max((n for n, width in enumerate(widths, 1) if width > 1), default=0)
+    known = {cell.strip().lower() for cell in headings} - {""} if first > start else set()
     for number, row in enumerate(sheet.rows[first:], first + 1):
-        if not row or (row == headings and first > start):
+        has_a_heading = any(cell.strip().lower() in known for cell in row)
+        if not row or (has_a_heading and _repeats_headings(row, headings, number)):
             continue
         cells, aliases = columns.cells(row), columns.aliases(row)
         is_student_number = columns.has_student_numbers
@@ -278,6 +298,21 @@ def _entries(
             is_student_number=is_student_number,
             sections=columns.sections(row),
         )
+
+
+def _repeats_headings(row: list[str], headings: list[str], number: int) -> bool:
+    """As where two files were joined. The second must have its columns in the same places."""
+    if [tidy(cell).lower() for cell in row] == [tidy(cell).lower() for cell in headings]:
+        return True
+    if any(cell.strip()[-1:].isdigit() or "@" in cell for cell in row):
+        return False  # a person, whose role may be "Student" as a heading is
+    fields = candidates(row)
+    places = {place for found in fields.values() for place in found}
+    if len(places) < 2 or not fields.keys() & {"student id", "email"}:
+        return False
+    if fields != candidates(headings):
+        raise InputError(f"row {number} starts a list with other columns: import each on its own")
+    return True
 
 
 def _is_caption(row: list[str], cells: dict[str, str]) -> bool:
