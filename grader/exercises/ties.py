@@ -30,7 +30,11 @@ def lines_with_ties(nodes: Iterable[ast.AST]) -> list[int]:
 
 
 def with_other_choices(source: str) -> str:
-    tree = _with_tests(source, _TURNED)
+    tree = ast.parse(source)
+    tests = _tests_for_the_best(ast.walk(tree))
+    runners_up = _RunnerUp()
+    runners_up.visit(tree)
+    _replace_signs([each for each in tests if each not in runners_up.tests], _TURNED)
     nodes = list(ast.walk(tree))
     for loop in _searches(nodes):
         loop.iter = _parsed(_backwards(loop.iter))
@@ -51,9 +55,41 @@ def differ_only_in_ties(source: str, other: str) -> bool:
 
 def _with_tests(source: str, replacements: dict[type, type]) -> ast.Module:
     tree = ast.parse(source)
-    for test in _tests_for_the_best(ast.walk(tree)):
-        test.ops = [replacements.get(type(sign), type(sign))() for sign in test.ops]
+    _replace_signs(_tests_for_the_best(ast.walk(tree)), replacements)
     return tree
+
+
+def _replace_signs(tests: Iterable[ast.Compare], replacements: dict[type, type]) -> None:
+    for test in tests:
+        test.ops = [replacements.get(type(sign), type(sign))() for sign in test.ops]
+
+
+class _RunnerUp(ast.NodeTransformer):
+    """Makes a loop that keeps the first best item keep the first other one that ties with it.
+
+    The last of those that tie would not do: in "a b a", it is the same as the first.
+    """
+
+    def __init__(self) -> None:
+        self.tests: list[ast.Compare] = []  # those that it has dealt with
+
+    def visit_For(self, loop: ast.For) -> list[ast.stmt]:
+        self.generic_visit(loop)
+        match loop.body:
+            case [
+                ast.If(
+                    ast.Compare(left, [ast.Lt() | ast.Gt() as sign], [right]) as test,
+                    [ast.Assign([ast.Name(best)], ast.Name(item))],
+                ) as branch
+            ] if _keeping_the_best(branch) and item == ast.unparse(loop.target):
+                self.tests.append(test)
+                tied, beats = f"_tied_{loop.lineno}_", ast.unparse(test)
+                ties = ast.unparse(ast.Compare(left, [_TURNED[type(sign)]()], [right]))
+                is_other = f"not {tied} and {ties} and repr({item}) != repr({best})"
+                branch.test = _parsed(f"{beats} or {is_other}")
+                branch.body[:0] = ast.parse(f"{tied} = not {beats}").body
+                return [*ast.parse(f"{tied} = False").body, loop]
+        return [loop]
 
 
 class _Turner(ast.NodeTransformer):

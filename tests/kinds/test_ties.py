@@ -26,6 +26,7 @@ LOOP = "best = words[0]\nfor word in words:\n if len(word) > len(best): best = w
         ("pairs = [(len(w), w) for w in words]\npairs.sort()\nresult = pairs", "a b", "bb a a"),
         ("n = max(map(len, words))\nfor w in words:\n if len(w) == n: result = w", "a b", "a bb"),
         (f"from __future__ import annotations\n{LOOP}", "a b", "a bb c"),
+        (LOOP, "a b a", "a b cc cc"),
     ],
 )
 def test_the_other_choice_differs_only_where_items_tie(code, tied, clear):
