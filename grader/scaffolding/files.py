@@ -209,7 +209,9 @@ def _from_code(nodes: list[ast.AST], floor: LowerBounds) -> Shape | None:
     called = names_in(nodes)
     cuts = any(isinstance(n, ast.Call) and last_name(n.func) == "split" and n.args for n in nodes)
     if not (_PARSERS & called or cuts):
-        return Shape(repeated=[LineShape([Field(text_like(["the cat", "a dog"], Clues(nodes)))])])
+        return Shape(
+            repeated=[LineShape([Field(text_like(["the cat", "a", "dog"], Clues(nodes)))])]
+        )
     if {"csv", "json", "next", "readline"} & called:
         return None
     loops = (n.target for n in nodes if isinstance(n, ast.For | ast.comprehension))

@@ -7,6 +7,7 @@ from grader.scaffolding.files import Opened, opened_by
 from grader.scaffolding.generators import DRAW_SPREAD, FLOORS, SPREAD, LowerBounds
 from grader.scaffolding.input_reading import reads_input, shape_from_code
 from grader.scaffolding.likeness import Clues, one_of
+from grader.scaffolding.lookups import draw_keys_together
 from grader.scaffolding.members import Classes
 from grader.scaffolding.parameters import Argument, Drawing, Parameter, parameters_of
 from grader.scaffolding.parts import (
@@ -43,7 +44,7 @@ class _FunctionWriter:
         examples = solution.calls(self._name, [each.name for each in self._parameters])
         self._evidence = Evidence(
             function,
-            Clues(self._nodes),
+            Clues(self._nodes, prose=docstrings(function)),
             examples,
             docstrings(function),
             ast.get_docstring(solution.tree) or "",
@@ -56,6 +57,7 @@ class _FunctionWriter:
         body = [
             line for each in arguments for line in (*each.setup, f"{each.variable} = {each.code}")
         ]
+        body += draw_keys_together(arguments, self._evidence)
         if any(re.search(rf"\b{SPREAD}\b", line) for line in body):
             body.insert(0, DRAW_SPREAD)
         gaps = {
@@ -70,7 +72,7 @@ class _FunctionWriter:
             for each in arguments
             if each.guesses
         ]
-        for test in (test for each in arguments for test in each.required):
+        for test in dict.fromkeys(test for each in arguments for test in each.required):
             body += [f"if not {test}:", "    continue"]
         extras = [f"files={opened.files}"] if opened.files else []
         body += opened.lines

@@ -17,6 +17,7 @@ from grader.scaffolding.likeness import (
 
 _SEQUENCES = ("list", "sequence", "iterable", "collection", "mutablesequence")
 _MAX_NESTING = 6
+USUAL_LENGTH = 8
 _ANYTHING = ("Any", "object", "Hashable", "T")
 _LIBRARY_VALUES = {
     "date": DRAW_DATE,
@@ -63,6 +64,7 @@ class Generators:
     objects: Mapping[str, str] = field(default_factory=dict)  # draws one of each class
     is_narrow: bool = False  # for an object's steps, in which the same few values should meet
     item_range: tuple[int, int] | None = None  # for the numbers inside a container
+    longest: int = USUAL_LENGTH  # of the outermost container
 
     def expression(self, annotation: ast.expr, depth: int = 0) -> str:
         """`depth` counts the containers around it. An alias of itself raises RecursionError."""
@@ -93,7 +95,7 @@ class Generators:
         raise UnknownTypeError
 
     def _length(self, depth: int) -> str:
-        return f"rng.randint({self.floor.length}, {4 if depth or self.is_narrow else 8})"
+        return f"rng.randint({self.floor.length}, {4 if depth or self.is_narrow else self.longest})"
 
     def _atom(self, name: str, depth: int) -> str:
         if name in ("int", "float", *_ANYTHING):
@@ -127,7 +129,9 @@ class Generators:
         least = self.floor.number if depth or is_float or self.signed else max(0, self.floor.number)
         near = thresholds(self.constants, least, 5 if self.is_narrow else SMALL)
         if depth and self.item_range:
-            options = whole_numbers(*self.item_range, [])
+            first, last = self.item_range
+            options = whole_numbers(first, last, [n for n in near if first < n < last])
+            options += [f"rng.choice([{first}, {last}])"] if last - first > SMALL else []
         elif self.is_narrow:
             options = whole_numbers(max(least, -1), 4, near)
         elif depth:

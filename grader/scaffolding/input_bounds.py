@@ -27,6 +27,7 @@ _ABOUT_INPUT = re.compile(
 _DASHED_RANGE = re.compile(r"[(\[]?(?<![\w.-])(-?[\d.]*\d) ?- ?(\d+(?:\.\d+)?)(?![\d-])[)\]]?")
 _AFTER_A_COUNT = re.compile(r"\b(?:then|each|followed by|that many)\b.*", re.IGNORECASE)
 _MORE_COUNTS = 5  # than the least
+_LARGEST_COUNT = 50
 
 
 def keep_within_bounds(shape: Shape, as_read: Shape, solution: Solution, clues: Clues) -> None:
@@ -38,10 +39,12 @@ def keep_within_bounds(shape: Shape, as_read: Shape, solution: Solution, clues: 
         for field in line.fields:
             if not (span := field.draw.span):
                 continue
-            if (ends := finder.ends(line, field, span)) == _UNSTATED:
-                continue
+            ends = finder.ends(line, field, span)
             if field.count:
-                _bound_count(shape, field, span, ends, clues)
+                if ends != _UNSTATED:
+                    _bound_count(shape, field, span, ends, clues)
+                _stretch_count(shape, field, ends[1], clues)
+            if field.count or ends == _UNSTATED:
                 continue
             low, high = _short_of(clues.end, *ends) if line in shape.repeated else ends
             if low is None or high is None or low <= high:
@@ -50,7 +53,7 @@ def keep_within_bounds(shape: Shape, as_read: Shape, solution: Solution, clues: 
 
 
 def _bound_count(shape: Shape, field: Field, span: NumberSpan, ends: _Ends, clues: Clues) -> None:
-    """However many are allowed, a few lines show as much, and are easier to read."""
+    """However many are allowed, most cases have a few lines, which are easier to read."""
     (fewest, most), (low, high) = shape.count_range(field), ends
     fewest = max(fewest, int(low or 0))
     most = max(most, fewest + _MORE_COUNTS if low else 0)
@@ -59,6 +62,18 @@ def _bound_count(shape: Shape, field: Field, span: NumberSpan, ends: _Ends, clue
         words = f"from {fewest}{'' if high is None else f' to {high}'} (as stated)"
         test = number_within(span, fewest, high, clues).test
         field.draw = field.draw._replace(words=words, test=test)
+
+
+def _stretch_count(shape: Shape, field: Field, high: float | None, clues: Clues) -> None:
+    """A few cases go up to its stated end, or past the solution's own limit on it."""
+    limits = [each + 1 for each in clues.limits_on(*field.asking.variables)]
+    wanted = max(limits, default=0) if high is None else int(high)
+    usual = shape.count_range(field)[1]
+    largest = usual if clues.is_modest else max(usual, min(wanted, _LARGEST_COUNT))
+    if largest > usual:
+        field.largest_count = largest
+    if largest < wanted:
+        field.draw = field.draw._replace(words=f"{field.draw.words} drawn up to {largest}".strip())
 
 
 def _short_of(end: str | None, low: float | None, high: float | None) -> _Ends:

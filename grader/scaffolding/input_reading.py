@@ -4,6 +4,7 @@ import ast
 import contextlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from grader.scaffolding.generators import LowerBounds
 from grader.scaffolding.likeness import Clues, Draw, number_like
@@ -51,9 +52,12 @@ def reads_in_a_loop(solution: Solution, nodes: list[ast.AST]) -> bool:
 
 
 def shape_from_code(
-    solution: Solution, statements: Sequence[ast.stmt], floor: LowerBounds
+    solution: Solution,
+    statements: Sequence[ast.stmt],
+    floor: LowerBounds,
+    clues: Clues | None = None,
 ) -> Shape | None:
-    reader = _ShapeFinder(solution, solution.nodes(*statements), floor)
+    reader = _ShapeFinder(solution, clues or Clues(solution.nodes(*statements)), floor)
     try:
         reader.take(statements)
     except (_UnclearError, RecursionError):
@@ -65,7 +69,7 @@ def start_from_code(
     solution: Solution, statements: Sequence[ast.stmt], floor: LowerBounds
 ) -> Shape:
     """The shape as far as the code is plain."""
-    reader = _ShapeFinder(solution, solution.nodes(*statements), floor)
+    reader = _ShapeFinder(solution, Clues(solution.nodes(*statements)), floor)
     with contextlib.suppress(_UnclearError, RecursionError):
         reader.take(statements)
     return reader.shape
@@ -74,7 +78,7 @@ def start_from_code(
 def line_from_code(nodes: list[ast.AST], variable: str, floor: LowerBounds) -> LineShape | None:
     """Of a line that is held in this variable."""
     try:
-        return _Lines(nodes, floor.number).of("LINE", [variable])
+        return _Lines(Clues(nodes), floor.number).of("LINE", [variable])
     except _UnclearError:
         return None
 
@@ -105,9 +109,9 @@ def floor_before(end: str | None, floor: int) -> int:
 class _Lines:
     """From an expression in which `LINE` stands for what was read, to the line that it expects."""
 
-    def __init__(self, nodes: list[ast.AST], floor: int, end: str | None = None) -> None:
-        self._clues, self._floor = Clues(nodes, end), floor_before(end, floor)
-        self._nodes = nodes
+    def __init__(self, clues: Clues, floor: int, end: str | None = None) -> None:
+        self._clues, self._floor = replace(clues, end=end), floor_before(end, floor)
+        self._nodes = clues.nodes
 
     def of(self, code: str, names: list[str]) -> LineShape:
         """`names` are the variables that get its value."""
@@ -155,9 +159,10 @@ class _Lines:
 
 
 class _ShapeFinder:
-    def __init__(self, solution: Solution, nodes: list[ast.AST], floor: LowerBounds) -> None:
+    def __init__(self, solution: Solution, clues: Clues, floor: LowerBounds) -> None:
         self.shape = Shape()
-        self._solution, self._nodes, self._floor = solution, nodes, floor
+        self._solution, self._clues, self._floor = solution, clues, floor
+        self._nodes = clues.nodes
         self._lines = self.shape.head
         self._fields: dict[str, Field] = {}  # by the variable that holds each
         self._end: str | None = None
@@ -252,7 +257,7 @@ class _ShapeFinder:
         return [each for each in children if isinstance(each, ast.expr) and self._reads(each)]
 
     def _read(self, code: str, names: list[str]) -> None:
-        line = _Lines(self._nodes, self._floor.number, self._end).of(code, names)
+        line = _Lines(self._clues, self._floor.number, self._end).of(code, names)
         if line.is_list and (counter := self._spare_count()):
             line.length = self.shape.as_count(counter)
         for each in line.fields:

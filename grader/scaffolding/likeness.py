@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from grader.scaffolding.parts import quoted
 from grader.scaffolding.solution import constants_in, names_in
+from grader.scaffolding.turning_points import TurningPoint, turning_points
 
 SMALL = 9
 FAR = 1000  # a bound beyond this is a promise of speed, which the solution may not keep
@@ -42,10 +43,27 @@ class Clues:
 
     nodes: list[ast.AST]
     end: str | None = None  # the line that ends the input, and so is no value to draw
+    prose: str = ""  # its docstrings
+    is_modest: bool = False  # it has no answer in time for numbers far beyond the samples
 
     @cached_property
     def constants(self) -> list[object]:
         return [each for each in constants_in(self.nodes) if str(each) != self.end]
+
+    @cached_property
+    def _turning_points(self) -> list[TurningPoint]:
+        return [] if self.is_modest else turning_points(self.nodes)
+
+    def limits_on(self, *inputs: str) -> list[int]:
+        """The values of these variables or lengths at which the solution turns another way."""
+        return [each.number for each in self._turning_points if each.inputs & set(inputs)]
+
+    @property
+    def limits(self) -> list[object]:
+        """Its constants, and the numbers from which it computes one of its limits."""
+        points = self._turning_points
+        of_numbers = (p for p in points if not any(each.startswith("len(") for each in p.inputs))
+        return [*self.constants, *(each.number for each in of_numbers)]
 
     @property
     def divides(self) -> bool:
@@ -168,8 +186,12 @@ def whole_numbers(low: int, high: int, near: Sequence[int], usual: int = 20) -> 
 
 def whole_between(low: int, high: int, clues: Clues) -> str:
     """An expression that often gives one of the ends."""
-    near = [n for n in thresholds(clues.constants, low) if low < n < high]
-    return one_of([*whole_numbers(low, high, near), f"rng.choice([{low}, {high}])"])
+    near = [n for n in thresholds(clues.limits, low) if low < n < high]
+    options = whole_numbers(low, high, near)
+    # In a wide range, hardly any number would fall between the solution's limits.
+    if near and low + 2 * SMALL < near[-1] < high // 4:
+        options.append(f"rng.randint({low}, {near[-1]})")
+    return one_of([*options, f"rng.choice([{low}, {high}])"])
 
 
 def number_pattern(low: int) -> str:
@@ -185,7 +207,7 @@ def number_like(
     low = max(floor, clues.least(name))
     if samples and min(samples) < 1:
         low = min(low, int(min(samples)) - 1 if min(samples) < 0 else 0)
-    near = thresholds(clues.constants, low)
+    near = thresholds(clues.limits, low)
     high = max([int(each) for each in samples] + [n + n // 10 + 1 for n in near], default=20)
     if len(set(samples)) < _ENOUGH_SAMPLES:
         high = max(high, 12)
@@ -209,8 +231,9 @@ def number_like(
 def number_within(span: NumberSpan, least: float | None, most: float | None, clues: Clues) -> Draw:
     """As it is typed. At least one of the bounds is given."""
     low = min(span.low, math.inf if most is None else most) if least is None else least
-    high = max(span.high, low + 2 * SMALL) if most is None or most - low > FAR else most
-    high = high if most is None else min(high, most)
+    high = max(span.high, low + 2 * SMALL)
+    if most is not None:
+        high = min(high, most) if clues.is_modest and most - low > FAR else most
     kind, pattern = "int", number_pattern(math.floor(low))
     if span.has_fraction:
         digits = max(2, *(len(str(each).partition(".")[2]) for each in (low, high)))
@@ -224,7 +247,10 @@ def number_within(span: NumberSpan, least: float | None, most: float | None, clu
     words = f"a {'' if span.has_fraction else 'whole '}number from {low}"
     if most is None:
         return Draw(code, pattern, words, span, f"{kind}({{}}) >= {low}")
-    return Draw(code, pattern, f"{words} to {most}", span, f"{low} <= {kind}({{}}) <= {most}")
+    words += f" to {most}"
+    if high < most:
+        words += f" but drawn only up to {high}, since your solution fails or is slow further on"
+    return Draw(code, pattern, words, span, f"{low} <= {kind}({{}}) <= {most}")
 
 
 def raw(pattern: str) -> str:

@@ -7,12 +7,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from grader.scaffolding.generators import Generators, LowerBounds, UnknownTypeError, type_like
+from grader.scaffolding.generators import (
+    USUAL_LENGTH,
+    Generators,
+    LowerBounds,
+    UnknownTypeError,
+    type_like,
+)
 from grader.scaffolding.likeness import (
     DATE_WORDS,
     DRAW_DAYS,
     Clues,
     Draw,
+    NumberSpan,
+    number_within,
     one_of,
     raw,
     whole_between,
@@ -33,6 +41,7 @@ _SHARES = {
     "Decimal": "Decimal(rng.randint(1, 99)) / 100",
     "Fraction": "Fraction(rng.randint(1, 11), 12)",
 }
+_LONGEST = 40
 _DATES = ("date", "datetime")
 
 
@@ -163,11 +172,14 @@ class Drawing:
         floor = LowerBounds(least, shortest)
         # A limit that one method tests is reached through the arguments of another.
         scope = self._all_clues if self.is_narrow else clues
-        generators = Generators(self.solution.defined, scope.constants, floor, True, clues.divides)
+        limits = [*scope.constants, *scope.limits_on(name)]
+        lengths = [each + 2 for each in clues.limits_on(f"len({name})") if each < _LONGEST]
+        generators = Generators(self.solution.defined, limits, floor, True, clues.divides)
         return replace(
             generators,
             text=text,
             seen=numbers,
+            longest=max([USUAL_LENGTH, *lengths]),
             objects=self.objects,
             is_narrow=self.is_narrow,
             item_range=evidence.item_range(name) if re.fullmatch(_INTS, argument.kind) else None,
@@ -269,6 +281,10 @@ class Drawing:
         elif argument.kind in _SHARES and self.evidence.is_share(argument.parameter.name):
             argument.code = _SHARES[argument.kind]
             argument.guess("above 0 and below 1", f"0 < {variable} < 1")
+        elif argument.kind == "float" and (ends := self.evidence.float_range(name)):
+            span = NumberSpan((), has_fraction=True, low=least, high=least)
+            argument.code = f"float({number_within(span, *ends, self.evidence.clues).code})"
+            argument.guess(f"from {ends[0]} to {ends[1]}", f"{ends[0]} <= {variable} <= {ends[1]}")
         elif argument.kind == "Fraction" and least > 0:
             argument.guess("above 0", f"{variable} > 0")
         elif least >= 0:

@@ -10,7 +10,7 @@ import ast
 import contextlib
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise
@@ -67,6 +67,10 @@ class Evidence:
         low, high = self._stated(name).ends(is_alone=len(self.function.args.args) == 1)
         return None if low is None else int(low), None if high is None else int(high)
 
+    def float_range(self, name: str) -> tuple[float, float] | None:
+        """Only one that is stated beside its name, as a lone range is often about the answer."""
+        return replace(self._stated(name), is_whole=False).range_beside()
+
     def item_range(self, name: str) -> tuple[int, int] | None:
         """A stated range that is not about another parameter, and that the code stays within."""
         others = [each.arg for each in self.function.args.args if each.arg != name]
@@ -118,7 +122,7 @@ class Evidence:
             and both <= names_in(ast.walk(node))
             for node in self.clues.nodes
         )
-        signs = {1 if a > b else -1 for a, b in self._pairs(name, other) if a != b}
+        signs = {1 if a > b else -1 for a, b in self.pairs(name, other) if a != b}
         if is_tested or is_symmetric or len(signs) > 1 or self.says("negative"):
             return 0
         return signs.pop() if signs else 1
@@ -202,7 +206,7 @@ class Evidence:
         return [ast.unparse(node) for node in self.clues.nodes if isinstance(node, ast.Subscript)]
 
     def is_as_long(self, name: str, other: str) -> bool:
-        if any(len(a) != len(b) for a, b in self._pairs(name, other)):
+        if any(len(a) != len(b) for a, b in self.pairs(name, other)):
             return False
         if self._has(f"len({name}) != len({other})", f"len({other}) != len({name})"):
             return False
@@ -214,7 +218,7 @@ class Evidence:
         return is_zipped or shares_index or self.says("(same|equal) (length|size)")
 
     def is_index(self, name: str, other: str) -> bool:
-        if not all(0 <= index < len(items) for index, items in self._pairs(name, other)):
+        if not all(0 <= index < len(items) for index, items in self.pairs(name, other)):
             return False
         is_tested = any(
             isinstance(node, ast.Compare) and {name, "len"} <= names_in(ast.walk(node))
@@ -224,7 +228,7 @@ class Evidence:
 
     def is_within_length(self, name: str, other: str) -> bool:
         """As the size of a window is, or the k of "the best k"."""
-        pairs, about_both = self._pairs(name, other), {name, "len"}
+        pairs, about_both = self.pairs(name, other), {name, "len"}
         if not pairs or not all(1 <= size <= len(items) for size, items in pairs):
             return False
         uses = [node for node in self.clues.nodes if name in names_in(ast.walk(node))]
@@ -239,10 +243,10 @@ class Evidence:
 
     def is_upper_bound(self, name: str, other: str) -> bool:
         is_tested = self._has(f"{other} > {name}", f"{name} < {other}")
-        is_kept = all(low <= high for high, low in self._pairs(name, other))
+        is_kept = all(low <= high for high, low in self.pairs(name, other))
         return _BOUNDS.get(other) == name.replace("stop", "end") and is_kept and not is_tested
 
-    def _pairs(self, name: str, other: str) -> list[tuple[Any, Any]]:
+    def pairs(self, name: str, other: str) -> list[tuple[Any, Any]]:
         pairs = ((each.get(name), each.get(other)) for each in self.examples)
         return [(a, b) for a, b in pairs if a is not None and b is not None]
 

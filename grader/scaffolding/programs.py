@@ -2,6 +2,7 @@
 
 import ast
 import re
+from dataclasses import replace
 
 from grader.exercises.rules import PROGRAM
 from grader.sandbox.scripts import lines_of
@@ -43,18 +44,18 @@ def is_program(solution: Solution, defines_something: bool) -> bool:
 
 
 def program_part(solution: Solution, trials: Trials) -> Part:
-    writer = _ProgramWriter(solution)
-    found = trials.first_sound(map(writer.part, FLOORS))
+    writer, modest = _ProgramWriter(solution), _ProgramWriter(solution, is_modest=True)
+    found = trials.first_sound(each.part(floor) for each in (writer, modest) for floor in FLOORS)
     if not found and writer.samples:
         return writer.part(FLOORS[0], draws=False)
     return found or writer.part(FLOORS[0])
 
 
 class _ProgramWriter:
-    def __init__(self, solution: Solution) -> None:
+    def __init__(self, solution: Solution, is_modest: bool = False) -> None:
         self._solution = solution
         self._nodes = solution.nodes(*actions(solution))
-        self._clues = Clues(self._nodes)
+        self._clues = Clues(self._nodes, None, docstrings(solution.tree), is_modest)
         self._is_typed = reads_input(self._nodes)
         self.samples = list(dict.fromkeys(solution.samples.values())) if self._is_typed else []
 
@@ -90,7 +91,8 @@ class _ProgramWriter:
         given += [f"files={opened.files}"] if opened.files else []
         run = f"yield run({', '.join(given)})"
         is_random = bool(shape or opened.lines or gaps or "argv=argv" in given)
-        lines = [f"for _ in range({_RUNS}):", *indented([*body, *opened.lines, run])]
+        runs = 2 * _RUNS if shape and shape.is_keyed else _RUNS  # many are left out for a repeat
+        lines = [f"for _ in range({runs}):", *indented([*body, *opened.lines, run])]
         cases, example = "", ""
         if self.samples and given[0] in ("*lines", "text") and len(given) == 1:
             typed = (f"yield {quoted(each)}" for each in self.samples)
@@ -125,10 +127,10 @@ class _ProgramWriter:
             sampler = Sampler(self._clues, floor.number, docstrings(self._solution.tree))
             shape = sampler.shape(samples, may_repeat)
         else:
-            shape = shape_from_code(self._solution, actions(self._solution), floor)
+            shape = shape_from_code(self._solution, actions(self._solution), floor, self._clues)
         if shape:
             as_read = start_from_code(self._solution, actions(self._solution), floor)
-            clues = Clues(self._nodes, sentinel(self._nodes))
+            clues = replace(self._clues, end=sentinel(self._nodes))
             keep_within_bounds(shape, as_read, self._solution, clues)
             shape.key_by_first_field(samples, key_test(self._nodes))
         return shape

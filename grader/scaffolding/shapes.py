@@ -30,6 +30,7 @@ class Field:
     count: str = ""  # its variable, if it is a count
     asking: Asking = field(default_factory=Asking)
     counts_between: tuple[int, int] | None = None  # if it is a count with stated bounds
+    largest_count: int = 0  # if it is a count that goes beyond its usual range now and then
 
     @property
     def code(self) -> str:
@@ -134,9 +135,15 @@ class Shape:
     def count_range(self, counter: Field) -> tuple[int, int]:
         return counter.counts_between or (self.fewest if counter is self.times else 1, _MOST)
 
+    def _count_code(self, counter: Field) -> str:
+        (fewest, most), largest = self.count_range(counter), counter.largest_count
+        usual = f"rng.randint({fewest}, {most})"
+        rare = f"rng.choice([rng.randint({most}, {largest}), {largest}])"
+        return f"{usual} if rng.random() < 0.85 else {rare}" if largest else usual
+
     def code(self, variable: str) -> list[str]:
         """It leaves a list of the lines in this variable."""
-        lines = [f"{each.count} = rng.randint{self.count_range(each)}" for each in self._counts]
+        lines = [f"{each.count} = {self._count_code(each)}" for each in self._counts]
         lines += _listed(f"{variable} =", self.head)
         if self.rising:
             lines += [f"if not {self._is_rising(variable)}:", "    continue"]

@@ -112,11 +112,25 @@ class StatedBounds:
                     (right, left, not is_below),
                 ):
                     edge = above if splits_below else below
-                    is_named = isinstance(limit, ast.Name) and edge in self.clues.constants
                     is_own = any(stands_for(own, name) for name in self.names)
-                    if is_own and (is_named or ast.unparse(limit) == str(edge)):
+                    if is_own and self._spelled_out(limit) == str(edge):
                         return True
         return False
+
+    def _spelled_out(self, limit: ast.expr) -> str:
+        """A name counts as its value only if it keeps that. A best score so far is no limit."""
+        nodes, name = self.clues.nodes, ast.unparse(limit)
+        stored = [n for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
+        if sum(each.id == name for each in stored) != 1:
+            return name
+        for node in nodes:
+            match node:
+                case ast.Assign([target], value) | ast.AnnAssign(target, _, ast.expr() as value):
+                    names, values = (getattr(each, "elts", [each]) for each in (target, value))
+                    for own, given in zip(names, values, strict=False):
+                        if ast.unparse(own) == name:
+                            return ast.unparse(given)
+        return name
 
 
 def without_examples(docstring: str) -> str:

@@ -8,10 +8,11 @@ from collections.abc import Iterable, Sequence
 from grader.scaffolding.likeness import Clues, Draw, one_of, stands_for
 from grader.scaffolding.parts import quoted
 from grader.scaffolding.solution import names_in
+from grader.scaffolding.stated_characters import stated_characters
 from grader.scaffolding.text_formats import dates_like, numbered_like, times_like
 
 _NAMES = ("Ada", "Bob", "Eve")
-_MOST_CHOICES = 14
+_MOST_CHOICES, _MOST_WORDS = 14, 5
 # A solution that calls one of these expects such characters, even if no sample has them.
 _CHARACTER_CLUES = {
     "AB": {"lower", "upper", "casefold", "isupper", "islower", "swapcase"},
@@ -24,7 +25,8 @@ def text_like(samples: Sequence[str], clues: Clues, name: str = "", shortest: in
     samples = list(dict.fromkeys(samples))
     if options := clues.options(name):
         return _among_options(options, samples, clues, name)
-    if formatted := _format_like(samples, clues):
+    stated = stated_characters(clues.prose)
+    if not stated and (formatted := _format_like(samples, clues)):
         return formatted
     called = names_in(clues.nodes)
     are_names = all(each.isalpha() and each.istitle() and each[1:] for each in samples)
@@ -41,6 +43,7 @@ def text_like(samples: Sequence[str], clues: Clues, name: str = "", shortest: in
     letters += "".join(c for c in known if not samples or c.isalnum() or not c.strip(letters))
     if "ord" in called and letters.lower() != letters.upper():
         letters += "az" if letters.islower() else "azAZ"
+    letters = (letters or "abc") + stated if stated else letters
     has_words = " " in letters or " " in known or _splits(clues, name)
     alphabet = "".join(sorted(set(letters) - set(string.whitespace))) or "abc"
     lengths = {len(each) for each in samples}
@@ -60,15 +63,40 @@ def text_like(samples: Sequence[str], clues: Clues, name: str = "", shortest: in
         shown = [w for text in [*samples, *known] for w in text.split() if not w.strip(alphabet)]
         if shown:
             word = one_of([word, one_of(map(quoted, shown[:_MOST_CHOICES]))])
-        code = f'" ".join({word} for _ in range(rng.randint({shortest}, 5)))'
-        is_tidy = all(each == " ".join(each.split()) for each in samples)
-        spaced = r"\S+( \S+)*" if shortest else r"(\S+( \S+)*)?"
-        return Draw(code, spaced if is_tidy else r"[\s\S]*", "words with single spaces between")
+        draw = _sentence(word, samples, clues, shortest)
+        also = f", also with the characters {quoted(stated)} (as stated)" if stated else ""
+        return draw._replace(words=draw.words + also)
     code = f'"".join(rng.choices({pool}, k={length}))'
     if whole := [c for c in known if len(c) > 1 and re.fullmatch(pattern, c)]:
         code = one_of([code, one_of(map(quoted, whole[:8]))])
     words = f"a text of {f'{length} of ' if is_fixed else ''}the characters {quoted(alphabet)}"
     return Draw(code, pattern, words if shortest else f"{words}, or empty")
+
+
+def _sentence(word: str, samples: Sequence[str], clues: Clues, shortest: int) -> Draw:
+    """`word` draws one. A right answer may rely on a second word, if every sample has one."""
+    counts = {len(each.split()) for each in samples}
+    fewest = 2 if shortest and min(counts, default=0) > 1 else shortest
+    times, many = f"rng.randint({fewest}, {_MOST_WORDS})", "at least two " if fewest > 1 else ""
+    repeats = "+" if fewest > 1 else "*"
+    if fewest > 1 and len(counts) == 1 and _is_meant(count := min(counts), samples, clues):
+        times, many, repeats = str(count), f"{count} ", f"{{{count - 1}}}"
+    if all(each == " ".join(each.split()) for each in samples):
+        pattern = rf"\S+( \S+){repeats}" if shortest else r"(\S+( \S+)*)?"
+    else:
+        pattern = rf"\s*\S+(\s+\S+){repeats}\s*" if fewest > 1 else r"[\s\S]*"
+    code = f'" ".join({word} for _ in range({times}))'
+    return Draw(code, pattern, f"{many}words with single spaces between")
+
+
+def _is_meant(count: int, samples: Sequence[str], clues: Clues) -> bool:
+    """One sample has its number of words by chance, and a solution that counts expects others."""
+    for node in clues.nodes:
+        match node:
+            case ast.Assign([ast.Tuple(names)], ast.Call(ast.Attribute(attr="split"), [])):
+                if [type(each) for each in names] == [ast.Name] * count:
+                    return True
+    return len(samples) > 1 and "len" not in names_in(clues.nodes)
 
 
 def few_texts(seen: list[str], clues: Clues, is_narrow: bool) -> Draw:

@@ -9,12 +9,7 @@ import pytest
 from grader.scaffolding.handouts import statement
 from grader.scaffolding.parts import Part, Trials
 from grader.scaffolding.solution import Solution
-from tests.support.scaffolds import drafted, drawn
-
-
-def function(signature, body, *examples, says=""):
-    shown = "".join(f"    >>> f({each})\n" for each in examples)
-    return drafted(f'def f({signature}):\n    """{says}\n\n{shown}    """\n    {body}\n')
+from tests.support.scaffolds import drafted, drawn, function
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,8 @@
 """`grader new` keeps a program's input within the bounds that the solution states."""
 
-import random
-import re
-
 import pytest
 
-from grader.scaffolding.parts import cases_file
-from grader.script_writing import run
-from tests.support.scaffolds import drafted
+from tests.support.scaffolds import drafted, typed
 
 CLOCK = """
     "Ask for the hour (0-23) and then the minute (0-59)."
@@ -42,15 +37,6 @@ PASSED_ON = """
     a = int(input())
     show(a, int(input()))
 """
-
-
-def typed(part):
-    """The lines of each random case, and the test that each of them must pass."""
-    scope = {}
-    exec(re.sub(r"(?m)^@.*", "", cases_file([part])), scope)
-    scripts = list(scope["random_input"](random.Random(0)))
-    assert all(map(scope["suits_program"], scripts))
-    return [each.stdin for each in scripts], lambda *lines: scope["suits_program"](run(*lines))
 
 
 def ends(texts):

@@ -17,6 +17,7 @@ from grader.scaffolding.parts import Trials, cases_file
 from grader.scaffolding.programs import program_part
 from grader.scaffolding.scaffold import scaffold
 from grader.scaffolding.solution import Solution
+from grader.script_writing import run
 from tests.support.kinds import judging
 
 
@@ -65,6 +66,20 @@ def drafted(source, *inputs):
     if isinstance(last, ast.FunctionDef):
         return function_part(solution, last, trials)
     return program_part(solution, trials)
+
+
+def function(signature, body, *examples, says=""):
+    shown = "".join(f"    >>> f({each})\n" for each in examples)
+    return drafted(f'def f({signature}):\n    """{says}\n\n{shown}    """\n    {body}\n')
+
+
+def typed(part):
+    """The lines of each random case, and the test that each of them must pass."""
+    scope = {}
+    exec(re.sub(r"(?m)^@.*", "", cases_file([part])), scope)
+    scripts = list(scope["random_input"](random.Random(0)))
+    assert all(map(scope["suits_program"], scripts))
+    return [each.stdin for each in scripts], lambda *lines: scope["suits_program"](run(*lines))
 
 
 def drawn(part):
