@@ -59,7 +59,8 @@ def _diagnosis(function: FunctionVerdict, language: Language) -> Json:
         text = sentence(when_message(found.when, language), language)
         data["when"] = {"text": text, "test": found.when.test, "exactly": found.when.exactly}
     if said := [each for each in (found.how, found.values) if each]:
-        data["how"] = {"id": said[0].id, "text": " ".join(sentence(s, language) for s in said)}
+        sentences = (sentence(each, language) for each in (found.place, *said) if each)
+        data["how"] = {"id": said[0].id, "text": " ".join(sentences)}
     return data
 
 

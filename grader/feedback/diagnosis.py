@@ -17,6 +17,7 @@ def when_message(when: When, language: Language) -> Message:
         clauses.append(template.format(**inputs, value=f"{{value{number}}}"))
         values[f"value{number}"] = clause.values.get("value", "")
     frame = "label.exactly_when" if when.exactly else "label.only_when"
+    frame = "label.when_as_seen" if when.as_seen else frame
     text = word(frame, language, condition=joint.join(clauses))
     return Message("when", values, authored={language: text})
 
@@ -40,7 +41,8 @@ def explanation(function: FunctionVerdict, language: Language) -> list[Message]:
     diagnosis = function.diagnosis or Diagnosis()
     when = when_message(diagnosis.when, language) if diagnosis.when else None
     is_exception = diagnosis.values or (diagnosis.how and "code" in diagnosis.how.values)
-    said = [diagnosis.how, diagnosis.values, when] if is_exception else [when, diagnosis.how]
+    how = [diagnosis.place, diagnosis.how, diagnosis.values]
+    said = [*how, when] if is_exception else [when, *how]
     near = function.counterexample and function.counterexample.near
     if near and not function.hint and not is_exception:
         said.append(near_message(near))

@@ -14,6 +14,7 @@ from grader.exercises.suite import Case
 from grader.judging.array_feedback import array_hint
 from grader.judging.comparing import only_kinds_differ, same
 from grader.judging.counterexample import Failure, failure_at
+from grader.judging.diagnosing.errors import has_attribute
 from grader.judging.faults import Fault
 from grader.judging.function_run import Subject
 from grader.judging.inspection import bindings, none_hint
@@ -187,7 +188,13 @@ def _certain(subject: Subject, failure: Failure, marks: Marks) -> Message | None
         return Message("no_such_file", {"names": printable(", ".join(files))})
     if module := missing_module(got):
         return explain_missing_module(module, bool(subject.program.source.files))
+    unknown = re.search(r"'(\w+)'", got.message) if got.is_a("NameError") else None
+    if unknown and has_attribute(failure.events.scene, subject.program.source, unknown[1]):
+        return Message("attribute_without_self", {"name": printable(unknown[1], 80)})
     if got.type == "NameError" and (found := re.match(r"name '(\w+)' is not defined", got.message)):
+        is_program = failure.script and failure.script.is_program
+        if is_program and not subject.program.source.files and bindings(subject.program, found[1]):
+            return Message("not_set_yet", {"name": printable(found[1], 80)})
         return _undefined(subject.program, found[1])
     return None
 

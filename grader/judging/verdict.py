@@ -101,6 +101,7 @@ class When:
     test: str  # a Python expression that is true for each failing case
     exactly: bool  # and for no other
     either: bool = False  # the clauses are joined by "or"
+    as_seen: bool = False  # not `exactly`, only as it also holds for input that no case is like
 
 
 @dataclass(frozen=True)
@@ -116,6 +117,7 @@ class Diagnosis:
     how: Message | None = None
     values: Message | None = None  # of the variables, where an exception was raised
     where: Where | None = None  # only when it is asked for, and so never in a stored verdict
+    place: Message | None = None  # which number of the output `how` is about
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,11 @@ import pytest
 
 from grader.feedback.as_json import function_json
 from grader.feedback.catalogue import sentence
-from grader.feedback.diagnosis import explanation
+from grader.feedback.diagnosis import explanation, when_message
 from grader.judging.diagnosing.how import Wrong, how
-from grader.judging.diagnosing.traits import Trait
+from grader.judging.diagnosing.inputs import Input
+from grader.judging.diagnosing.printed_numbers import which_number, wrong_number
+from grader.judging.diagnosing.traits import Trait, traits_of
 from grader.judging.diagnosing.when import when
 from grader.judging.verdict import Message
 from grader.language import Language
@@ -84,6 +86,10 @@ ROWS = [list(range(n, 2 * n)) for n in NUMBERS]
         (ROWS, lambda row: row[1:] + row[:1], "other_order"),
         (ROWS, lambda row: row[:-1], "last_missing"),
         (["Ab", "Cd", "Ef"], str.lower, "differs_in_capitals"),
+        ([{"a": n, "b": 0} for n in NUMBERS], lambda d: d | {"a": d["a"] - 1}, "values_short_by"),
+        ([{"a": n} for n in NUMBERS], lambda d: {"a": 1}, "values_too_low"),
+        ([{"a": row} for row in ROWS], lambda d: {"a": d["a"][-1:]}, "values_only_last"),
+        (["Ab", "Cd", "Ef"], lambda text: str(text.lower), "shows_function"),
         (NUMBERS, lambda n: n + (-1) ** n, None),
         ([5, 6], lambda n: n + 1, None),  # two are too few to go by
     ],
@@ -112,6 +118,10 @@ def test_an_exception_is_explained_with_its_values(judged):
         ("int('1 2')", "not_a_whole_number"),
         ("list(len(items))", "cannot_loop_over"),
         ("{items: 1}", "cannot_be_key"),
+        ("items.copy + [1]", "call_missing"),
+        ("[1] + items.copy", "call_missing"),
+        ("items.copy.pop()", "call_missing"),
+        ("len[items]", "function_not_called"),
     ],
 )
 def test_exceptions_have_a_meaning_in_both_languages(judged, expression, expected):
@@ -180,3 +190,64 @@ def test_an_argument_is_said_to_be_returned_only_if_every_case_returns_it(judge_
     # The last case has the same two answers as add(1, 1).
     [function] = judge("def add(a, b): return 1 if a == 100 else a").functions
     assert function.diagnosis.how.id == "too_low"
+
+
+def when_of(values, fails, limits=()):
+    failing = sum(1 << place for place, each in enumerate(values) if fails(each))
+    traits = traits_of([Input("x", "x", list(values))], [10], limits)
+    found = when(traits, failing, (1 << len(values)) - 1 - failing)
+    return found and (sentence(when_message(found, Language.EN), Language.EN), found.exactly)
+
+
+def test_one_value_is_named_only_if_it_is_a_limit_or_all_others_were_tried():
+    some, claim = [*range(30), 472], ("It fails exactly when `x` is `10`.", True)
+    assert when_of(some, lambda x: x == 10) is None
+    assert when_of(some, lambda x: x == 10, limits=[10]) == claim
+    assert when_of(range(30), lambda x: x == 10) == claim
+
+
+def test_the_empty_input_is_not_said_to_fail_if_no_case_is_empty():
+    rows = [[n] * size for n in range(-5, 6) for size in (1, 2, 3)]
+    several = ("It fails exactly when `x` has more than one item.", True)
+    assert when_of(rows, lambda x: len(x) > 1) == several
+    assert when_of(rows, lambda x: min(x) >= 0) == (
+        "Among the visible cases, it fails when `x` has no negative number, and only then.",
+        False,
+    )
+    assert when_of([*rows, []], lambda x: min(x, default=0) >= 0)[1]
+
+
+def test_a_loop_over_a_dictionary_is_told_about_items(judged):
+    source = "def evens(items):\n    d = {'egg': 1}\n    for key, n in d:\n        pass\n"
+    assert judged("evens", source).diagnosis.how == Message(
+        "loops_over_keys", {"code": "key, n", "name": "d"}
+    )
+    other = judged("evens", source.replace(": 1}", "}"))
+    assert other.diagnosis.how.id == "wrong_number_to_unpack"
+
+
+@pytest.mark.parametrize(
+    ("expected", "got", "message"),
+    [
+        ("Passed: 2 of 3", "Passed: 1 of 3", Message("number_after", {"text": "Passed:"})),
+        ("Hi\n4, 5", "Hi\n4, 6", Message("number_on_line", {"place": "2", "line": "2"})),
+        ("Sum: 2", "Sum: 1", None),
+    ],
+)
+def test_the_wrong_one_of_the_printed_numbers_is_pointed_out(expected, got, message):
+    assert which_number(wrong_number(expected, got)) == message
+
+
+def test_which_number_is_said_before_how_it_is_wrong(judge_for):
+    source = 'n = int(input())\nprint("Half:", n // 2)\nprint("Double:", 2 * n)\n'
+    cases = '@cases("program")\ndef some(rng): return [f"{n}\\n" for n in range(5)]'
+    judge = judge_for(exercise_of("[program]\npoints = 1", source, cases))
+    [function] = judge(source.replace("2 * n", "2 * n + 1")).functions
+    text = "Here, only the number after `Double:` is wrong. Each wrong answer is 1 too high."
+    assert " ".join(said(function)) == text
+    assert function_json(function, Language.EN)["diagnosis"]["how"]["text"] == text
+
+
+@pytest.mark.parametrize(("name", "hint"), [("total", "not_set_yet"), ("totl", "undefined_name")])
+def test_a_programs_variable_that_has_no_value_yet_is_not_called_misspelt(judged, name, hint):
+    assert judged("program", f"print({name})\n{ADDS}").hint.id == hint

@@ -2,6 +2,8 @@
 
 import pytest
 
+from grader.diagnosis.inside.edits import all_edits
+from grader.diagnosis.inside.text import FileText
 from grader.diagnosis.where import where_in
 from tests.support.faulty import ADDS, EVENS, LEAP, POSITION, STRICT
 from tests.support.kinds import STACK_SOURCE
@@ -45,6 +47,11 @@ else:
         ("program", ADDS.replace("range(count)", "range(1, count)"), [("number", 3)]),
         ("program", ADDS.replace('print("Sum:", total)', IFS), [("keyword", 7)]),
         ("Stack", STACK_SOURCE.replace(">=", ">"), [("comparison", 7)]),
+        (
+            "Stack",
+            STACK_SOURCE.replace("len(self._items) >=", "len(_items) >="),
+            [("attribute", 7)],
+        ),
     ],
 )
 def test_the_lines_are_named_and_the_mended_file_is_right(judge_of, name, source, changes):
@@ -61,3 +68,15 @@ def test_the_lines_are_named_and_the_mended_file_is_right(judge_of, name, source
 def test_where_no_small_change_helps_it_says_so(judge_of, body):
     found = where_in(judge_of("leap"), f"def leap(year):\n    {body}\n".encode(), "leap")
     assert (found.where, [note.id for note in found.notes]) == (None, ["no_small_change"])
+
+
+@pytest.mark.parametrize(
+    ("source", "kind", "new"),
+    [
+        ("def f(xs):\n    top = 0\n    for x in xs: top = max(top, x)", "start", "xs[0]"),
+        ("def f(d):\n    for key, value in d: pass", "loop", "d.items()"),
+    ],
+)
+def test_an_edit_is_tried(source, kind, new):
+    edits = all_edits(FileText(source.encode()), "f", [])
+    assert (kind, 2, new.encode()) in [(each.kind, each.line, each.new) for each in edits]

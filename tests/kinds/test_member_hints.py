@@ -43,6 +43,8 @@ def boxes(sandbox):
         (BOX.replace("self.size = size", "size = size"), "self_left_out", 3),
         (BOX.replace("self.size = size", "self.size = self.area = size"), "method_hidden", 3),
         (BOX.replace(AREA, f"    @property\n{AREA}"), "method_is_property", 4),
+        (BOX.replace("self.size * times", "size * times"), "attribute_without_self", None),
+        (BOX.replace("self.size * times", "sise * times"), "undefined_name", None),
         (BOX.replace("times", "n"), "keyword_not_taken", 4),
         (BOX.replace("__eq__", "same"), "no_equality", None),
         (BOX.replace("==", "!="), None, None),

@@ -11,9 +11,9 @@ from grader.diagnosis.inside.text import Edit, FileText
 
 # The smaller and likelier changes first, since the first that mends it is the one that is told.
 KINDS = """
-    print returns_none result_lost f_string each_compared self comparison one_off number
-    missing_return ending indentation operator bounds first_time placement call text condition
-    keyword guard order name loop jump conversion value remove prepare
+    print returns_none result_lost f_string each_compared self attribute comparison one_off number
+    start missing_return ending indentation operator bounds first_time placement call text
+    condition keyword guard order name loop jump conversion value remove prepare
     missing_line extra_condition rewrite
 """.split()  # noqa: SIM905
 _OFTEN_REPEATED = ("comparison", "one_off", "number", "operator")

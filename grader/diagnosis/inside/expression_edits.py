@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import re
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from typing import NamedTuple
@@ -58,6 +59,8 @@ def edits_of(file: FileText, node: ast.expr, scope: Scope) -> Iterator[Edit]:
     yield from _of_calls(file, node, scope)
     if getattr(file.parents[node], "test", None) is node:
         yield from _of_a_condition(file, node, scope)
+    if isinstance(node, ast.Name) and _may_lack_self(file, node, scope):
+        yield file.replace("attribute", node, f"self.{node.id}")
     if not isinstance(getattr(node, "ctx", ast.Load()), ast.Load) or _is_called(file, node):
         return
     if isinstance(node, ast.Name):
@@ -66,6 +69,14 @@ def edits_of(file: FileText, node: ast.expr, scope: Scope) -> Iterator[Edit]:
     if _is_a_quantity(file, node):
         yield from _of_quantities(file, node, scope)
     yield from _of_values(file, node, scope)
+
+
+def _may_lack_self(file: FileText, node: ast.Name, scope: Scope) -> bool:
+    """Whether a method reads a name that its class has as an attribute or a method."""
+    if "self" not in scope.parameters or not isinstance(node.ctx, ast.Load):
+        return False
+    member = rf"(self\.|[ \t]def ){node.id}\b"
+    return node.id not in scope.parameters and bool(re.search(member.encode(), file.source))
 
 
 def _is_called(file: FileText, node: ast.expr) -> bool:

@@ -1,6 +1,7 @@
 """Small changes to statements: one that is missing, one too many, or one in the wrong place."""
 
 import ast
+import re
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
@@ -108,9 +109,30 @@ def _of_statement(file: FileText, statement: ast.stmt, scope: Scope) -> Iterator
             if isinstance(target, ast.Name):
                 yield from (file.replace("name", target, name) for name in scope.names)
                 yield file.replace("self", target, f"self.{target.id}")
+                if isinstance(statement, ast.Assign):
+                    yield from _other_starts(file, target.id, value, scope)
                 for keep in ("max", "min"):
                     yield file.replace("rewrite", value, f"{keep}({target.id}, {file.of(value)})")
             yield file.replace("jump", statement, f"{code}; break")
+
+
+def _other_starts(file: FileText, name: str, value: ast.expr, scope: Scope) -> Iterator[Edit]:
+    """For the highest or lowest so far, which starts from a number that the items may not beat."""
+    if not re.fullmatch(r"-?[\d.]+", file.of(value)):
+        return
+    uses = (node for node in file.parents if isinstance(node, ast.Name) and node.id == name)
+    if any(_is_a_contest(file.parents[each]) for each in uses):
+        for new in ("float('-inf')", "float('inf')", *(f"{p}[0]" for p in scope.parameters)):
+            yield file.replace("start", value, new)
+
+
+def _is_a_contest(node: ast.AST) -> bool:
+    match node:
+        case ast.Compare(_, [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()]):
+            return True
+        case ast.Call(ast.Name("min" | "max")):
+            return True
+    return False
 
 
 def _of_heading(
@@ -129,6 +151,9 @@ def _of_heading(
             f"{code}[:-1]",
         ):
             yield file.replace("loop", items, new)
+        if isinstance(items, ast.Name | ast.Attribute):
+            view = "items" if isinstance(statement.target, ast.Tuple) else "values"
+            yield file.replace("loop", items, f"{code}.{view}()")
         for name in scope.parameters:
             for new in (name, f"range({name})", f"range(len({name}))"):
                 yield file.replace("loop", items, new)

@@ -1,6 +1,5 @@
 """Puts together what is worth saying of one function's failures."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache, partial
@@ -11,6 +10,12 @@ from grader.judging.counterexample import Failure, failure_at
 from grader.judging.diagnosing.errors import explain_exception
 from grader.judging.diagnosing.how import OutputLines, Wrong, how, is_true_of
 from grader.judging.diagnosing.inputs import holds_for, inputs_of
+from grader.judging.diagnosing.printed_numbers import (
+    PLAIN_NUMBER,
+    as_number,
+    which_number,
+    wrong_number,
+)
 from grader.judging.diagnosing.when import when
 from grader.judging.faults import Fault
 from grader.judging.function_run import Subject
@@ -18,8 +23,6 @@ from grader.judging.marking import Marks, read_answer
 from grader.judging.verdict import Diagnosis, Message, When
 from grader.sandbox.values import Opaque, Raised
 
-_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,30})(?:\.[0-9]{1,30})?")
-_LONE_NUMBER = re.compile(rf"(?<![\w.-])({_PLAIN_NUMBER.pattern})(?!\w|\.[0-9])")
 _CASES_FOR_A_RARITY = 30
 _MAX_ANSWER_CHARS = 2**20  # of all wrong answers together
 
@@ -41,7 +44,8 @@ def diagnose(
             found = replace(found, how=meaning, values=values)
     elif marks and marks.is_complete and not has_hint:
         rarity = None if found.when else _rarity(subject, marks)
-        found = replace(found, how=_how(subject, shown, marks) or rarity)
+        relation = _how(subject, shown, marks)
+        found = replace(found, how=relation or rarity, place=relation and _place(shown))
     return found if found.when or found.how or found.values else None
 
 
@@ -91,6 +95,18 @@ def _how(subject: Subject, shown: Failure, marks: Marks) -> Message | None:
     if found and found.values.get("got") == "''" and shown.fault is Fault.OUTPUT:
         return Message("prints_nothing")
     return found
+
+
+def _place(shown: Failure) -> Message | None:
+    if shown.fault is not Fault.OUTPUT:
+        return None
+    texts = ("\n".join(_lines(each.printed)) for each in (shown.expected_seen, shown.seen))
+    wrong = wrong_number(*texts)
+    return which_number(wrong) if wrong else None
+
+
+def _lines(printed: str) -> list[str]:
+    return [line.rstrip() for line in printed.rstrip().splitlines()]
 
 
 def _rarity(subject: Subject, marks: Marks) -> Message | None:
@@ -152,33 +168,17 @@ def _as_answers(expected: Any, got: Any) -> tuple[Any, Any] | None:
 
 def _as_values(expected: str, got: str) -> tuple[Any, Any]:
     """Two outputs as lines, as numbers or as text, whichever shows best how they differ."""
-    wanted, given = ([line.rstrip() for line in t.rstrip().splitlines()] for t in (expected, got))
+    wanted, given = _lines(expected), _lines(got)
     texts = "\n".join(wanted), "\n".join(given)
-    if lone := _lone_numbers(*texts):
-        return lone
+    if lone := wrong_number(*texts):
+        return lone.expected, lone.got
     if len(wanted) > 1 or len(given) > 1:
         pairs = [pair for pair in zip(wanted, given, strict=False) if pair[0] != pair[1]]
         if len(wanted) == len(given) and len(pairs) == 1:
             return pairs[0]
         return OutputLines(wanted), OutputLines(given)
     words = [text.split() for text in texts]
-    if not all(_PLAIN_NUMBER.fullmatch(word) for own in words for word in own):
+    if not all(PLAIN_NUMBER.fullmatch(word) for own in words for word in own):
         return texts
-    one, other = ([_number(word) for word in own] for own in words)
+    one, other = ([as_number(word) for word in own] for own in words)
     return texts if one == other else (one, other)  # such as 2.0 for 2
-
-
-def _lone_numbers(expected: str, got: str) -> tuple[float, float] | None:
-    """If the only difference is in one number, among words or as the whole output."""
-    one, other = (_LONE_NUMBER.split(text) for text in (expected, got))
-    has_words = any(each.strip() for each in one[::2])
-    if one[::2] != other[::2] or not (has_words or len(one) == 3):
-        return None
-    pairs = [
-        (_number(a), _number(b)) for a, b in zip(one[1::2], other[1::2], strict=True) if a != b
-    ]
-    return pairs[0] if len(pairs) == 1 and pairs[0][0] != pairs[0][1] else None
-
-
-def _number(word: str) -> float:
-    return float(word) if "." in word else int(word)

@@ -8,6 +8,7 @@ from grader.judging.verdict import Message
 from grader.sandbox.values import Raised
 from grader.text import printable
 
+_FUNCTION = "(builtin_function_or_method|function|method)"
 # By type: a pattern for Python's words, whose named groups go into the message with that id.
 _MEANINGS = {
     "IndexError": {
@@ -19,6 +20,7 @@ _MEANINGS = {
     "ZeroDivisionError": {r"": "divides_by_zero"},
     "UnboundLocalError": {r"variable '(?P<name>\w+)'": "no_value_yet"},
     "AttributeError": {
+        rf"^'{_FUNCTION}' object has no": "call_missing",
         r"'NoneType' object has no attribute '(?P<name>\w+)'": "attribute_of_none",
         r"^'(?P<type>\w+)' object has no attribute '(?P<name>\w+)'": "no_such_attribute",
     },
@@ -31,12 +33,13 @@ _MEANINGS = {
         r"math domain error": "outside_domain",
     },
     "TypeError": {
+        rf"'{_FUNCTION}' object is not subscriptable": "function_not_called",
+        rf"['\"]{_FUNCTION}['\"]|not {_FUNCTION}$|, {_FUNCTION} found": "call_missing",
         r"'NoneType'|NoneType found|not NoneType|\"NoneType\"": "uses_none",
         r"for (?P<sign>\S+)( or pow\(\))?: '(?P<one>\w+)' and '(?P<other>\w+)'": "cannot_combine",
         r"concatenate (?P<one>\w+) \(not \"(?P<other>\w+)\"\)": "cannot_join",
         r"between instances of '(?P<one>\w+)' and '(?P<other>\w+)'": "cannot_compare",
         r"'(?P<type>\w+)' object is not callable": "not_callable",
-        r"'(builtin_function_or_method|function|method)' object is not": "function_not_called",
         r"'(?P<type>\w+)' object is not subscriptable": "has_no_items",
         r"'(?P<type>\w+)'( object)? is not iterable": "cannot_loop_over",
         r"non-iterable (?P<type>\w+) object": "cannot_loop_over",
@@ -49,6 +52,8 @@ _MEANINGS = {
     },
     "RuntimeError": {r"changed size during iteration": "changed_while_looping"},
 }
+_LOOP_WITH_NAMES = re.compile(r"\bfor \(?\w+, *\w+\)? in ((?:self\.)?\w+) *(?:[:\])}]|if )")
+_SHOWN_DICT = re.compile(r"""(\w+\()?\{('[^']*'|"[^"]*"|\([^)]*\)|[^,:'"]+): """)
 _MAX_CODE, _MAX_NAMES = 80, 3
 
 
@@ -56,9 +61,14 @@ def explain_exception(
     error: Raised, scene: str, source: SourceCode
 ) -> tuple[Message | None, Message | None]:
     """What it means, and the values that the failing expression's variables had."""
-    code, variables = _read_scene(scene, source)
+    code, line, variables = _read_scene(scene, source)
     if not code or code.startswith(("raise ", "assert ")):  # it says what its author meant it to
         return None, None
+    loop = _LOOP_WITH_NAMES.search(line) if "unpack" in error.message else None
+    if loop and _SHOWN_DICT.match(shown := variables.get(loop[1], "")):
+        own = {"code": printable(code, _MAX_CODE), "name": printable(loop[1], _MAX_CODE)}
+        given = {"values": printable(f"{loop[1]} = {shown}", 100)}
+        return Message("loops_over_keys", own), Message("with_values", given)
     meanings = next((own for kind, own in _MEANINGS.items() if error.is_a(kind)), {})
     meaning = None
     for pattern, id_ in meanings.items():
@@ -73,11 +83,17 @@ def explain_exception(
     return meaning, Message("with_values", {"values": "; ".join(known[:_MAX_NAMES])})
 
 
-def _read_scene(scene: str, source: SourceCode) -> tuple[str, dict[str, str]]:
-    """The code that raised, as far as it is on its first line, and the variables there."""
+def has_attribute(scene: str, source: SourceCode, name: str) -> bool:
+    """Whether the exception was raised in a method, whose object had this attribute by then."""
+    return f"self.{name}" in _read_scene(scene, source)[2]
+
+
+def _read_scene(scene: str, source: SourceCode) -> tuple[str, str, dict[str, str]]:
+    """The code that raised, as far as it is on its first line, that line, and the variables."""
     match read_answer(scene or "null"):
         case (int(number), int(start), int(end), dict(variables)) if source.line(number):
             line = source.lines[number - 1].encode(errors="replace")
             code = line[max(0, start) : end if end > start else None].decode(errors="replace")
-            return code.strip(), {str(name): str(text) for name, text in variables.items()}
-    return "", {}
+            texts = {str(name): str(text) for name, text in variables.items()}
+            return code.strip(), source.lines[number - 1], texts
+    return "", "", {}

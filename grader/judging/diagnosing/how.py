@@ -23,6 +23,16 @@ _OF_LINES = {
     "too_short": "lines_too_short",
     "too_long": "lines_too_long",
 }
+_OF_VALUES = {
+    "off_by": "values_off_by",
+    "short_by": "values_short_by",
+    "too_high": "values_too_high",
+    "too_low": "values_too_low",
+    "only_last": "values_only_last",
+    "items_missing": "values_lack_items",
+    "other_order": "values_other_order",
+}
+_FUNCTION_AS_TEXT = re.compile(r"<(built-in|bound) (method|function) \w|<function \w")
 
 
 class Wrong(NamedTuple):
@@ -165,6 +175,8 @@ def _of_texts(wrong: Wrong) -> Iterator[Relation]:
         "only_punctuation": lambda text: "".join(filter(str.isalnum, text)),
     }
     yield from (Relation(id_, least=0) for id_, own in tests.items() if own(expected) == own(got))
+    if _FUNCTION_AS_TEXT.search(got) and not _FUNCTION_AS_TEXT.search(expected):
+        yield Relation("shows_function", least=0)
     if got == expected[::-1]:
         yield Relation("backwards")
     if got == expected[:-1]:
@@ -290,11 +302,22 @@ def _of_parts(wrong: Wrong) -> Iterator[Relation]:
     yield Relation("too_short" if is_short else "too_long", least=_LEAST_FOR_A_TENDENCY)
 
 
+def _of_a_value(wrong: Wrong) -> Iterator[Relation]:
+    """Under one key of a dictionary."""
+    found: Iterable[Relation] = ()
+    if (tests := _tests_for(wrong)) is _FOR_NUMBERS:
+        found = chain(_of_numbers(wrong), _of_sizes(wrong))
+    elif tests is _FOR_SEQUENCES:
+        found = chain(_of_ends(wrong), _of_contents(wrong), _of_parts(wrong))
+    return (each._replace(id=_OF_VALUES[each.id]) for each in found if each.id in _OF_VALUES)
+
+
 def _of_collections(wrong: Wrong) -> Iterator[Relation]:
     expected, got = wrong.expected, wrong.got
     if isinstance(expected, dict) and isinstance(got, dict):
         if expected.keys() == got.keys():
-            yield Relation("wrong_values", least=_LEAST_FOR_A_TENDENCY)
+            pairs = (Wrong(expected[key], got[key], {}) for key in got if expected[key] != got[key])
+            yield from _shared(map(_of_a_value, pairs))[0]
         elif got.keys() < expected.keys() or expected.keys() < got.keys():
             id_ = "keys_missing" if len(got) < len(expected) else "extra_keys"
             yield Relation(id_, least=_LEAST_FOR_A_TENDENCY)

@@ -48,4 +48,13 @@ class Survey:
     def traits(self) -> list[Trait]:
         """A limit that the solution tests is one that a student may get wrong."""
         written = re.findall(r"[<>=%] *(-?[0-9]{1,18})\b(?!\.)", self._solution)
-        return traits_of(self.inputs, list(dict.fromkeys(map(int, written))))
+        numbers = list(dict.fromkeys(map(int, written)))
+        return traits_of(self.inputs, numbers, self._lone_limits)
+
+    @property
+    def _lone_limits(self) -> list[int]:
+        """Where numbers are taken apart, a slip at one value comes back at many, such as 100."""
+        if re.search(r"%|divmod|//=|\b(str|bin)\(", self._solution):
+            return []
+        compared = r"(?:[<>]|[<>=!]=|^[A-Z_]+ *=) *(-?[0-9]{1,18})\b(?!\.)"
+        return list(map(int, re.findall(compared, self._solution, re.MULTILINE)))

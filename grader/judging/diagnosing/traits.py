@@ -4,11 +4,12 @@ Each is an expression in `{a}` and `{b}`, with an id under [trait] in the catalo
 has that id after "not_". Within a table the simpler come first.
 """
 
+import contextlib
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import combinations, permutations
+from itertools import combinations, islice, permutations
 from typing import Any, NamedTuple
 
 from grader.judging.diagnosing.inputs import STEPS, Input
@@ -86,6 +87,10 @@ _OF_TWO_WITH_PLAIN_ITEMS = {"overlap": "len(set({a}) & set({b})) > 0"}
 _USUAL_NUMBERS = (0, 1, 2, 10)
 _USUAL_LENGTHS = (2, 3, 4)
 _MAX_CONSTANTS, _FEW_VALUES, _MAX_INPUTS = 12, 8, 6
+_SPECIAL_NUMBERS = (0, 1, 2)
+_CASES_BLANKED = 20
+# Where nothing is empty, these say the same as a negation, and claim less.
+_IF_NEVER_EMPTY = {"not_one_item": "several_items", "not_one_letter": "several_letters"}
 _LONGEST_COUNTED = 200  # counting each item takes quadratic time
 
 
@@ -93,6 +98,7 @@ class Trait(NamedTuple):
     clause: Message
     test: str
     cases: int  # a bit for each case that has it
+    reaches_further: bool = False  # it also holds for an empty input or a 0, which no case has
 
 
 class _Rule(NamedTuple):
@@ -102,17 +108,49 @@ class _Rule(NamedTuple):
     constant: object = None
 
 
-def traits_of(inputs: Sequence[Input], numbers: Sequence[int]) -> list[Trait]:
-    """Only those that some cases have and others lack. `numbers` may be limits or divisors."""
+def traits_of(
+    inputs: Sequence[Input], numbers: Sequence[int], limits: Sequence[int] = ()
+) -> list[Trait]:
+    """Only those that some cases have and others lack.
+
+    `numbers` may be limits or divisors. At one of the `limits`, code may fail and nowhere else.
+    """
     names = {each.code for each in inputs}
     found: dict[int, Trait] = {}
     for rule in _rules(inputs[:_MAX_INPUTS], numbers[:_MAX_CONSTANTS]):
         # A parameter that is called `max` would take the place of the built-in.
         if names & set(re.findall(r"(?<![{.\w'])\w+(?![}\w])", rule.template)):
             continue
+        if rule.id == "equals" and _is_arbitrary(rule, limits):
+            continue
         for trait in _both_ways(rule):
             found.setdefault(trait.cases, trait)
     return list(found.values())
+
+
+def _is_arbitrary(rule: _Rule, limits: Sequence[int]) -> bool:
+    """Whether numbers that no case has may well share whatever is special about this one."""
+    values = set(rule.inputs[0].values)
+    meaningful = [repr(each) for each in (*_SPECIAL_NUMBERS, *limits)]
+    if not _are(values, int, float) or rule.constant in meaningful:
+        return False
+    return not _are(values, int) or len(values) <= max(values) - min(values)
+
+
+def _on_unseen_blanks(rule: _Rule) -> set[bool]:
+    """What it gives if an input is made empty or 0, where the cases stop just short of that."""
+    found = set()
+    rows = list(islice(zip(*(each.values for each in rule.inputs), strict=True), _CASES_BLANKED))
+    for place, given in enumerate(rule.inputs):
+        if given.label == STEPS or not all(given.values):
+            continue
+        if _are(given.values, int, float) and min(given.values) != 1:
+            continue
+        for row in rows:
+            with contextlib.suppress(TypeError, ValueError, LookupError, ArithmeticError):
+                blanked = (*row[:place], type(row[place])(), *row[place + 1 :])
+                found.add(bool(_compiled(rule.template)(*blanked)))
+    return found
 
 
 def _both_ways(rule: _Rule) -> Iterator[Trait]:
@@ -128,8 +166,13 @@ def _both_ways(rule: _Rule) -> Iterator[Trait]:
     values = dict(zip("ab", (each.label for each in rule.inputs), strict=False))
     values |= {} if rule.constant is None else {"value": str(rule.constant)}
     test = rule.template.format(a=rule.inputs[0].code, b=rule.inputs[-1].code)
-    yield Trait(Message(rule.id, values), test, cases)
-    yield Trait(Message(f"not_{rule.id}", values), f"not ({test})", everything ^ cases)
+    unseen, negation = _on_unseen_blanks(rule), f"not_{rule.id}"
+    yield Trait(Message(rule.id, values), test, cases, True in unseen)
+    if unseen and negation in _IF_NEVER_EMPTY:
+        clause = Message(_IF_NEVER_EMPTY[negation], values)
+        yield Trait(clause, f"len({rule.inputs[0].code}) > 1", everything ^ cases)
+    else:
+        yield Trait(Message(negation, values), f"not ({test})", everything ^ cases, False in unseen)
 
 
 @cache

@@ -26,7 +26,7 @@ def when(traits: Sequence[Trait], failing: int, passing: int) -> When | None:
     for trait in (each for each in needed if not each.cases & passing):
         is_supported = min(failing.bit_count(), passing.bit_count()) >= _LEAST_ON_EACH_SIDE
         if is_supported or trait.clause.id.removeprefix("not_") in _EXTREMES:
-            return When((trait.clause,), trait.test, exactly=True)
+            return _parting([trait], trait.test)
     if min(failing.bit_count(), passing.bit_count()) >= _LEAST_FOR_A_PAIR:
         enough = [trait for trait in traits if not trait.cases & passing]
         for one, other in _covering(enough, failing, [trait.cases for trait in enough]):
@@ -52,8 +52,14 @@ def _has_a_share(trait: Trait, cases: int) -> bool:
 
 
 def _of_two(one: Trait, other: Trait, joined: str) -> When:
-    test = f"({one.test}) {joined} ({other.test})"
-    return When((one.clause, other.clause), test, exactly=True, either=joined == "or")
+    return _parting([one, other], f"({one.test}) {joined} ({other.test})", joined == "or")
+
+
+def _parting(traits: list[Trait], test: str, either: bool = False) -> When:
+    """It is not said that a kind of input fails if no case is of that kind."""
+    reaches = [each.reaches_further for each in traits]
+    as_seen = any(reaches) if either else all(reaches)
+    return When(tuple(each.clause for each in traits), test, not as_seen, either, as_seen)
 
 
 def _only_when(needed: list[Trait], failing: int, every: int, tried: int) -> When | None:
