@@ -141,10 +141,10 @@ def test_an_archives_names_can_be_read_in_another_encoding(lite):
 
 
 def test_a_roster_that_changes_meanwhile_does_not_sort_the_files_anew(lite):
-    preview = archive_preview(lite, {"done/ann.py": DOUBLE, "late/eve.py": WRONG, "x.py": WRONG})
+    preview = archive_preview(lite, {"done/ann.py": DOUBLE, "for Tom/eve.py": WRONG, "x.py": WRONG})
     preview.decide(1, leave_out="yes")
     lite["prof"].form(f"{PEOPLE}/add", student_id="eve")
-    assert "Left out late" in preview.confirm()
+    assert "Left out for Tom" in preview.confirm()
     assert set(lite.all(Submission.person_id)) == {lite.id("ann"), lite.id("x")}
 
 
