@@ -137,16 +137,17 @@ def assign(
 
 @app.command()
 def push(
-    folder: Annotated[Path, Argument(metavar="FOLDER")],
+    folder: Annotated[Path, Argument(metavar="FOLDER", help="Or first-course, which is built in.")],
     dry_run: Annotated[bool, Option("--dry-run", help="Only show what would change.")] = False,
     accept_problems: AcceptProblems = False,
     no_sandbox: NoSandbox = False,
     server: Server = "",
+    course: Annotated[str, Option(metavar="NAME", help="In place of the file's own.")] = "",
 ) -> None:
     """Make a course agree with FOLDER/course.toml. It deletes nothing, and moves no score."""
     from grader.cli import course_folders
 
-    raise Exit(course_folders.push(folder, dry_run, accept_problems, no_sandbox, server))
+    raise Exit(course_folders.push(folder, dry_run, accept_problems, no_sandbox, server, course))
 
 
 @app.command()

@@ -1,5 +1,6 @@
 """`grader push`, `grader pull` and `grader copy`."""
 
+import re
 from pathlib import Path
 
 from sqlalchemy.orm import Session
@@ -13,7 +14,7 @@ from grader.courses.copying import copy_course
 from grader.courses.local_exercises import LocalExercise
 from grader.dispatch import Dispatcher
 from grader.errors import InputError, NotFoundError
-from grader.exchange import pulling, pushing
+from grader.exchange import first_course, pulling, pushing
 from grader.exchange.course_file import (
     COURSE_FILE,
     CoursePlan,
@@ -27,9 +28,14 @@ from grader.store.models import Course
 from grader.text import count, one_line
 
 
-def push(folder: Path, dry_run: bool, accept_problems: bool, no_sandbox: bool, server: str) -> int:
+def push(folder: Path, dry_run: bool, accept_problems: bool, no_sandbox: bool, server: str, course: str) -> int:
+    if str(folder) == first_course.NAME and not folder.exists():
+        folder = first_course.first_course_folder()
     folder = folder.parent if folder.name == COURSE_FILE else folder
-    plan, folders = parse_plan(text := read_course_file(folder)), {}
+    text = read_course_file(folder)
+    if course:
+        text = re.sub(r"(?m)^ *course *=.*", f'course = "{parse_slug(course)}"', text, count=1)
+    plan, folders = parse_plan(text), {}
     for slug, planned in plan.assignments.items():
         with pushing.about(slug):
             folders[slug] = folders_of(planned, folder)

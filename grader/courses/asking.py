@@ -105,6 +105,15 @@ def ask_where_for_staff(
     _queue(session, assignment, actor_id, new, now(session)).priority = _FOR_A_CLASS
 
 
+def ask_for_trial(
+    session: Session, assignment: Assignment, person_id: int, round_id: int, code: bytes
+) -> HelpRequest:
+    if not code.strip() or len(code) > MAX_SOURCE_KIB << 10:
+        raise RefusedError("too_much_to_run" if code.strip() else "empty")
+    new = HelpRequest(kind=HelpKind.TRIAL, round_id=round_id, code=code)
+    return _add(session, assignment, person_id, new)
+
+
 def examples_request(
     session: Session, assignment: Assignment, submission_id: int
 ) -> HelpRequest | None:
@@ -130,8 +139,9 @@ def _add(session: Session, assignment: Assignment, person_id: int, new: HelpRequ
 def _queue(
     session: Session, assignment: Assignment, person_id: int, new: HelpRequest, moment: datetime
 ) -> HelpRequest:
-    assert assignment.round_id
-    new.assignment_id, new.round_id, new.person_id = assignment.id, assignment.round_id, person_id
+    round_id = new.round_id or assignment.round_id
+    assert round_id
+    new.assignment_id, new.round_id, new.person_id = assignment.id, round_id, person_id
     new.state, new.tries, new.due_at, new.created_at = JobState.OPEN, 0, moment, moment
     new.priority = int(new.kind is HelpKind.WHERE)  # which takes longest
     session.add(new)

@@ -27,10 +27,12 @@ from grader.store.models import Assignment, Check, ExerciseVersion, JobState
 from grader.store.versions import save_version
 
 
-def _add_check(session: Session, assignment: Assignment, archive: bytes) -> Check:
+def add_check(session: Session, assignment: Assignment, archive: bytes) -> Check:
     check = Check(assignment_id=assignment.id, archive=archive, findings=[])
     check.state, check.priority, check.tries = JobState.OPEN, 0, 0
     check.due_at = check.created_at = now(session)
+    with contextlib.suppress(InputError, ExerciseError):  # which any worker can then report
+        check.packages = " ".join(unpack(archive)[0].manifest.packages)
     session.add(check)
     session.flush()
     return check
@@ -39,17 +41,14 @@ def _add_check(session: Session, assignment: Assignment, archive: bytes) -> Chec
 def upload(session: Session, assignment: Assignment, archive: bytes, actor_id: int | None) -> Check:
     assignment = locked(session, assignment)
     audit.record(session, assignment, actor_id, "Exercise uploaded")
-    check = _add_check(session, assignment, archive)
-    with contextlib.suppress(InputError, ExerciseError):  # which any worker can then report
-        check.packages = " ".join(unpack(archive)[0].manifest.packages)
-    return check
+    return add_check(session, assignment, archive)
 
 
 def add_finished_check(
     session: Session, assignment: Assignment, version: str, archive: bytes, found: Sequence[Finding]
 ) -> Check:
     """For a stored version that was proved elsewhere."""
-    check = _add_check(session, assignment, archive)
+    check = add_check(session, assignment, archive)
     check.state, check.exercise_hash = JobState.DONE, version
     check.findings = findings.to_data(found)
     return check

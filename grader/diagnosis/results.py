@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from grader.judging.verdict import Dialogue, FunctionVerdict, Line, Message, Piece, Where
+from grader.judging.verdict import Dialogue, FunctionVerdict, Line, Message, Piece, Verdict, Where
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,7 @@ class Help:
     run: OwnRun | None = None
     examples: tuple[FunctionVerdict, ...] = ()  # in which the counts are of the examples alone
     notes: tuple[Message, ...] = ()
+    verdict: Verdict | None = None
 
     def to_data(self) -> dict[str, Any]:
         data: dict[str, Any] = _adapter().dump_python(self, mode="json", exclude_defaults=True)

@@ -60,6 +60,8 @@ def answer(judge: Judge, held: HelpClaim) -> Help:
             return run_own(judge, held.content, held.call, held.stdin)
         case HelpKind.EXAMPLES:
             return run_examples(judge, held.content)
+        case HelpKind.TRIAL:
+            return Help(verdict=judge.judge(held.content))
         case HelpKind.WATCH:
             return watch(judge, held.content, held.function)
         case HelpKind.WHERE:

@@ -16,6 +16,7 @@ from grader.web.api import sets as sets_api
 from grader.web.api.access import PREFIX
 from grader.web.gate import Gate
 from grader.web.pages import (
+    drafts,
     administration,
     amendments,
     assignment_setup,
@@ -57,6 +58,7 @@ _PAGES = (
     invigilating,
     sections,
     assignment_setup,
+    drafts,
     class_review,
     student_review,
     marking,

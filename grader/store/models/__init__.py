@@ -20,6 +20,7 @@ from grader.store.models.courses import (
     Role,
     RoleSource,
 )
+from grader.store.models.drafts import ExerciseDraft
 from grader.store.models.exams import Sitting, UnsentText
 from grader.store.models.grading import (
     Check,
@@ -113,6 +114,7 @@ __all__ = [
     "StoredVerdict",
     "Submission",
     "Tally",
+    "ExerciseDraft",
     "UnsentText",
     "UtcDateTime",
 ]

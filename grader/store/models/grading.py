@@ -37,6 +37,8 @@ class Check(Leased):
     packages: Mapped[str] = mapped_column(server_default=_EMPTY)  # as in `ExerciseVersion`
     # False if it is not to come into use by itself, as when a push waits for all its exercises.
     adopts: Mapped[bool] = mapped_column(default=True, server_default=true())
+    # False for a built-in exercise that only needs its cases. The row goes once it has them.
+    proves: Mapped[bool] = mapped_column(default=True, server_default=true())
 
 
 class DeletedLink(Numbered):

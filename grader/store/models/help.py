@@ -14,6 +14,7 @@ class HelpKind(StrEnum):
     EXAMPLES = "examples"
     WATCH = "watch"
     WHERE = "where"
+    TRIAL = "trial"  # a whole verdict, by an instructor's draft
 
 
 class HelpRequest(Leased):

@@ -7,6 +7,7 @@ from fastapi import APIRouter, HTTPException, Response
 from sqlalchemy.orm import Session
 
 from grader.courses.assignments import create_course, find_course, parse_slug
+from grader.exchange.first_course import add_first_course
 from grader.errors import InputError
 from grader.people import administrators, credentials, parting, privacy, roster
 from grader.people.identifiers import email_key
@@ -52,6 +53,8 @@ def new_course(visit: Administrator) -> Response:
     email = form.line("instructor_email", required=False)
     with visit.writing() as session:
         course = create_course(session, slug, title, zone.key)
+        if form.flag("first_course"):
+            add_first_course(session, course)
         if email:
             first = Entry(email=email_key(email), role=Role.INSTRUCTOR)
             roster.enrol(session, course, [first], visit.person_id)

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from grader.checking import findings
 from grader.checking.built_ins import is_built_in
-from grader.courses import deletion, exams, proofs, unsent, uploads
+from grader.courses import deletion, drafts, exams, proofs, unsent, uploads
 from grader.courses.assignments import (
     assignment_in,
     assignments_of,
@@ -86,6 +86,7 @@ def exercise(visit: Staff) -> Response:
             exercise=current,
             is_built_in=bool(current and is_built_in(current.version)),
             current_outcome=proofs.outcome_of(current_check) if current_check else None,
+            has_draft=bool(drafts.draft_of(session, assignment)),
             check=check,
             outcome=proofs.outcome_of(check) if check else None,
             findings=findings.from_data(check.findings) if check else [],

@@ -36,7 +36,7 @@ const view = new EditorView({
   selection: hadFocus ? { anchor: code.selectionStart, head: code.selectionEnd } : undefined,
   extensions: [
     python,
-    file.multiple ? numbersWithinFiles : lineNumbers(),
+    file?.multiple ? numbersWithinFiles : lineNumbers(),
     editingKeys,
     markedLines(place.dataset.lookHere),
     EditorView.cspNonce.of(document.querySelector("script[nonce]").nonce),

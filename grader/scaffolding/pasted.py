@@ -1,0 +1,44 @@
+"""An exercise from what an instructor has pasted, where no file has a name."""
+
+import ast
+import re
+import sys
+from dataclasses import dataclass
+
+from grader.sandbox.launcher import Sandbox
+from grader.sandbox.packages import PACKAGES
+from grader.scaffolding.from_tests import from_tests
+from grader.scaffolding.scaffold import Scaffold, parsed, scaffold
+
+_KNOWN = {*sys.stdlib_module_names, *PACKAGES, "pytest"}
+
+
+@dataclass(frozen=True)
+class Pasted:
+    title: str
+    solution: str
+    tests: str = ""
+    samples: str = ""  # of a program's input, with a line of dashes between them
+
+
+def from_pasted(sandbox: Sandbox, pasted: Pasted) -> Scaffold:
+    solution = pasted.solution.rstrip() + "\n"
+    if not pasted.tests.strip():
+        texts = (each.strip("\n") for each in re.split(r"(?m)^ *-{3,} *$", pasted.samples))
+        samples = {f"sample {n}": f"{text}\n" for n, text in enumerate(filter(None, texts), 1)}
+        return scaffold(sandbox, pasted.title, "solution.py", solution, samples)
+    module, tests = _imported_as(pasted.tests), pasted.tests.rstrip() + "\n"
+    if not module:  # the tests stood in one file with the solution
+        module, tests = "solution", f"from solution import *\n\n{tests}"
+    return from_tests(sandbox, pasted.title, f"{module}.py", solution, {f"test_{module}.py": tests}, {})
+
+
+def _imported_as(tests: str) -> str | None:
+    """The first module that they import and that is no library."""
+    names: list[str] = []
+    for node in ast.walk(parsed(tests, "the tests")):
+        if isinstance(node, ast.Import):
+            names += (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            names.append(node.module)
+    return next((name for name in names if "." not in name and name not in _KNOWN), None)
