@@ -1,0 +1,3 @@
+tables = int(input())
+print("Apart:", 4 * tables)
+print("Together:", 2 * tables + 2)

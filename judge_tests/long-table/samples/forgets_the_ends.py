@@ -1,0 +1,3 @@
+n = int(input("How many tables? "))
+print("Apart:", n * 4)
+print("Together:", n * 2)

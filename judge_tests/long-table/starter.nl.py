@@ -1,0 +1,4 @@
+# input() geeft tekst, en int() maakt daar een getal van.
+tables = int(input())
+
+# Druk hier de twee regels af.

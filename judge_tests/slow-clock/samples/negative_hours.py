@@ -1,0 +1,6 @@
+loss = int(input())
+days = int(input())
+time = 720 - loss * days
+hours = time // 60
+minutes = time % 60
+print(f"{hours} h {minutes} min")
