@@ -1,0 +1,4 @@
+degrees = int(input())
+rain = input()
+
+# Kies één woord met if, elif en else.

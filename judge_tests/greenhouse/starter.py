@@ -1,0 +1,4 @@
+degrees = int(input())
+rain = input()
+
+# Choose one word with if, elif and else.
