@@ -1,0 +1,4 @@
+height = int(input())
+width = int(input())
+
+# Zet een lus over de kolommen in een lus over de rijen.

@@ -1,0 +1,3 @@
+size = int(input())
+
+# Lees met een while-lus getallen in tot je een 0 krijgt.
