@@ -1,0 +1,3 @@
+line = input()
+
+# Bouw een nieuwe string op, teken voor teken.

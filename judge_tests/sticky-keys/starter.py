@@ -1,0 +1,3 @@
+line = input()
+
+# Build a new string, one character at a time.

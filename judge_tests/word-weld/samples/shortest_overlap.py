@@ -1,0 +1,9 @@
+first = input()
+second = input()
+overlap = 0
+for n in range(1, min(len(first), len(second)) + 1):
+    if first[-n:] == second[:n]:
+        overlap = n
+        break
+print(first + second[overlap:])
+print(overlap)

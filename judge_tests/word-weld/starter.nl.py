@@ -1,0 +1,4 @@
+first = input()
+second = input()
+
+# Probeer elke lengte die de overlap kan hebben.

@@ -1,0 +1,4 @@
+first = input()
+second = input()
+
+# Try each length that the overlap could have.
