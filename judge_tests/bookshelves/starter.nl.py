@@ -1,0 +1,2 @@
+def shelve(books, width):
+    """Een lijst per plank, met de diktes van de boeken erop."""
