@@ -1,0 +1,2 @@
+def missing(message, magnets):
+    """How many more of each capital the message needs."""

@@ -1,0 +1,2 @@
+def balances(bills):
+    """Per naam: hoeveel cent die tegoed heeft, min hoeveel die schuldig is."""

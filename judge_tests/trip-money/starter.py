@@ -1,0 +1,2 @@
+def balances(bills):
+    """For each name, the cents that they are owed minus those that they owe."""
