@@ -1,0 +1,2 @@
+def most_seen(filename):
+    """For each bird in the file, the most that were seen at once."""

@@ -1,0 +1,3 @@
+filename = input()
+
+# Een bestand openen kan een FileNotFoundError geven, en int() een ValueError.
