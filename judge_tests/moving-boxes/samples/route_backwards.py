@@ -1,0 +1,9 @@
+def find(box, thing):
+    for i in range(len(box)):
+        if isinstance(box[i], list):
+            route = find(box[i], thing)
+            if route is not None:
+                return route + [i]
+        if box[i] == thing:
+            return [i]
+    return None
