@@ -8,6 +8,7 @@ from pathlib import Path
 
 from grader import projects
 from grader.checking import samples
+from grader.checking.commands import with_command
 from grader.checking.constants import constant_solutions
 from grader.checking.findings import (
     MUTANTS_NOT_TRIED,
@@ -56,7 +57,8 @@ def check_exercise(
     except ExerciseError as error:
         yield failed(str(error))
     else:
-        yield from prove(exercise, suite, load_samples(folder), tier, jobs, right=right)
+        for finding in prove(exercise, suite, load_samples(folder), tier, jobs, right=right):
+            yield with_command(finding, folder)
 
 
 def prove(

@@ -1,5 +1,6 @@
 """What checking an exercise has to say."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -22,11 +23,18 @@ class Finding:
     outcome: Outcome
     text: str
     diff: tuple[str, ...] = ()  # lines that start with - or +
-    paste: tuple[str, ...] = ()  # lines for exercise.toml
+    paste: tuple[str, ...] = ()  # lines for a file, or for the shell
     verdict: Verdict | None = None  # the feedback that shows what went wrong
+    file: str = ""
+    line: int = 0  # 0 if it is about the whole file
+    mutant: str = ""  # its key under [equivalent]
+    case: str = ""  # a family that catches the mutant, to append to cases.py
 
 
 _ADAPTER = TypeAdapter(list[Finding])
+# Errors leave the sandbox as text, and each that has a place starts with it.
+_PLACE = re.compile(r"([\w./-]+\.(?:py|toml|md))(?:, line (\d{1,9}))?(?=[:, ])")
+_TOML_LINE = re.compile(r"\(at line (\d{1,9}), column \d+\)$")
 
 
 def to_data(findings: Iterable[Finding]) -> list[Any]:
@@ -53,11 +61,18 @@ def passed(text: str) -> Finding:
 
 
 def advice(text: str) -> Finding:
-    return Finding(Outcome.ADVICE, text)
+    return _placed(Finding(Outcome.ADVICE, text))
 
 
 def failed(text: str, verdict: Verdict | None = None) -> Finding:
-    return Finding(Outcome.FAILED, text, verdict=verdict)
+    return _placed(Finding(Outcome.FAILED, text, verdict=verdict))
+
+
+def _placed(finding: Finding) -> Finding:
+    if not (place := _PLACE.match(finding.text)):
+        return finding
+    in_toml = _TOML_LINE.search(finding.text)
+    return replace(finding, file=place[1], line=int(place[2] or (in_toml[1] if in_toml else 0)))
 
 
 # Stored checks are recognised by these two, so their words never change.

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from grader.checking.case_writing import family_for
 from grader.checking.findings import (
     Finding,
     Outcome,
@@ -14,17 +15,27 @@ from grader.checking.findings import (
 )
 from grader.checking.mutants import Mutant, mutants
 from grader.checking.solution import definitions
+from grader.checking.telling_apart import MutantSearch, TellingInput, Warrant
 from grader.exercises.exercise import Exercise
 from grader.exercises.layouts import solution_as_sent
+from grader.exercises.manifest import FILE, line_of_key
+from grader.exercises.script_display import show_case
 from grader.exercises.suite import Suite
 from grader.exercises.ties import differ_only_in_ties
 from grader.judging.judge import Judge
 from grader.judging.judge_pool import JudgePool
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.protocol import Tier
-from grader.text import count
+from grader.sandbox.values import decode
+from grader.text import count, one_line
 
 _MAX_MUTANTS = 1000
+_MAX_SEARCHES = 40
+_WARRANTS = {
+    Warrant.DRAWN: "a new draw of your generators",
+    Warrant.DRAWN_HIDDEN: "a new draw of a hidden family",
+    Warrant.VALID: "which your @valid allows",
+}
 
 
 def _of_file(exercise: Exercise, file: str) -> list[Mutant]:
@@ -41,10 +52,18 @@ def _of_file(exercise: Exercise, file: str) -> list[Mutant]:
     return [replace(each, file=file, name=f"{file}, {each.name}") for each in found]
 
 
-def mutant_findings(exercise: Exercise, suite: Suite, tier: Tier, jobs: int) -> Iterator[Finding]:
-    listed = exercise.manifest.equivalent
-    every = [each for file in exercise.solution_files.values() for each in _of_file(exercise, file)]
+def every_mutant(exercise: Exercise) -> list[Mutant]:
+    return [each for file in exercise.solution_files.values() for each in _of_file(exercise, file)]
+
+
+def mutant_findings(
+    exercise: Exercise, suite: Suite, tier: Tier, jobs: int, only: str = ""
+) -> Iterator[Finding]:
+    """`only` names the one mutant to try."""
+    listed, every = exercise.manifest.equivalent, every_mutant(exercise)
     tried = every[:: len(every) // (_MAX_MUTANTS + 1) + 1]
+    if only:
+        tried = [mutant for mutant in every if mutant.name == only]
     with Sandbox(tier) as sandbox, JudgePool(sandbox, exercise, suite, jobs) as judges:
         passing = judges.map(
             Judge.passes, (solution_as_sent(exercise, {m.file: m.source}) for m in tried)
@@ -54,7 +73,8 @@ def mutant_findings(exercise: Exercise, suite: Suite, tier: Tier, jobs: int) -> 
     for name in listed:
         if name in caught or name not in {mutant.name for mutant in every}:
             why = "a case catches it" if name in caught else "the reference has no such mutant"
-            yield advice(f'exercise.toml lists "{name}" as equivalent, but {why}.')
+            stale = advice(f'exercise.toml lists "{name}" as equivalent, but {why}.')
+            yield replace(stale, line=_line_of_entry(name, exercise.files[FILE]))
     if not (unexplained := [mutant for mutant in survivors if mutant.name not in listed]):
         text = f"The cases catch {len(caught)} of {count(len(tried), 'mutant')} of the reference"
         if len(tried) < len(every):
@@ -63,11 +83,15 @@ def mutant_findings(exercise: Exercise, suite: Suite, tier: Tier, jobs: int) -> 
             text += "; the rest are listed as equivalent"
         yield passed(text)
         return
-    for mutant in unexplained:
-        sides = (("-", mutant.before), ("+", mutant.after))
-        diff = tuple(f"{sign} {line}" for sign, text in sides for line in text.split("\n"))
-        text = f"{mutant.file}, line {mutant.line}: this mutant passes every case"
-        yield Finding(Outcome.FAILED, text, diff)
+    with (
+        Sandbox(tier) as sandbox,
+        Judge(sandbox, exercise, suite) as judge,
+        MutantSearch(exercise, judge) as search,
+    ):
+        for mutant in unexplained[:_MAX_SEARCHES]:
+            yield _survivor(mutant, *_offer(search.find(mutant), suite))
+    for mutant in unexplained[_MAX_SEARCHES:]:
+        yield _survivor(mutant, f". Inputs are sought only for the first {_MAX_SEARCHES}.")
     entries = (f'{json.dumps(mutant.name, ensure_ascii=False)} = ""' for mutant in unexplained)
     heading = [] if listed else ["[equivalent]"]
     yield Finding(
@@ -76,3 +100,37 @@ def mutant_findings(exercise: Exercise, suite: Suite, tier: Tier, jobs: int) -> 
         "reference, list it at the end of exercise.toml, with the reason between the quotes:",
         paste=(*heading, *entries),
     )
+
+
+def _line_of_entry(name: str, manifest: str) -> int:
+    spellings = (json.dumps(name, ensure_ascii=False), f"'{name}'")
+    lines = enumerate(manifest.split("\n"), 1)
+    own = (number for number, line in lines if line.lstrip().startswith(spellings))
+    return next(own, line_of_key(["equivalent"], manifest))
+
+
+def _survivor(mutant: Mutant, remark: str, case: str = "") -> Finding:
+    sides = (("-", mutant.before), ("+", mutant.after))
+    return Finding(
+        Outcome.FAILED,
+        f"{mutant.file}, line {mutant.line}: this mutant passes every case{remark}",
+        tuple(f"{sign} {line}" for sign, text in sides for line in text.split("\n")),
+        file=mutant.file,
+        line=mutant.line,
+        mutant=mutant.name,
+        case=case,
+    )
+
+
+def _offer(found: TellingInput | None, suite: Suite) -> tuple[str, str]:
+    """What to say about the search, and the case if it is safe to add."""
+    if not found:
+        had_cases = any(each.has_cases for each in suite.functions.values())
+        return ", and no other input was found on which it fails" if had_cases else "", ""
+    task, arguments, warrant = found
+    shown = one_line(show_case(task.manifest.target(task.name), decode(arguments)), 300)
+    if warrant is Warrant.NONE:
+        doubt = "That may be outside your statement: a @valid test would tell."
+        return f", but fails on {shown}. {doubt}", ""
+    case = family_for(task.name, task.rules.kind, arguments, warrant is Warrant.DRAWN_HIDDEN)
+    return f", but fails on {shown}, {_WARRANTS[warrant]}", case

@@ -275,6 +275,33 @@ def check(
 
 
 @app.command()
+def accept(
+    exercise: Exercise,
+    mutant: Annotated[str, Argument(metavar="MUTANT", help="As `check` prints it.")],
+    reason: Annotated[
+        str, Option(metavar="TEXT", help="Why no valid input tells it from the reference.")
+    ] = "the author judged it harmless",
+) -> None:
+    """List a harmless mutant as equivalent, in exercise.toml."""
+    from grader.cli import remedying
+
+    remedying.accept(exercise, mutant, reason)
+
+
+@app.command()
+def add_case(
+    exercise: Exercise,
+    mutant: Annotated[str, Argument(metavar="[MUTANT]", help="Default: all that survive.")] = "",
+    jobs: Jobs = None,
+    no_sandbox: NoSandbox = False,
+) -> None:
+    """Write the case that `check` offers for a mutant into cases.py."""
+    from grader.cli import remedying
+
+    remedying.add_cases(exercise, mutant, jobs, no_sandbox)
+
+
+@app.command()
 def new(
     name: Annotated[Path, Argument(metavar="NAME", help="The folder to create.")],
     solution: Annotated[

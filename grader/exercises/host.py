@@ -222,6 +222,10 @@ class Host:
         }
         return self._ask(list[Generated], "generate", aliases, salt)
 
+    def admitted(self, function: str, cases: list[str]) -> list[str]:
+        """Those that pass the validity test, if there is one."""
+        return self._ask(list[str], "admitted", function, cases)
+
     def check(self, function: str, answers: list[tuple[str, str]], strict: bool) -> list[bool]:
         return self._ask(list[bool], "check", function, answers, strict)
 

@@ -211,6 +211,15 @@ def _shared_out(name: str, yielded: list[Yield], place: str) -> Iterator[tuple[s
             yield unit.name, found
 
 
+def admitted(function: str, cases: list[str]) -> list[str]:
+    found = []
+    for case in cases:
+        with contextlib.suppress(*_MISFITS):  # an input too odd for the test to consider
+            if is_valid(UNITS[function], decode(case)):
+                found.append(case)
+    return found
+
+
 def _trial(case: Any, expected: str, got: str, failed: bool) -> Trial:
     answers = (as_hook_answer(case, decode(each)) for each in (expected, got))
     return Trial(as_hook_arguments(case)[0], next(answers), next(answers), failed)
