@@ -20,6 +20,7 @@ from grader.checking.findings import (
     passed,
 )
 from grader.checking.solution import line_of
+from grader.checking.statement_images import image_findings
 from grader.checking.survivors import mutant_findings
 from grader.errors import ExerciseError
 from grader.exercises.building import build_suite
@@ -83,6 +84,7 @@ def prove(
             if any(finding.outcome is Outcome.FAILED for finding in basis):
                 return  # all that follows would only repeat it
             yield from proof.statements()
+            yield from image_findings(exercise)
             yield from proof.constants()
             yield from proof.starter()
             yield from proof.mistakes()

@@ -1,6 +1,7 @@
 """An exercise as its author wrote it: a folder of text files."""
 
 import base64
+import contextlib
 import fnmatch
 import hashlib
 import json
@@ -12,6 +13,7 @@ from pathlib import Path
 from grader.errors import ExerciseError, InputError
 from grader.exercises import from_review, manifest
 from grader.exercises.from_review import FromReview
+from grader.exercises.images import MAX_IMAGE_BYTES, image_uses
 from grader.text import read_text
 
 MAX_FILES = 200
@@ -19,6 +21,7 @@ MAX_BYTES = 8 * 2**20
 _SUFFIXES = (".py", ".toml", ".md")
 _DATA = "data:/"  # starts the key of a data file in `Exercise.files`, whose text is in base64
 _PRIVATE = "private:/"  # and that of one which only the tests can open
+_IMAGE = "image:/"  # and that of an image which a statement shows
 _REQUIRED = (manifest.FILE, "reference.py")
 
 
@@ -46,8 +49,20 @@ class Exercise:
         return {key.removeprefix(_PRIVATE): base64.b64decode(text) for key, text in own}
 
     @property
+    def images(self) -> dict[str, bytes]:
+        return {name: base64.b64decode(self.files[_IMAGE + name]) for name in self.image_names}
+
+    @property
+    def image_names(self) -> list[str]:
+        return [name.removeprefix(_IMAGE) for name in self.files if name.startswith(_IMAGE)]
+
+    def image_base64(self, name: str) -> str | None:
+        return self.files.get(_IMAGE + name)
+
+    @property
     def texts(self) -> dict[str, str]:
-        return {n: text for n, text in self.files.items() if not n.startswith((_DATA, _PRIVATE))}
+        binary = (_DATA, _PRIVATE, _IMAGE)
+        return {name: text for name, text in self.files.items() if not name.startswith(binary)}
 
     @cached_property
     def manifest(self) -> manifest.Manifest:
@@ -131,7 +146,7 @@ def _require_small(sizes: Sequence[int]) -> None:
 
 
 def load_exercise(folder: Path) -> Exercise:
-    """Read the files at the top of `folder`. Subfolders, such as samples/, are no part of it."""
+    """Read the files at the top of `folder`. Of subfolders, only data and images are part of it."""
     paths = [path for path in folder.iterdir() if is_part(path.name) and path.is_file()]
     _require_small([path.stat().st_size for path in paths])
 
@@ -191,4 +206,19 @@ def exercise_from(
             raise ExerciseError(f"{manifest.FILE}: `data` names {name}, which is not in the folder")
         _require_small(sizes := [*sizes, len(content)])
         files[(_PRIVATE if name in private else _DATA) + name] = base64.b64encode(content).decode()
-    return Exercise(files)
+    return Exercise(files | _images(files, read_data, sizes))
+
+
+def _images(
+    files: Mapping[str, str], read_data: Callable[[str], bytes | None], sizes: Sequence[int]
+) -> dict[str, str]:
+    """One that is missing or too large is for `check` to name: grading does not need it."""
+    addresses = (use.address for use in image_uses(files))
+    found = {}
+    for name in sorted({each.path for each in addresses if each.is_in_folder and each.media_type}):
+        with contextlib.suppress(ExerciseError, OSError):
+            if (content := read_data(name)) and len(content) <= MAX_IMAGE_BYTES:
+                _require_small([*sizes, len(content)])
+                sizes = [*sizes, len(content)]
+                found[_IMAGE + name] = base64.b64encode(content).decode()
+    return found

@@ -34,7 +34,7 @@ def unpack(data: bytes) -> tuple[Exercise, dict[str, bytes]]:
 
 def pack(exercise: Exercise, samples: Mapping[str, bytes]) -> bytes:
     files = {name: text.encode() for name, text in exercise.texts.items()} | exercise.data
-    files |= exercise.private_data
+    files |= exercise.private_data | exercise.images
     files |= {f"{_SAMPLES}/{name}": content for name, content in samples.items()}
     write_zip(files.items(), packed := io.BytesIO())
     return packed.getvalue()

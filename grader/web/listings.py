@@ -2,15 +2,17 @@
 
 import difflib
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from markupsafe import Markup, escape
 from pygments.lexers.python import PythonLexer
 from pygments.token import Comment, Keyword, Name, Number, Operator, String
 
+from grader.exercises.images import ImageAddress
+from grader.exercises.markdown import statement_parser
 from grader.exercises.rules import Kind
 from grader.feedback.catalogue import word
 from grader.judging.project_source import source_for
@@ -18,6 +20,7 @@ from grader.judging.source import SourceCode
 from grader.judging.verdict import Verdict
 from grader.language import Language
 from grader.text import printable
+from grader.web.formulas import mathml
 
 MAX_LINES = 5000
 _EXCERPT_LINES, _LONG_EXCERPT_LINES = 40, 120
@@ -191,17 +194,48 @@ def _diff_lines(groups: Iterable[Any], old: list[Markup], new: list[Markup]) -> 
 
 @lru_cache(maxsize=64)
 def statement_html(text: str) -> Markup:
+    """Without the exercise's images, for which there is `statements.statement_of`."""
+    return markdown_html(text, lambda _: None)
+
+
+def markdown_html(text: str, source_of_image: Callable[[ImageAddress], str | None]) -> Markup:
     """Markdown, in which HTML stays text. The page has its own title, so the statement's goes."""
 
     def colour(code: str, language: str, _: str) -> str:
         inner = Markup("\n").join(highlight(code)) if language == "python" else escape(code)
         return f'<pre tabindex="0"><code>{inner}</code></pre>'
 
-    markdown = MarkdownIt("commonmark", {"html": False, "highlight": colour}).enable("table")
+    markdown = statement_parser()
+    markdown.options["highlight"] = colour
+    for kind in ("math_inline", "math_inline_double", "math_block"):
+        markdown.add_render_rule(kind, lambda _, tokens, index, *__: _formula_html(tokens[index]))
     tokens = markdown.parse(text)
     if tokens and tokens[0].tag == "h1":
         tokens = tokens[3:]
     for token in tokens:
         token.attrs.pop("style", None)  # which the content security policy would refuse
         token.tag = "h2" if token.tag == "h1" else token.tag
+        for image in (each for each in token.children or () if each.type == "image"):
+            _give_source(image, source_of_image)
     return Markup(markdown.renderer.render(tokens, markdown.options, {}))
+
+
+def _give_source(image: Token, source_of_image: Callable[[ImageAddress], str | None]) -> None:
+    """An image that cannot be shown becomes its description."""
+    address = ImageAddress(str(image.attrs["src"]))
+    if source := address.url if address.is_embedded else source_of_image(address):
+        image.attrs["src"] = source
+    else:
+        image.type = "text"
+    for part in image.children or ():
+        if part.type.startswith("math_"):  # which the alt text would otherwise lose
+            part.type = "text"
+
+
+def _formula_html(token: Token) -> str:
+    is_display = token.markup == "$$"
+    if not (html := mathml(token.content, is_display)):
+        html = escape(f"{token.markup}{token.content}{token.markup}")
+    elif is_display:  # a wide one scrolls, which the keyboard must be able to do
+        html = Markup('<span class="formula" tabindex="0">{}</span>').format(html)
+    return f"<p>{html}</p>\n" if token.block else str(html)

@@ -42,7 +42,7 @@ from grader.store.database import now
 from grader.store.models import HelpRequest, Submission, UnsentText
 from grader.store.read_marks import mark_read
 from grader.store.versions import exercise_of, listed_files
-from grader.web import code_box, editor, listings
+from grader.web import code_box, editor, listings, statements
 from grader.web.access import Member, Visit
 from grader.web.help_offers import help_offers
 from grader.web.intake import take_in
@@ -208,7 +208,6 @@ def work_page(
             if visit.exam:
                 on_examples = asking.examples_request(session, assignment, shown.submission_id)
     on_screen = new_comments.get(shown.submission_id, set()) if shown else set()
-    statement = exercise and exercise.statement(visit.language)
     is_queued = any(attempt.queued for attempt in standing.attempts)
     response = page(
         visit,
@@ -216,7 +215,7 @@ def work_page(
         translated=True,
         exercise=exercise,
         way=way,
-        statement=statement and listings.statement_html(statement),
+        statement=exercise and statements.statement_of(exercise, visit.language),
         data_files=exercise and exercise.data_names,
         text=text_of_file(ran.code)
         if ran and ran.code
