@@ -88,16 +88,19 @@ def mutant_findings(
         Judge(sandbox, exercise, suite) as judge,
         MutantSearch(exercise, judge) as search,
     ):
-        for mutant in unexplained[:_MAX_SEARCHES]:
-            yield _survivor(mutant, *_offer(search.find(mutant), suite))
-    for mutant in unexplained[_MAX_SEARCHES:]:
-        yield _survivor(mutant, f". Inputs are sought only for the first {_MAX_SEARCHES}.")
-    entries = (f'{json.dumps(mutant.name, ensure_ascii=False)} = ""' for mutant in unexplained)
+        found = [_survivor(m, *_offer(search.find(m), suite)) for m in unexplained[:_MAX_SEARCHES]]
+    unsought = f". Inputs are sought only for the first {_MAX_SEARCHES}."
+    found += [_survivor(mutant, unsought) for mutant in unexplained[_MAX_SEARCHES:]]
+    yield from found
+    if not (in_doubt := [each.mutant for each in found if not each.case]):
+        return
+    entries = (f'{json.dumps(name, ensure_ascii=False)} = ""' for name in in_doubt)
     heading = [] if listed else ["[equivalent]"]
     yield Finding(
         Outcome.ADVICE,
-        "For each such mutant, add a case that it fails. If no valid input can tell it from the "
-        "reference, list it at the end of exercise.toml, with the reason between the quotes:",
+        "Where no case is offered, add one that the mutant fails. If no valid input can tell it "
+        "from the reference, list it at the end of exercise.toml, with the reason between the "
+        "quotes:",
         paste=(*heading, *entries),
     )
 

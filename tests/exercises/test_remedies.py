@@ -147,7 +147,9 @@ def test_the_printed_command_mends_the_folder(tmp_path, monkeypatch, allowed, fi
     monkeypatch.setenv("GRADER_CACHE_DIR", str(tmp_path / "cache"))
     valid = f"@valid('adult')\ndef ok(age): return {allowed}"
     folder = write_exercise(one_function("adult", ADULT, "[17, 30]", checker=valid), tmp_path / "a")
-    [found] = [each for each in check_exercise(folder, Tier.LANDLOCK, 1) if each.mutant]
+    findings = list(check_exercise(folder, Tier.LANDLOCK, 1))
+    [found] = [each for each in findings if each.mutant]
+    assert ("[equivalent]" in findings[-1].paste) == (file == "exercise.toml")
     result = CliRunner().invoke(app, shlex.split(found.paste[-1].partition("grader ")[2]))
     assert result.exit_code == 0, result.exception
     assert written in (folder / file).read_text()
