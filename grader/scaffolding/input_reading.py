@@ -83,6 +83,17 @@ def line_from_code(nodes: list[ast.AST], variable: str, floor: LowerBounds) -> L
         return None
 
 
+def provides_for_no_lines(nodes: Sequence[ast.AST]) -> bool:
+    """Whether, outside its loops, it tests a list that it fills or a count that it keeps for 0."""
+    loops = [node for node in nodes if isinstance(node, ast.For | ast.While)]
+    looped = "\n".join(ast.unparse(each) for loop in loops for each in loop.body)
+    growing = re.findall(r"(?m)^(\w+)(?:\.append\(| \+= 1$| = \1 \+ 1$)", looped)
+    inside = {node for loop in loops for node in ast.walk(loop)}
+    tests = [ast.unparse(n.test) for n in nodes if isinstance(n, ast.If) and n not in inside]
+    forms = (rf"(not )?{name}|({name}|len\({name}\)) (==|!=|>) (0|\[\])" for name in growing)
+    return any(re.fullmatch(form, test) for form in forms for test in tests)
+
+
 def sentinel(nodes: Iterable[ast.AST]) -> str | None:
     """The line that ends a loop, if the loop's own test or a `break` shows one."""
     for node in nodes:

@@ -30,7 +30,9 @@ def from_pasted(sandbox: Sandbox, pasted: Pasted) -> Scaffold:
     module, tests = _imported_as(pasted.tests), pasted.tests.rstrip() + "\n"
     if not module:  # the tests stood in one file with the solution
         module, tests = "solution", f"from solution import *\n\n{tests}"
-    return from_tests(sandbox, pasted.title, f"{module}.py", solution, {f"test_{module}.py": tests}, {})
+    return from_tests(
+        sandbox, pasted.title, f"{module}.py", solution, {f"test_{module}.py": tests}, {}
+    )
 
 
 def _imported_as(tests: str) -> str | None:

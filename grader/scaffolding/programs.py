@@ -10,6 +10,7 @@ from grader.scaffolding.files import Opened, opened_by
 from grader.scaffolding.generators import FLOORS, LowerBounds
 from grader.scaffolding.input_bounds import keep_within_bounds
 from grader.scaffolding.input_reading import (
+    provides_for_no_lines,
     reads_in_a_loop,
     reads_input,
     sentinel,
@@ -131,6 +132,8 @@ class _ProgramWriter:
         if shape:
             as_read = start_from_code(self._solution, actions(self._solution), floor)
             clues = replace(self._clues, end=sentinel(self._nodes))
+            if not floor.length and provides_for_no_lines(self._nodes):
+                shape.fewest = 0
             keep_within_bounds(shape, as_read, self._solution, clues)
             shape.key_by_first_field(samples, key_test(self._nodes))
         return shape

@@ -43,7 +43,7 @@ class TurningPoint(NamedTuple):
     inputs: frozenset[str]  # variables, or lengths such as "len(items)"
 
 
-class _Formula(NamedTuple):
+class _Computation(NamedTuple):
     """Of one number, which all its inputs are taken to be."""
 
     at: Callable[[float], float]
@@ -75,7 +75,7 @@ def _weighed(nodes: Sequence[ast.AST]) -> Iterator[tuple[ast.expr, ast.expr]]:
                 yield one, other
 
 
-def _crossing(one: _Formula, other: _Formula) -> int:
+def _crossing(one: _Computation, other: _Computation) -> int:
     """0 if they do not cross."""
     starts_below = one.at(1) < other.at(1)
 
@@ -105,12 +105,12 @@ class _FormulaReader:
                 ):
                     self._items[name] = items
 
-    def formula(self, node: ast.expr, steps: int = 0) -> _Formula:
+    def formula(self, node: ast.expr, steps: int = 0) -> _Computation:
         if steps > _MAX_STEPS:
             raise _NoFormulaError
         match node:
             case ast.Constant(int(number) | float(number)):
-                return _Formula(lambda _: number)
+                return _Computation(lambda _: number)
             case ast.Name(name):
                 return self._variable(name, node.lineno, steps)
             case ast.Subscript(ast.Name(name)) | ast.Attribute(attr=name):
@@ -129,12 +129,12 @@ class _FormulaReader:
 
     def _applied(
         self, function: Callable[..., float], given: list[ast.expr], steps: int
-    ) -> _Formula:
+    ) -> _Computation:
         parts = [self.formula(each, steps + 1) for each in given]
         inputs = frozenset(name for part in parts for name in part.inputs)
-        return _Formula(lambda number: function(*(part.at(number) for part in parts)), inputs)
+        return _Computation(lambda number: function(*(part.at(number) for part in parts)), inputs)
 
-    def _variable(self, name: str, line: int, steps: int) -> _Formula:
+    def _variable(self, name: str, line: int, steps: int) -> _Computation:
         """By the last line before this one that sets it. What is not arithmetic is an input."""
         earlier = [each for each in self._values.get(name, []) if each[0] < line]
         if not earlier:
@@ -143,8 +143,8 @@ class _FormulaReader:
             at, inputs = self.formula(max(earlier, key=lambda each: each[0])[1], steps + 1)
         except _NoFormulaError:
             return _input(name)
-        return _Formula(at, frozenset(name if each == _TYPED else each for each in inputs))
+        return _Computation(at, frozenset(name if each == _TYPED else each for each in inputs))
 
 
-def _input(name: str) -> _Formula:
-    return _Formula(float, frozenset([name]))
+def _input(name: str) -> _Computation:
+    return _Computation(float, frozenset([name]))

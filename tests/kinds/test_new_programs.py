@@ -42,6 +42,13 @@ def test_a_closing_line_comes_last_and_only_there(sandbox):
         assert judge(TOTAL.replace("+=", "=")).score == 0
 
 
+def test_no_lines_at_all_are_drawn_if_the_solution_provides_for_that(sandbox):
+    reading = "xs = []\nx = int(input())\nwhile x != 0:\n    xs.append(x)\n    x = int(input())\n"
+    source = reading + "if xs:\n    print(max(xs))\nelse:\n    print('none')"
+    with made_from(sandbox, source, "4\n7\n0\n") as (_, judge):
+        assert judge(reading + "print(max(xs))").functions[0].counterexample.stdin == "0\n"
+
+
 def test_arguments_are_drawn(sandbox):
     source = "import sys\nprint(sys.argv[1] * int(sys.argv[2]))"
     with made_from(sandbox, source) as (_, judge):
