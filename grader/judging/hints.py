@@ -22,7 +22,7 @@ from grader.judging.kept_hints import kept_hint
 from grader.judging.marking import Marks, read_answer
 from grader.judging.member_hints import sharing_hint
 from grader.judging.program import StudentFile, asked_for_input, missing_module
-from grader.judging.script_hints import script_hint
+from grader.judging.script_hints import changes_an_argument, script_hint
 from grader.judging.standard_library import explain_missing_module
 from grader.judging.task import Task
 from grader.judging.traces import read_trace
@@ -81,6 +81,8 @@ def _for_script(subject: Subject, failure: Failure, marks: Marks, own: Marks) ->
         )
     if not hint or hint.authored:
         return hint
+    if hint.id == "left_unchanged" and changes_an_argument(marks):
+        return None
     if hint.id == "not_allowed":
         return Message("out_of_reach")
     if failure.script.is_program:
@@ -161,6 +163,9 @@ def _certain(subject: Subject, failure: Failure, marks: Marks) -> Message | None
     if isinstance(expected, Raised) and not isinstance(got, Raised):
         said = show(got) + failure.events.printed
         named = expected.type in said or (expected.message and expected.message in said)
+        if got == Opaque("type"):
+            returned = rf"\breturn +{re.escape(expected.type)}\b"
+            named = bool(re.search(returned, subject.program.source.text))
         return Message("not_raised", {"type": expected.type}) if named else None
     if expected is None and type(got) in (str, float, int) and _returned_the_output(failure):
         return Message("returned_not_printed")

@@ -96,6 +96,8 @@ def script_counterexample(subject: Subject, failure: Failure) -> Counterexample:
         step=0 if len(script.steps) == 1 else failure.step + 1,
     )
     is_about_output = failure.fault is Fault.OUTPUT
+    if example.written_file:  # what it printed was right, and would only distract
+        return example
     if script.is_program or (
         script.stdin and len(script.steps) == 1 and rules.printing == "compared"
     ):

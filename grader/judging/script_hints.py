@@ -7,19 +7,21 @@ from grader.judging.counterexample import Failure
 from grader.judging.dialogues import READS_WHEN_STUCK, lines_typed, without_questions
 from grader.judging.faults import Fault
 from grader.judging.function_run import Subject
+from grader.judging.marking import Marks, read_answer
 from grader.judging.member_hints import member_hint
 from grader.judging.outputs import text_difference
 from grader.judging.program import asked_for_input
 from grader.judging.script_describing import expected_exchange
-from grader.judging.traces import TOO_MUCH_WRITTEN, content_after, wrong_file
+from grader.judging.traces import TOO_MUCH_WRITTEN, content_after, read_trace, wrong_file
 from grader.judging.verdict import Message
 from grader.sandbox.protocol import PROGRAM_FILE, Said
 from grader.sandbox.scripts import Script
-from grader.sandbox.values import Raised, Yielded
+from grader.sandbox.values import Raised, Yielded, decode
 from grader.text import printable
 
 _NO_FILE = re.compile(r"No such file or directory: '(.*)'$")
 _EXTENSION = re.compile(r"\.[A-Za-z]\w*$")
+_UNCONVERTED = re.compile(r"(?<!int\()(?<!float\()\b(input\(|stdin)")
 _TEXT_AS_NUMBER = re.compile(
     r"""'str' and '(int|float)'|'(int|float)' and 'str'|concatenate str \(not "(int|float)"\)"""
     r"|'str' object cannot be interpreted|non-int of type 'str'|real number, not str"
@@ -59,6 +61,8 @@ def _about_input(subject: Subject, failure: Failure, script: Script) -> Message 
     if isinstance(failure.got, Raised):
         is_mixed = failure.got.type == "TypeError" and _TEXT_AS_NUMBER.search(failure.got.message)
         if is_mixed and lines_typed(exchange):
+            if not _UNCONVERTED.search(subject.program.source.text):
+                return None
             return Message("text_as_number")
         # Reading past the end gives an empty text, which then fails to be a number.
         has_run_dry = exchange[-1:] == [(Said.END, "")] and failure.got.message.endswith(": ''")
@@ -186,6 +190,20 @@ def _about_absent_file(subject: Subject, failure: Failure, script: Script) -> Me
         return None if "/" in name else Message("file_not_there_yet", values)
     is_named = name in (*step.arguments, *step.keywords.values(), *script.stdin)
     return Message("file_left_out", values) if is_named and _EXTENSION.search(name) else None
+
+
+def changes_an_argument(marks: Marks) -> bool:
+    """Whether it does so on any case."""
+    for number, case in enumerate(marks.batch.cases[: len(marks.run.answers)]):
+        if case.is_script:
+            steps = Script.from_data(decode(case.arguments)).steps
+            for step, seen in zip(
+                steps, read_trace(read_answer(marks.answer(number))), strict=False
+            ):
+                given = (*step.arguments, *step.keywords.values())
+                if seen.arguments is not None and not same(given, seen.arguments, 0):
+                    return True
+    return False
 
 
 def _about_arguments(subject: Subject, failure: Failure, script: Script) -> Message | None:

@@ -5,6 +5,9 @@ import pytest
 from grader.diagnosis.inside.edits import all_edits
 from grader.diagnosis.inside.text import FileText
 from grader.diagnosis.where import where_in
+from grader.exercises.cache import cached_suite
+from grader.exercises.exercise import load_exercise, locate
+from grader.judging.judge import Judge
 from tests.support.faulty import ADDS, EVENS, LEAP, POSITION, STRICT
 from tests.support.kinds import STACK_SOURCE
 
@@ -75,8 +78,30 @@ def test_where_no_small_change_helps_it_says_so(judge_of, body):
     [
         ("def f(xs):\n    top = 0\n    for x in xs: top = max(top, x)", "start", "xs[0]"),
         ("def f(d):\n    for key, value in d: pass", "loop", "d.items()"),
+        ("def f(name):\n    return open('name')", "quotes", "name"),
+        ("def f(xs):\n    return IndexError", "raise", "raise IndexError"),
+        ("def f(xs):\n    return xs.pop()", "call", "xs.pop(0)"),
+        ("def f(xs, ys):\n    ys.append(xs)", "copy", "xs.copy()"),
+        ("def f(n):\n    if n > 9: pass", "extra_condition", "n < 1 or n > 9"),
+        ("def f(x):\n    return round(x)", "call", "round(x, 1)"),
+        ("def f(xs):\n    return xs[1] < 3", "conversion", "int(xs[1])"),
     ],
 )
 def test_an_edit_is_tried(source, kind, new):
     edits = all_edits(FileText(source.encode()), "f", [])
     assert (kind, 2, new.encode()) in [(each.kind, each.line, each.new) for each in edits]
+
+
+@pytest.mark.parametrize(
+    ("name", "sample", "change"),
+    [
+        ("moving-boxes", "gives_up_after_one_box", ("change_remove", 7)),
+        ("word-weld", "shortest_overlap", ("change_jump", 7)),
+        ("bookshelves", "loses_the_last_shelf", ("change_once_more", 6)),
+    ],
+)
+def test_an_edit_that_works_by_accident_is_not_told(sandbox, suite_cache, name, sample, change):
+    exercise, source = load_exercise(locate(name)), locate(name) / f"samples/{sample}.py"
+    with Judge(sandbox, exercise, cached_suite(sandbox, exercise, suite_cache)) as judge:
+        where = where_in(judge, source.read_bytes(), *judge.tasks).where
+    assert [(each.id, each.line.number) for each in where.changes] == [change]

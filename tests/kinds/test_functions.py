@@ -47,6 +47,7 @@ def test_a_change_in_place_is_graded(judge_for):
     assert judge("def order(xs): xs[:] = sorted(xs)").status == "correct"
     [copying] = judge("def order(xs): return sorted(xs)").functions
     assert judge("def order(xs): xs = sorted(xs)").functions[0].hint.id == "left_unchanged"
+    assert judge("def order(xs):\n    if len(xs) == 1: xs.pop()").functions[0].hint is None
     assert copying.score == 0
     example = judge("def order(xs): pass").functions[0].counterexample
     assert (example.call, example.expected, example.got) == (

@@ -96,6 +96,7 @@ def test_a_space_is_pointed_out_in_both_languages(summing):
         (ADDING.replace("Sum:", "\\nSum:"), "program_output", "only_empty_lines"),
         (ADDING.replace("range(n)))", "range(n)), sep='')"), "program_output", "only_spacing"),
         (ADDING.replace("n = int(input())", "n = input()"), "program_raised", "text_as_number"),
+        (f"{ADDING}\nprint(1 + 'x')", "program_raised", None),
         (ADDING.replace("print('Sum:',", "exit('Sum: %d' %"), "program_output", "printed_as_error"),
         (f"{ADDING}\nexit(3)", "wrong_exit_code", None),
         (f"{ADDING}\nprint(total)", "program_raised", "undefined_name"),

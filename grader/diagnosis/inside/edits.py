@@ -11,10 +11,10 @@ from grader.diagnosis.inside.text import Edit, FileText
 
 # The smaller and likelier changes first, since the first that mends it is the one that is told.
 KINDS = """
-    print returns_none result_lost f_string each_compared self attribute comparison one_off number
-    start missing_return ending indentation operator bounds first_time placement call text
-    condition keyword guard order name loop jump conversion value remove prepare
-    missing_line extra_condition rewrite
+    print raise returns_none result_lost f_string quotes each_compared self attribute comparison
+    one_off number start missing_return ending indentation operator bounds first_time placement
+    once_more copy call text condition keyword guard order name loop jump conversion value remove
+    prepare missing_line extra_condition rewrite
 """.split()  # noqa: SIM905
 _OFTEN_REPEATED = ("comparison", "one_off", "number", "operator")
 _MAX_CONSTANTS, _MAX_ALIKE = 8, 4

@@ -143,6 +143,9 @@ def _of_a_condition(file: FileText, test: ast.expr, scope: Scope) -> Iterator[Ed
     for value in list(dict.fromkeys([*compared, *scope.names]))[:_MAX_CHOICES]:
         for part in ("and {} >= 0", "and {} > 0", "and {} != 1", "or {} == 0", "or {} == 1"):
             yield file.replace("extra_condition", test, f"{code} {part.format(value)}")
+        if value in scope.parameters:
+            for part in ("{} < 0", "{} < 1", "len({}) < 2"):
+                yield file.replace("extra_condition", test, f"{part.format(value)} or {code}")
         for length in scope.numbers[:3] if value in scope.names else ():
             yield file.replace("extra_condition", test, f"{code} and len({value}) == {length}")
     for each in comparisons:
@@ -193,6 +196,8 @@ def _of_constants(file: FileText, node: ast.expr, scope: Scope) -> Iterator[Edit
         case ast.Constant(str(text)):
             if "{" in text:
                 yield file.replace("f_string", node, f"f{file.of(node)}")
+            if text in scope.names:
+                yield file.replace("quotes", node, text)
             if text in ("True", "False", "None") or text.isdecimal():
                 yield file.replace("value", node, text)
             near_texts = [text.lower(), text.upper(), text.capitalize(), text.strip(), f"{text} "]
@@ -224,6 +229,10 @@ def _of_calls(file: FileText, node: ast.expr, scope: Scope) -> Iterator[Edit]:
                 yield from (file.replace("call", node, f"{called}({each})") for each in texts)
             if isinstance(function, ast.Attribute) and not texts:
                 yield file.replace("call", node, file.of(function.value))
+            if called == "round" and len(texts) == 1:
+                yield from (file.replace("call", node, f"round({texts[0]}, {n})") for n in (1, 2))
+            if called.endswith(".pop") and not texts:
+                yield file.replace("call", node, f"{called}(0)")
             if called == "range" and 0 < len(texts) < 3:
                 yield from _other_ranges(file, node, ["0", *texts][-2:])
             if called == "sorted" or called.endswith(".sort"):
@@ -300,6 +309,8 @@ def _of_values(file: FileText, node: ast.expr, scope: Scope) -> Iterator[Edit]:
     is_whole = isinstance(parent, ast.Return | ast.Assign | ast.AugAssign)
     is_given = isinstance(parent, ast.Call) and file.of(parent.func).endswith(("print", "append"))
     if is_whole or is_given:
+        if isinstance(node, ast.Name | ast.Attribute):
+            yield file.replace("copy", node, f"{code}.copy()")
         wrapped = [f"{name}({file.of(node)})" for name in _FUNCTIONS_AROUND]
         yield from (file.replace("conversion", node, f"{n}({file.of(node)})") for n in _CONVERSIONS)
         for new in (f"[{file.of(node)}]", f"{code}[::-1]", f"{code}[:]", *wrapped):
@@ -313,6 +324,8 @@ def _of_values(file: FileText, node: ast.expr, scope: Scope) -> Iterator[Edit]:
     elif isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Add):
         for new in (f"[{file.of(node)}]", f"str({file.of(node)})", f"int({file.of(node)})"):
             yield file.replace("conversion", node, new)
+    elif isinstance(parent, ast.Compare) and isinstance(node, ast.Subscript | ast.Attribute):
+        yield from (file.replace("conversion", node, f"{n}({code})") for n in ("int", "float"))
     elif isinstance(parent, ast.Compare | ast.Call) and isinstance(node, ast.Name):
         for new in (f"len({code})", f"int({code})", f"{code}.lower()", f"{code}[0]", f"{code}[-1]"):
             yield file.replace("rewrite", node, new)

@@ -28,6 +28,7 @@ def edits_of_function(file: FileText, function: ast.FunctionDef, scope: Scope) -
     for name in parameters:
         for answer in ("0", "[]", "''", name, "None", "False", "True", "1"):
             yield file.before("guard", first, [f"if not {name}:", f"    return {answer}"])
+        yield file.before("copy", first, [f"{name} = {name}.copy()"])
         for copy in (f"list({name})", f"{name}[::-1]", f"{name}.lower()", f"abs({name})"):
             yield file.before("prepare", first, [f"{name} = {copy}"])
     for name in _names_read(function):
@@ -51,6 +52,8 @@ def edits_of_block(file: FileText, block: list[ast.stmt], scope: Scope) -> Itera
             continue
         if isinstance(statement, _BLOCKS):
             yield from _moves(file, statement, following, indent)
+        if isinstance(statement, _LOOPS):
+            yield from _once_more(file, statement, indent)
         if following and file.indent(following) == indent:
             yield from _of_neighbours(file, statement, following, indent)
     yield from _as_one_chain(file, block)
@@ -95,7 +98,10 @@ def _of_statement(file: FileText, statement: ast.stmt, scope: Scope) -> Iterator
             for answer in simple_values(scope):
                 yield file.replace("missing_return", statement, f"return {answer}")
         case ast.Return(ast.expr() as value):
-            yield file.replace("print", statement, f"print({file.of(value)})")
+            if file.of(value) != "None":  # to print that would only take the `return` away
+                yield file.replace("print", statement, f"print({file.of(value)})")
+            if re.match(r"\w*(Error|Exception)\b", file.of(value)):
+                yield file.replace("raise", statement, f"raise {file.of(value)}")
             if isinstance(value, ast.Call) and isinstance(value.func, ast.Attribute):
                 owner = file.of(value.func.value)
                 yield file.replace("returns_none", statement, f"{file.of(value)}; return {owner}")
@@ -161,7 +167,20 @@ def _of_heading(
     start = file.start(statement)
     word = next(each for each in ("elif", "if", "while") if file.of(statement).startswith(each))
     for other in {"if": ("elif", "while"), "elif": ("if",), "while": ("if",)}[word]:
+        if other == "while" and isinstance(statement.body[-1], ast.Break):
+            continue  # it would only take the `break` away from its own loop
         yield Edit("keyword", statement.lineno, start, start + len(word), other.encode())
+
+
+def _once_more(file: FileText, loop: ast.For | ast.While, indent: str) -> Iterator[Edit]:
+    """A loop that closes a group when the next one begins leaves the last group open."""
+    tests = (each for each in loop.body if isinstance(each, ast.If))
+    for first in (block[0] for each in tests for block in (each.body, each.orelse) if block):
+        if isinstance(first, ast.Expr | ast.Assign | ast.AugAssign):
+            names = (node.id for node in ast.walk(first) if isinstance(node, ast.Name))
+            for condition in dict.fromkeys(["", *(f"if {name}: " for name in names)]):
+                edit = file.after("once_more", loop, condition + file.of(first), indent)
+                yield edit._replace(line=first.lineno)
 
 
 def _moves(

@@ -141,7 +141,8 @@ def _require_fit(role: str, hook: Callable[..., Any], function: Callable[..., An
         signature(hook).bind_partial(*given)
     except TypeError:
         raise AuthorError(
-            f"{place_of(hook)}: this @{role} must take ({', '.join(given)})"
+            f"{place_of(hook)}: this @{role} must take ({', '.join(given)}), or a last "
+            "parameter named `script` if its cases have files or input"
         ) from None
 
 

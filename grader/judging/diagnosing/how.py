@@ -172,7 +172,7 @@ def _of_texts(wrong: Wrong) -> Iterator[Relation]:
         "only_outer_spaces": str.strip,
         "differs_in_spaces": lambda text: "".join(text.split()),
         "numbers_written_otherwise": lambda text: re.sub(r"(\.\d*[1-9])0+\b|\.0+\b", r"\1", text),
-        "only_punctuation": lambda text: "".join(filter(str.isalnum, text)),
+        "only_punctuation": lambda text: "".join(filter(str.isalnum, text)) or text,
     }
     yield from (Relation(id_, least=0) for id_, own in tests.items() if own(expected) == own(got))
     if _FUNCTION_AS_TEXT.search(got) and not _FUNCTION_AS_TEXT.search(expected):

@@ -8,6 +8,8 @@ from grader.judging.verdict import When
 
 # These pick out one input or little more, so a single failure is all the support there can be.
 _EXTREMES = ("empty", "zero", "equals", "none")
+# Nearly every longer sequence is like this, so a failure that needs it may only need the length.
+_OF_MOST_LONG_ONES = ("not_palindrome", "not_rising", "not_falling", "not_all_equal")
 _LEAST_ON_EACH_SIDE, _LEAST_PASSING = 4, 0.25
 _LEAST_FOR_A_PAIR, _LEAST_FOR_EACH_HALF = 8, 3
 _LEAST_FOR_ONLY = 16
@@ -63,7 +65,7 @@ def _parting(traits: list[Trait], test: str, either: bool = False) -> When:
 
 
 def _only_when(needed: list[Trait], failing: int, every: int, tried: int) -> When | None:
-    if not needed:
+    if not (needed := [each for each in needed if each.clause.id not in _OF_MOST_LONG_ONES]):
         return None
     best = min(needed, key=lambda trait: (trait.cases & every).bit_count())
     having, failures = (best.cases & every).bit_count(), failing.bit_count()
