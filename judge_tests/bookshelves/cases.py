@@ -13,6 +13,13 @@ def narrow_shelves(rng: Random) -> Iterator[object]:
 
 
 @cases("shelve")
+def wide_shelves(rng: Random) -> Iterator[object]:
+    """Thin books, of which several stand on a shelf, with room to spare."""
+    for _ in range(30):
+        yield rng.choices(range(1, 5), k=rng.randint(2, 7)), rng.randint(6, 14)
+
+
+@cases("shelve")
 def full_bookcase(rng: Random) -> Iterator[object]:
     """Thirty books, on the widest shelves."""
     yield [100, *rng.choices(range(1, 40), k=29)], 100

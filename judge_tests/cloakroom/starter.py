@@ -1,6 +1,6 @@
 class Cloakroom:
     def __init__(self, hooks):
-        """Start with so many empty hooks."""
+        """Start with this many empty hooks."""
 
     def hang(self, coat):
         """Use the lowest empty hook, and return its number."""

@@ -1,2 +1,2 @@
 def driest(rain, days):
-    """The index at which the driest stretch of so many days starts."""
+    """The index at which the driest stretch of this many days starts."""

@@ -6,7 +6,7 @@ class Hourglass:
         """Turn the hourglass over."""
 
     def wait(self, minutes):
-        """Let the sand fall for so many minutes."""
+        """Let the sand fall for this many minutes."""
 
     def __str__(self):
         """A drawing such as [::><:::]."""

@@ -3,4 +3,4 @@ def matches(number):
 
 
 def count_to(stock):
-    """The last of 1, 2, 3, ... that you can lay with this many matches in all."""
+    """The last of 1, 2, 3, ... that you can lay with this many matches in total."""

@@ -1,5 +1,5 @@
 def creases(folds):
-    """The pattern of v and ^ after so many folds."""
+    """The pattern of v and ^ after this many folds."""
 
 
 def crease(folds, number):

@@ -3,4 +3,4 @@ def seat(code):
 
 
 def rejected(codes):
-    """The codes that are no seat."""
+    """The codes that are not seats."""
