@@ -1,9 +1,9 @@
-"""Fills the database with a course to look round in. Its submissions are model-written."""
+"""Fills the database with a class's work on Hidato. Its submissions are model-written."""
 
 import json
 import random
 import sys
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -21,12 +21,13 @@ from grader.sandbox.launcher import Sandbox
 from grader.sandbox.protocol import Tier
 from grader.settings import read_settings
 from grader.store.database import Database, now
-from grader.store.models import Assignment, Role
+from grader.store.models import Assignment, Course, Role
 
 ZONE = ZoneInfo("Europe/Brussels")
 WEEK, EXAM = Address("demo", "hidato"), Address("demo", "exam")
 STUDENTS, ABSENT = 56, 6
 ROOT = Path(__file__).parents[1]
+TIER = Tier.LANDLOCK if sys.platform == "linux" else Tier.NONE
 
 
 def labelled(name: str) -> tuple[list[str], list[str]]:
@@ -67,6 +68,23 @@ def hand_in(session: Session, assignment: Assignment, rng: random.Random) -> Non
             submitting.hand_in(session, assignment, member, "hidato.py", code.encode(), moment)
 
 
+def create_class(session: Session, slug: str, title: str) -> Course:
+    course = create_course(session, slug, title, ZONE.key)
+    entries = [
+        Entry(f"s{n:02}", f"Student {n:02}", f"s{n:02}@example.org") for n in range(1, STUDENTS + 1)
+    ]
+    entries += [
+        Entry(role, f"Demo {role}", f"{role}@example.org", role)
+        for role in (Role.INSTRUCTOR, Role.ASSISTANT)
+    ]
+    roster.enrol(session, course, entries, None)
+    return course
+
+
+def end_of_today(session: Session) -> datetime:
+    return now(session).astimezone(ZONE).replace(hour=23, minute=59, second=0, microsecond=0)
+
+
 def fill(database: Database, tier: Tier) -> None:
     exercise = load_exercise(locate("hidato"))
     with Sandbox(tier) as sandbox:
@@ -74,20 +92,11 @@ def fill(database: Database, tier: Tier) -> None:
     with database.writing() as session:
         if find_course(session, WEEK.course):
             return
-        course = create_course(session, WEEK.course, "Programming 1 (demo)", ZONE.key)
-        entries = [
-            Entry(f"s{n:02}", f"Student {n:02}", f"s{n:02}@example.org")
-            for n in range(1, STUDENTS + 1)
-        ]
-        entries += [
-            Entry(role, f"Demo {role}", f"{role}@example.org", role)
-            for role in (Role.INSTRUCTOR, Role.ASSISTANT)
-        ]
-        roster.enrol(session, course, entries, None)
+        create_class(session, WEEK.course, "Puzzles (demo)")
     for address in (WEEK, EXAM):
         assign(database, address, exercise, suite)
     with database.writing() as session:
-        tonight = now(session).astimezone(ZONE).replace(hour=23, minute=59, second=0, microsecond=0)
+        tonight = end_of_today(session)
         week, exam = (find_assignment(session, address) for address in (WEEK, EXAM))
         due, closes, exam_day = (tonight + timedelta(days) for days in (3, 6, 14))
         terms = AssignmentSettings("Hidato", due_at=due, closes_at=closes, late_penalty=10)
@@ -103,4 +112,4 @@ def fill(database: Database, tier: Tier) -> None:
 
 if __name__ == "__main__":
     with Database(read_settings().database_url) as opened:
-        fill(opened, Tier.LANDLOCK if sys.platform == "linux" else Tier.NONE)
+        fill(opened, TIER)
