@@ -28,7 +28,9 @@ from grader.store.models import Course
 from grader.text import count, one_line
 
 
-def push(folder: Path, dry_run: bool, accept_problems: bool, no_sandbox: bool, server: str, course: str) -> int:
+def push(
+    folder: Path, dry_run: bool, accept_problems: bool, no_sandbox: bool, server: str, course: str
+) -> int:
     if str(folder) == first_course.NAME and not folder.exists():
         folder = first_course.first_course_folder()
     folder = folder.parent if folder.name == COURSE_FILE else folder

@@ -83,7 +83,11 @@ def begin(
 
 
 def _store(
-    session: Session, assignment: Assignment, draft: ExerciseDraft, archive: bytes, actor_id: int | None
+    session: Session,
+    assignment: Assignment,
+    draft: ExerciseDraft,
+    archive: bytes,
+    actor_id: int | None,
 ) -> None:
     earlier = draft.check_id
     check = uploads.add_check(session, assignment, archive)
@@ -167,7 +171,9 @@ def try_answer(session: Session, assignment: Assignment, code: bytes, actor_id: 
     check = check_for(session, _locked_draft(session, assignment))
     if not check or not check.exercise_hash:
         raise InputError("the draft's cases are not built yet, so nothing can be tried")
-    trial = Round(assignment_id=assignment.id, exercise_hash=check.exercise_hash, created_at=now(session))
+    trial = Round(
+        assignment_id=assignment.id, exercise_hash=check.exercise_hash, created_at=now(session)
+    )
     session.add(trial)
     session.flush()
     return asking.ask_for_trial(session, assignment, actor_id, trial.id, code)

@@ -65,7 +65,9 @@ def _still_held(session: Session, held: Lease) -> Check | None:
     return session.scalar(own.with_for_update())
 
 
-def _check(database: Database, held: Lease, given: bytes | Pasted, tier: Tier, proves: bool) -> list[Finding]:
+def _check(
+    database: Database, held: Lease, given: bytes | Pasted, tier: Tier, proves: bool
+) -> list[Finding]:
     try:
         with Sandbox(tier) as sandbox:
             archive = given if isinstance(given, bytes) else _made(database, held, sandbox, given)

@@ -16,13 +16,13 @@ from grader.web.api import sets as sets_api
 from grader.web.api.access import PREFIX
 from grader.web.gate import Gate
 from grader.web.pages import (
-    drafts,
     administration,
     amendments,
     assignment_setup,
     class_review,
     courses,
     deep_linking,
+    drafts,
     exams,
     gradebook,
     help,

@@ -30,4 +30,6 @@ def upgrade() -> None:
         _refers("check_id", "checks", "SET NULL"),
         _refers("actor_id", "people", "SET NULL"),
     )
-    op.add_column("checks", sa.Column("proves", sa.Boolean, nullable=False, server_default=sa.true()))
+    op.add_column(
+        "checks", sa.Column("proves", sa.Boolean, nullable=False, server_default=sa.true())
+    )

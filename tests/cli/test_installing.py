@@ -81,6 +81,8 @@ def test_it_grades_and_stores(grader, tmp_path, monkeypatch, way):
     assert "10/10" in installed("grade", "hidato", file)
     installed("assign", "cs/week1", "hidato")
     assert "10/10" in installed("submit", "cs/week1", file, "--wait")
+    assert "week10" in installed("push", "first-course", "--dry-run")
+    assert "tool-library passes" in installed("check", "tool-library")
     python = tmp_path / "venv/bin/python"
     run(python, "-c", "import worker.app, grader.web.app", cwd=tmp_path, env=grader.env)
     for_developers = subprocess.run([python, "-c", "import hypothesis"], capture_output=True)

@@ -184,12 +184,15 @@ class Site:
             session.execute(update(Assignment).filter_by(id=id_).values(**terms))
 
     def grade(self):
+        self.grade_submissions()
+        advance_all(self.database)
+        self.check()
+
+    def grade_submissions(self):
         while leases.backlog(self.database) or leases.due(self.database, HelpRequest):
             with self.database.writing() as session:
                 session.execute(update(Job).values(due_at=now(session)))
             slot_for(self.database).grade_next()
-        advance_all(self.database)
-        self.check()
 
     def check(self):
         while leases.due(self.database, Check):

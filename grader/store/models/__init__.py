@@ -71,6 +71,7 @@ __all__ = [
     "DeletedLink",
     "Delivery",
     "Enrolment",
+    "ExerciseDraft",
     "ExerciseVersion",
     "Extension",
     "ExtraTime",
@@ -114,7 +115,6 @@ __all__ = [
     "StoredVerdict",
     "Submission",
     "Tally",
-    "ExerciseDraft",
     "UnsentText",
     "UtcDateTime",
 ]

@@ -7,8 +7,8 @@ from fastapi import APIRouter, HTTPException, Response
 from sqlalchemy.orm import Session
 
 from grader.courses.assignments import create_course, find_course, parse_slug
-from grader.exchange.first_course import add_first_course
 from grader.errors import InputError
+from grader.exchange.first_course import add_first_course
 from grader.people import administrators, credentials, parting, privacy, roster
 from grader.people.identifiers import email_key
 from grader.people.roster_changes import Entry

@@ -176,7 +176,9 @@ def settle_mutant(visit: Instructor) -> Response:
             if form.flag("add_case") and finding.case:
                 texts = remedies.with_case_added(texts, finding.case)
             elif not form.flag("add_case") and (form.flag("mutant") or not finding.case):
-                texts = remedies.with_mutant_accepted(texts, finding.mutant, "accepted by the instructor")
+                texts = remedies.with_mutant_accepted(
+                    texts, finding.mutant, "accepted by the instructor"
+                )
         files |= {name: text.encode() for name, text in texts.items() if text != before.get(name)}
         drafts.save_files(session, visit.assignment, files, revision, visit.person_id)
     return _back(visit)
@@ -195,14 +197,22 @@ def try_draft(visit: Instructor) -> Response:
 @router.post(_DRAFT + "/publish")
 @returning_to(edit_draft)
 def publish_draft(visit: Instructor) -> Response:
-    revision, accept, actor_id = visit.form.id("revision"), visit.form.flag("accept"), visit.person_id
+    revision, accept, actor_id = (
+        visit.form.id("revision"),
+        visit.form.flag("accept"),
+        visit.person_id,
+    )
     with visit.writing() as session:
-        outcome, version = drafts.put_into_use(session, visit.assignment, revision, accept, actor_id)
+        outcome, version = drafts.put_into_use(
+            session, visit.assignment, revision, accept, actor_id
+        )
         assignment, regrade = locked(session, visit.assignment), None
         if outcome is Assigned.IN_USE:
             regrade = lifecycle.start(session, assignment, version, actor_id, with_jobs=False)
         elif not assignment.parent_id and visit.form.flag("show"):
-            configure(session, assignment, replace(settings_of(assignment), published=True), actor_id)
+            configure(
+                session, assignment, replace(settings_of(assignment), published=True), actor_id
+            )
     visit.service.dispatcher.announce_soon()
     if regrade:
         lifecycle.open_jobs(visit.service.database, regrade)
