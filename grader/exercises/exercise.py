@@ -7,7 +7,7 @@ import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from grader.errors import ExerciseError, InputError
@@ -114,6 +114,11 @@ class Exercise:
 
 
 def built_in() -> dict[str, Path]:
+    return dict(_built_in_folders())
+
+
+@cache
+def _built_in_folders() -> dict[str, Path]:
     package = Path(__file__).parent.parent
     # A wheel carries the exercises inside the package; in a checkout they lie beside it.
     root = package / "judge_tests"
@@ -147,6 +152,17 @@ def _require_small(sizes: Sequence[int]) -> None:
 
 def load_exercise(folder: Path) -> Exercise:
     """Read the files at the top of `folder`. Of subfolders, only data and images are part of it."""
+    is_built_in = _built_in_folders().get(folder.name) == folder
+    return _read_once(folder) if is_built_in else _read(folder)
+
+
+@cache
+def _read_once(folder: Path) -> Exercise:
+    """Some pages list every built-in exercise, and those change only with the program itself."""
+    return _read(folder)
+
+
+def _read(folder: Path) -> Exercise:
     paths = [path for path in folder.iterdir() if is_part(path.name) and path.is_file()]
     _require_small([path.stat().st_size for path in paths])
 
