@@ -8,9 +8,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
-from typing import TypeVar
+from functools import lru_cache
+from typing import TypeVar, cast
 
-from sqlalchemy import func, select
+from sqlalchemy import Executable, bindparam, func, select, union_all
 from sqlalchemy.orm import Session
 
 from grader.courses.queueing import Priority
@@ -148,13 +149,27 @@ def due(
 ) -> int:
     """Only reads, and so never holds up a writer on SQLite."""
     with database.reading() as session:
-        query = select(table.id).where(is_due(table, now(session)), can_do(table, without))
-        return len(session.scalars(query.limit(most)).all())
+        return _count_due(session, (table,), most, without)
 
 
 def due_for_a_slot(database: Database, most: int = 1, without: Collection[str] = ()) -> int:
-    jobs = due(database, Job, most, without)
-    return jobs + (due(database, HelpRequest, most - jobs, without) if jobs < most else 0)
+    with database.reading() as session:
+        return _count_due(session, (Job, HelpRequest), most, without)
+
+
+def _count_due(
+    session: Session, tables: tuple[type[Leased], ...], most: int, without: Collection[str]
+) -> int:
+    query = _due_query(tables, most, tuple(without))
+    return len(session.connection().execute(query, {"moment": now(session)}).all())
+
+
+@lru_cache(maxsize=64)
+def _due_query(tables: tuple[type[Leased], ...], most: int, without: tuple[str, ...]) -> Executable:
+    """An idle slot asks ten times a second, and building this costs more than running it."""
+    moment = cast(datetime, bindparam("moment", type_=Job.due_at.type))
+    each = [select(t.id).where(is_due(t, moment), can_do(t, without)) for t in tables]
+    return union_all(*each).limit(most)
 
 
 def lanes(session: Session) -> dict[str, tuple[int, float]]:
