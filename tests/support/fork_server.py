@@ -5,6 +5,7 @@ own folder, settings, streams and signals. `tests.support.forking` gives the ord
 """
 
 import contextlib
+import functools
 import gc
 import importlib
 import json
@@ -43,9 +44,32 @@ def import_ahead():
     gc.freeze()
 
 
+@functools.cache
+def prepare_to_serve():
+    """Every `grader serve` would build the same routes, API schema and templates."""
+    from grader.web import app, rendering
+
+    ready = app.create_app(None)
+    ready.openapi()
+    for name in rendering._templates.list_templates(["html"]):
+        rendering._templates.get_template(name)
+
+    def app_for(service):
+        ready.state.service = service
+        return ready
+
+    app.create_app = app_for
+    gc.freeze()
+
+
 def await_order(orders):
     """Returns only in a new child, with the line to whoever gave the order, and their streams."""
-    while descriptors := socket.recv_fds(orders, 1, 3)[1]:
+    while True:
+        kind, descriptors, *_ = socket.recv_fds(orders, 1, 3)
+        if not descriptors:
+            os._exit(0)
+        if kind == b"s":
+            prepare_to_serve()
         if os.fork() == 0:
             orders.close()
             return descriptors
@@ -54,7 +78,6 @@ def await_order(orders):
         with contextlib.suppress(ChildProcessError):
             while os.waitpid(-1, os.WNOHANG)[0]:  # those that have ended meanwhile
                 pass
-    os._exit(0)
 
 
 def become_command(line, stdout, stderr):
@@ -78,6 +101,7 @@ def become_command(line, stdout, stderr):
 
 
 if __name__ == "__main__":
+    gc.disable()  # as in the command, which turns it on again
     import_ahead()
     become_command(*await_order(socket.socket(fileno=int(sys.argv[1]))))
     main()

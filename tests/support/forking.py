@@ -39,7 +39,8 @@ class Forked:
         with ours:
             with theirs:
                 streams = [stdout.fileno(), stderr.fileno()]
-                socket.send_fds(_orders(), [b"!"], [theirs.fileno(), *streams])
+                kind = b"s" if command[1:2] == ["serve"] else b"!"
+                socket.send_fds(_orders(), [kind], [theirs.fileno(), *streams])
             order = {"command": command, "folder": cwd, "env": env}
             ours.sendall(json.dumps(order, default=os.fspath).encode() + b"\n")
             self._line = ours.makefile("rb", buffering=0)
