@@ -5,11 +5,11 @@ import pytest
 from grader.checking.check import prove
 from grader.checking.findings import Outcome
 from grader.checking.samples import disagreements, read_samples
-from grader.exercises.cache import cached_suite
 from grader.exercises.exercise import built_in, load_exercise
 from grader.exercises.packing import load_samples
 from grader.judging.judge import Judge
 from grader.sandbox.protocol import Tier
+from tests.support.once import shared_suite
 
 EXERCISES = built_in()
 # Each builds a suite, and the other quick tests need Hidato's anyway.
@@ -25,7 +25,7 @@ SAMPLES = [
 def judge(name, sandbox, suite_cache):
     exercise = load_exercise(EXERCISES[name])
     with Judge(
-        sandbox, exercise, cached_suite(sandbox, exercise, suite_cache), strict=True
+        sandbox, exercise, shared_suite(sandbox, exercise, suite_cache), strict=True
     ) as judge:
         yield judge
 
@@ -52,7 +52,7 @@ def test_every_sample_has_an_expected_verdict(name):
 @pytest.mark.parametrize("name", EXERCISES)
 def test_it_passes_the_check_and_kills_the_mutants(name, sandbox, suite_cache):
     exercise, samples = load_exercise(EXERCISES[name]), load_samples(EXERCISES[name])
-    suite = cached_suite(sandbox, exercise, suite_cache)
+    suite = shared_suite(sandbox, exercise, suite_cache)
     findings = list(prove(exercise, suite, samples, Tier.LANDLOCK, 2))
     remarks = [finding for finding in findings if finding.outcome is not Outcome.PASSED]
     # A whole Sudoku or puzzle cannot be shrunk, so those suites start from the smallest there is.

@@ -100,14 +100,14 @@ class Campus(Site):
 
 
 @pytest.fixture(params=["canvas", pytest.param("moodle", marks=pytest.mark.slow)])
-def campus(request, tmp_path, doubling_suite):
+def campus(request, tmp_path, with_courses):
     """With one link. Canvas is tried on SQLite, and Moodle on PostgreSQL."""
     if request.param == "moodle":
-        url = new_postgresql(request.getfixturevalue("postgresql"))
+        url = new_postgresql(request.getfixturevalue("postgresql"), with_courses)
     else:
-        url = new_sqlite(tmp_path / "campus.db")
+        url = new_sqlite(tmp_path / "campus.db", with_courses)
     with Database(url) as database:
-        campus = Campus(database, doubling_suite, request.param)
+        campus = Campus(database, None, request.param)
         with campus.platform:
             campus.register()
             campus.pick()

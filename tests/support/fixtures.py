@@ -4,7 +4,6 @@ from textwrap import dedent
 import pytest
 
 from grader.exercises.building import build_suite
-from grader.exercises.cache import cached_suite
 from grader.exercises.exercise import load_exercise, locate
 from grader.judging.judge import Judge
 from grader.sandbox.launcher import Sandbox
@@ -12,6 +11,7 @@ from grader.store.database import Database
 from tests.support import servers
 from tests.support.command import Command
 from tests.support.databases import new_postgresql, new_sqlite
+from tests.support.once import shared_suite
 
 
 @pytest.fixture(scope="session")
@@ -35,7 +35,7 @@ def _judging(judge):
 
 @pytest.fixture(scope="session")
 def hidato_suite(sandbox, suite_cache):
-    return cached_suite(sandbox, load_exercise(locate("hidato")), suite_cache)
+    return shared_suite(sandbox, load_exercise(locate("hidato")), suite_cache)
 
 
 @pytest.fixture(scope="session")
@@ -76,12 +76,17 @@ def redis():
 
 @pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)])
 def database_url(request, tmp_path):
-    """Of an empty database. It has its tables already if the test also asks for `database`."""
+    """Of an empty database. It has its tables already if the test also asks for `database`.
+
+    If it asks for `site`, the site's courses are there too.
+    """
+    with_courses = "with_courses" in request.fixturenames and "site" in request.fixturenames
+    fill = request.getfixturevalue("with_courses") if with_courses else None
     with_tables, path = "database" in request.fixturenames, tmp_path / "grader.db"
     if request.param == "sqlite":
-        return new_sqlite(path) if with_tables else f"sqlite:///{path}"
+        return new_sqlite(path, fill) if with_tables else f"sqlite:///{path}"
     server = request.getfixturevalue("postgresql")
-    return new_postgresql(server) if with_tables else server.new_database()
+    return new_postgresql(server, fill) if with_tables else server.new_database()
 
 
 @pytest.fixture

@@ -1,10 +1,13 @@
-"""Work whose result is the same in every test, and which each process therefore does once."""
+"""Work whose result is the same in every test, and which is therefore done once."""
 
 import pytest
+from jinja2 import FileSystemBytecodeCache
 from sqlalchemy import Engine, event
 from sqlalchemy.util import LRUCache
 
 from grader.jobs import checks
+from grader.web import rendering
+from tests.support.once import once, shared_suite
 
 
 class _CompiledStatements(LRUCache):
@@ -29,20 +32,23 @@ def shared_statements():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def shared_checks():
+def shared_templates(suite_cache):
+    folder = suite_cache.with_name("templates")
+    folder.mkdir(exist_ok=True)
+    rendering._templates.bytecode_cache = FileSystemBytecodeCache(folder)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_checks(suite_cache):
     """Many tests upload the same exercise. The first has it built and proved, for all of them."""
-    build_suite, prove, suites, proofs = checks.build_suite, checks.prove, {}, {}
+    prove = checks.prove
 
     def build_once(sandbox, exercise):
-        if exercise.version not in suites:
-            suites[exercise.version] = build_suite(sandbox, exercise)
-        return suites[exercise.version]
+        return shared_suite(sandbox, exercise, suite_cache)
 
     def prove_once(exercise, suite, samples, tier, jobs):
         key = (exercise.version, *samples.items())
-        if key not in proofs:
-            proofs[key] = list(prove(exercise, suite, samples, tier, jobs))
-        return proofs[key]
+        return once(suite_cache, key, lambda: list(prove(exercise, suite, samples, tier, jobs)))
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(checks, "build_suite", build_once)

@@ -138,19 +138,24 @@ class Visitor(TestClient):
         return text_of(response)
 
 
+def add_courses(database, suite):
+    for slug, members in ROSTERS.items():
+        assign(database, parse_address(f"{slug}/double"), EXERCISE, suite)
+        entries = [
+            Entry(name, name.title(), f"{name}@example.org", Role(role))
+            for name, role in members.items()
+        ]
+        with database.writing() as session:
+            roster.enrol(session, find_course(session, slug), entries, None)
+
+
 class Site:
     def __init__(self, database, suite, url="http://testserver", **settings):
         self.database, self._visitors = database, {}
         self.service = Service(Settings(**settings), database, Dispatcher(""), url)
         self.app = app_for(self.service)
-        for slug, members in ROSTERS.items():
-            assign(database, parse_address(f"{slug}/double"), EXERCISE, suite)
-            entries = [
-                Entry(name, name.title(), f"{name}@example.org", Role(role))
-                for name, role in members.items()
-            ]
-            with database.writing() as session:
-                roster.enrol(session, find_course(session, slug), entries, None)
+        if suite:  # else the database is a copy of one that has them
+            add_courses(database, suite)
 
     def id(self, name):
         with self.database.writing() as session:
@@ -226,14 +231,23 @@ def doubling_suite(sandbox):
     return build_suite(sandbox, EXERCISE)
 
 
+@pytest.fixture(scope="session")
+def with_courses(doubling_suite, tmp_path_factory):
+    """The `fill` for a new database, after which a `Site` needs no suite."""
+    fill = functools.partial(add_courses, suite=doubling_suite)
+    # The original is made now, before any test has set the clock.
+    new_sqlite(tmp_path_factory.mktemp("courses") / "first.db", fill)
+    return fill
+
+
 @pytest.fixture
-def site(database, doubling_suite):
+def site(database, with_courses):
     """On SQLite and on PostgreSQL."""
-    return Site(database, doubling_suite)
+    return Site(database, None)
 
 
 @pytest.fixture
-def lite(tmp_path, doubling_suite):
+def lite(tmp_path, with_courses):
     """On SQLite alone, for what does not depend on the database."""
-    with Database(new_sqlite(tmp_path / "lite.db")) as database:
-        yield Site(database, doubling_suite)
+    with Database(new_sqlite(tmp_path / "lite.db", with_courses)) as database:
+        yield Site(database, None)
