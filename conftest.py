@@ -15,6 +15,7 @@ pytest_plugins = [
     "tests.support.browser",
     "tests.support.campus",
     "tests.support.clock",
+    "tests.support.ordering",
 ]
 
 settings.register_profile(
