@@ -103,7 +103,9 @@ class Campus(Site):
 def campus(request, tmp_path, with_courses):
     """With one link. Canvas is tried on SQLite, and Moodle on PostgreSQL."""
     if request.param == "moodle":
-        url = new_postgresql(request.getfixturevalue("postgresql"), with_courses)
+        server = request.getfixturevalue("postgresql")
+        url = new_postgresql(server, with_courses)
+        request.addfinalizer(lambda: server.discard(url))
     else:
         url = new_sqlite(tmp_path / "campus.db", with_courses)
     with Database(url) as database:

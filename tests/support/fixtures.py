@@ -80,13 +80,15 @@ def database_url(request, tmp_path):
 
     If it asks for `site`, the site's courses are there too.
     """
-    with_courses = "with_courses" in request.fixturenames and "site" in request.fixturenames
+    with_courses = {"site", "with_courses"} <= set(request.fixturenames)
     fill = request.getfixturevalue("with_courses") if with_courses else None
     with_tables, path = "database" in request.fixturenames, tmp_path / "grader.db"
     if request.param == "sqlite":
         return new_sqlite(path, fill) if with_tables else f"sqlite:///{path}"
     server = request.getfixturevalue("postgresql")
-    return new_postgresql(server, fill) if with_tables else server.new_database()
+    url = new_postgresql(server, fill) if with_tables else server.new_database()
+    request.addfinalizer(lambda: server.discard(url))
+    return url
 
 
 @pytest.fixture

@@ -93,7 +93,7 @@ class PostgreSQL(Server):
     def __init__(self, durable=False):
         initdb, postgres = program("initdb"), program("postgres")
         super().__init__()
-        self._numbers = itertools.count()
+        self._numbers, self._discarded = itertools.count(), set()
         (self.folder / "password").write_text(self.password)
         if os.geteuid() == 0:  # PostgreSQL refuses to run as root
             self.options["user"] = "nobody"
@@ -119,6 +119,18 @@ class PostgreSQL(Server):
         with self.connect() as connection:
             connection.execute(f"CREATE DATABASE {name} TEMPLATE {like}")
         return self.url(name)
+
+    def discard(self, url):
+        """Else a run leaves gigabytes, and ends with a long wait while they are deleted.
+
+        A database that some thread still listens to is left for a later call.
+        """
+        self._discarded.add(url.rpartition("/")[2])
+        with self.connect() as connection:
+            in_use = {name for [name] in connection.execute("SELECT datname FROM pg_stat_activity")}
+            for name in self._discarded - in_use:
+                connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+        self._discarded &= in_use
 
 
 class Redis(Server):
