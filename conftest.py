@@ -27,6 +27,9 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# Early, since collecting the tests makes many objects and hardly any garbage.
+gc.set_threshold(50_000)
+
 # A shell's background job ignores Ctrl-C, and the commands that the tests start would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -42,7 +45,6 @@ def pytest_configure(config):
 def pytest_collection_finish():
     """What has been imported stays, and every full collection of garbage would walk through it."""
     gc.freeze()
-    gc.set_threshold(50_000)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -1,6 +1,12 @@
 """Tells Schemathesis a rule that the API's schema gives only in words."""
 
+import gc
+
 import schemathesis
+
+# As in conftest.py: every full collection of garbage would walk through all that is imported.
+gc.freeze()
+gc.set_threshold(50_000)
 
 
 @schemathesis.hook
