@@ -140,7 +140,9 @@ def test_a_file_that_was_edited_after_it_was_chosen_is_named_as_the_cause(lite, 
     page.get_by_label("Or choose a file").set_input_files(path)
     submit(page)
     expect(box(page)).to_have_value(DOUBLE)
-    choose(page, b"#" * 13 * 2**20)
+    large = tmp_path / "large.py"  # by its path: sending the bytes to the browser takes seconds
+    large.write_bytes(b"#" * 13 * 2**20)
+    page.get_by_label("Or choose a file").set_input_files(large)
     submit(page)
     expect(page.get_by_role("alert")).to_contain_text("larger than 8 MiB")
     assert lite.all(Submission.id) == [1]

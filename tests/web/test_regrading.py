@@ -99,7 +99,8 @@ def test_no_reader_ever_sees_half_a_regrade_while_a_class_submits(graded):
         if number == 10:
             regrade("apply")
         advance_all(graded.database)
-        seen.add(tuple(graded.scores()[name] for name in BEFORE))
+        scores = graded.scores()
+        seen.add(tuple(scores[name] for name in BEFORE))
         return 10 * source.startswith(DOUBLE)
 
     with LocalPool(graded.database, Tier.LANDLOCK, 2, 30), ThreadPoolExecutor(3) as threads:
