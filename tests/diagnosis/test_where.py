@@ -95,8 +95,8 @@ def test_an_edit_is_tried(source, kind, new):
 @pytest.mark.parametrize(
     ("name", "sample", "change"),
     [
-        ("moving-boxes", "gives_up_after_one_box", ("change_remove", 7)),
-        ("word-weld", "shortest_overlap", ("change_jump", 7)),
+        ("moving-boxes", "gives_up_after_one_box", ("change_indentation", 7)),
+        ("word-weld", "shortest_overlap", ("change_loop", 4)),
         ("bookshelves", "loses_the_last_shelf", ("change_once_more", 6)),
     ],
 )

@@ -180,7 +180,9 @@ def _once_more(file: FileText, loop: ast.For | ast.While, indent: str) -> Iterat
             names = (node.id for node in ast.walk(first) if isinstance(node, ast.Name))
             for condition in dict.fromkeys(["", *(f"if {name}: " for name in names)]):
                 edit = file.after("once_more", loop, condition + file.of(first), indent)
-                yield edit._replace(line=first.lineno)
+                start = file.start(first)  # an edit is told at a line that it covers
+                new = file.source[start : edit.start] + edit.new
+                yield Edit(edit.kind, first.lineno, start, edit.end, new)
 
 
 def _moves(
