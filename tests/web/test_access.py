@@ -22,7 +22,7 @@ from tests.support.sections import add_sections, change
 from tests.support.site import API, BOOM, COURSE, WORK, WRONG, routes
 
 LADDER = ["nobody", "stranger", "bob", "ann", "confined", "ta", "prof", "admin"]
-LAST = {"compare_files": 1, "sign_out": 2}  # each takes away what others need
+LAST = {"compare_files": 1, "discard_draft": 1, "sign_out": 2}  # each takes away what others need
 OPEN_FROM = {
     "nobody": "sign_in ask_for_link open_link spend_link choose_language alive ready metrics "
     "public_keys login launch registration register go_to_provider back_from_provider",
@@ -49,6 +49,7 @@ def fill(lite):
     lite.hand_in("ann", WRONG)
     lite["ann"].form(f"{WORK}/runs", code=WRONG, call="double(1)")
     lite["prof"].form(f"{WORK}/regrades")
+    lite["prof"].form(f"{WORK}/draft/begin")
     lite["prof"].form(f"{WORK}/exercise", built_in="hidato")
     lite["prof"].form(f"{COURSE}/people/add", student_id="confined", role="assistant")
     add_sections(lite)
@@ -196,12 +197,16 @@ def test_no_odd_value_breaks_a_page(site, odd):
     admin, sound = site["admin"], {"course": "cs", "assignment": "double", "person": 1}
     sources = "".join(path.read_text() for path in (ROOT / "grader/web/templates").rglob("*.html"))
     names = set(re.findall(r'name="(\w+)"|(?:field|choice)\([^,]*, "(\w+)"', sources))
-    fields = {a or b: odd for a, b in names}
+    names = sorted(a or b for a, b in names)
+    handlers = [path.read_text() for path in (ROOT / "grader/web").rglob("*.py")]
     # Percent-encoding a long value for every field takes far longer than answering does.
     as_multipart = {"unused": b""} if len(odd) > 99 else None
     query = dict.fromkeys(["q", "page", "sort", "show", "function", "attempt", "against"], odd[:99])
     for method, path, name in routes(site.app):
         if name != "sign_out" and not path.startswith("/api/"):
+            # A form with over 100 fields is refused unread, so its handler's own come first.
+            own = "".join(source for source in handlers if f"def {name}(" in source)
+            fields = dict.fromkeys(sorted(names, key=lambda n: f'"{n}"' not in own)[:95], odd)
             for parts in (sound, {}):
                 url = re.sub(r"{(\w+)}", lambda m, p=parts: quote(str(p.get(m[1], odd[:99]))), path)
                 data = dict(list(fields.items()), csrf=admin.csrf) if method == "POST" else None
