@@ -46,8 +46,7 @@ def _summary(seen: Preview) -> Iterator[Text]:
     if old_max != new_max:
         yield Text(f"Full marks go from {old_max:g} to {new_max:g}.", "yellow")
         yield Text("Up and down compare shares of full marks. An override keeps its share.")
-    if seen.warning:
-        yield Text(seen.warning, "yellow")
+    yield from (Text(each, "yellow") for each in (seen.warning, seen.drops) if each)
     if seen.refusal:
         yield Text(f"{seen.refusal[0].upper()}{seen.refusal[1:]}.", "red")
     waiting = f", {seen.waiting:,} not compared yet" if seen.waiting else ""

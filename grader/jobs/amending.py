@@ -144,5 +144,15 @@ def _regrade(
         )
         wish.state, wish.lease, wish.error, wish.regrade_id = JobState.DONE, None, None, regrade.id
         if wish.hint:
+            _start_previews_again(session, assignment, wish)
             lifecycle.apply(session, regrade, True, wish.actor_id)
     lifecycle.open_jobs(database, regrade)
+
+
+def _start_previews_again(session: Session, assignment: Assignment, hint: Amendment) -> None:
+    """They were built without this hint, so that to apply one would drop it."""
+    waiting = select(Amendment, Regrade).join(Regrade, Regrade.id == Amendment.regrade_id)
+    waiting = waiting.where(Regrade.assignment_id == assignment.id, Amendment.id != hint.id)
+    for wish, regrade in session.execute(waiting.where(Regrade.state == lifecycle.PREVIEW)).all():
+        lifecycle.cancel(session, regrade, hint.actor_id)
+        wish.state, wish.regrade_id, wish.tries, wish.due_at = JobState.OPEN, None, 0, now(session)

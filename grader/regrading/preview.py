@@ -19,6 +19,8 @@ from grader.people.enrolments import students
 from grader.regrading.lifecycle import APPLYING, CANCELLED, PREVIEW, UNDOING
 from grader.store.database import among, now
 from grader.store.models import Assignment, Enrolment, Job, JobState, Regrade, Round, StoredVerdict
+from grader.store.versions import exercise_of
+from grader.text import count
 
 _RECENT = timedelta(minutes=1)
 
@@ -59,6 +61,7 @@ class Preview:
     errors: Sequence[Failed]
     warning: str | None  # about the exercise's check
     objection: str | None = None  # why that check keeps it from being applied
+    drops: str | None = None  # what staff added while reviewing, and the new version lacks
 
     @property
     def ups(self) -> int:
@@ -155,7 +158,24 @@ def preview(session: Session, regrade: Regrade, only: Collection[int] | None = N
         failed_in(session, assignment, regrade.round_id, only),
         doubt_about(session, assignment, version),
         objection_to_regrade(session, regrade) if regrade.state is PREVIEW else None,
+        _dropped(session, *rounds) if regrade.state is PREVIEW else None,
     )
+
+
+def _dropped(session: Session, old_round: int | None, new_round: int) -> str | None:
+    before, after = (exercise_of(session, each) for each in (old_round, new_round))
+    if not (before and after):
+        return None
+    old, new = before.from_review, after.from_review
+    hints = {each.behaviours for each in old.hints} - {each.behaviours for each in new.hints}
+    lost = [f"drops {count(len(hints), 'kept hint')}"] if hints else []
+    for name, cases in old.left_out.items():
+        if set(cases) - set(new.left_out.get(name, ())):
+            lost.append(f"no longer leaves out cases of {name}")
+    advice = (
+        "To keep that, make your change with Edit under Exercise, which starts from what is in use."
+    )
+    return f"This version {' and '.join(lost)}. {advice}" if lost else None
 
 
 def _removed_since(

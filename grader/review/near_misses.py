@@ -45,6 +45,11 @@ class EditGroup:
     edits: tuple[str, ...]  # such as "< → <="
     members: list[NearMiss] = field(default_factory=list)
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether each edit swaps one sign, number or keyword, and so can be read by itself."""
+        return bool(self.edits) and all(re.fullmatch(r"[^x ]+ → [^x ]+", e) for e in self.edits)
+
 
 class Search(NamedTuple):
     groups: list[EditGroup]  # the largest first

@@ -4,13 +4,16 @@ import re
 
 import pytest
 
+from grader.courses.assignments import find_assignment
 from grader.exercises.packing import unpack
+from grader.regrading import lifecycle
 from grader.store.models import Amendment, Regrade
+from grader.store.versions import exercise_of
 from tests.support.faulty import LEAP, LEAPS
 from tests.support.regrades import group_form
 from tests.support.reviewing import submit_all, use, work_off
 from tests.support.samples import one_function
-from tests.support.site import COURSE, WORK
+from tests.support.site import ADDRESS, COURSE, WORK
 
 pytestmark = pytest.mark.slow
 
@@ -87,3 +90,23 @@ def test_code_that_only_crashes_gets_no_hint_kept(lite):
     keep(lite, "Mind the name")
     assert "not done" in lite["ta"].read(f"{WORK}/regrades") and not lite.all(Regrade.id)
     assert "no wrong answers" in lite.all(Amendment.error)[0]
+
+
+def test_a_kept_hint_outlasts_an_earlier_preview_and_an_upload_warns_of_dropping_it(lite, sandbox):
+    use(lite, sandbox, FAULTY)
+    submit_all(lite, **students("right", 5, LEAP), wrong=ONLY_4)
+    key = re.search(r'name="doubt" value="(\w+)"', lite["prof"].get(OVERVIEW).text)[1]
+    lite["prof"].form(f"{WORK}/leave-out", doubt=key)
+    work_off(lite)
+    keep(lite, "Centuries")
+    work_off(lite)
+    assert sorted(lite.all(Regrade.state)) == ["applied", "cancelled", "preview"]
+    assert "drops" not in lite["prof"].read(f"{WORK}/regrades/3")
+    lite["prof"].form(f"{WORK}/regrades/3", decision="apply")
+    assert "regrade 3, which is applied" in lite["prof"].read(f"{WORK}/regrades")
+    with lite.database.writing() as session:
+        assignment = find_assignment(session, ADDRESS)
+        assert exercise_of(session, assignment.round_id).from_review.hints[0].text == "Centuries"
+        lifecycle.start(session, assignment, FAULTY.version, None)
+    warning = "drops 1 kept hint and no longer leaves out cases of leap"
+    assert warning in lite["prof"].read(f"{WORK}/regrades/4")

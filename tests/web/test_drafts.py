@@ -149,7 +149,7 @@ def test_a_draft_reaches_no_student_and_moves_no_grade_before_its_regrade(site):
     assert "once you apply this regrade" in publish(site, WORK, accept="yes")
     site.grade()
     assert "Secret" not in site["ann"].read(WORK)
-    site["prof"].form(f"{WORK}/regrades/1/apply")
+    site["prof"].form(f"{WORK}/regrades/1", decision="apply")
     assert "Secret for now." in site["ann"].read(WORK) and site.scores() == before
 
 

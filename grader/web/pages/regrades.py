@@ -28,14 +28,16 @@ def regrades(visit: Staff) -> Response:
             uploads.latest_check(session, assignment),
         )
         version = check.exercise_hash if check else None
-        unused = exercise and version not in (None, exercise.version)
+        listed = lifecycle.regrades_of(session, assignment)
+        applied = (its for each, its in listed if each.state is RegradeState.APPLIED)
+        unused = exercise and version not in (None, exercise.version, *applied)
         return page(
             visit,
             "regrades",
             exercise=exercise,
             upload=check if unused else None,
             warning=version and uploads.doubt_about(session, assignment, version),
-            regrades=lifecycle.regrades_of(session, assignment),
+            regrades=listed,
             amendments=amendments_of(session, assignment),
             errors=paging.page_of(
                 visit, failed_in(session, assignment, assignment.round_id, visit.people)

@@ -63,7 +63,7 @@ def share_out(visit: Instructor) -> str:
         markers = [each for each in staff if visit.form.flag(f"marker_{each.person_id}")]
         left = marks.share_out(session, visit.assignment, markers, visit.person_id)
     if not markers:
-        return "The work is no longer shared out."
+        return "Nobody is ticked, so the work is not shared out, and each marker has all of it."
     beyond = f" None of them may see {count(left, 'student')}." if left else ""
     return f"The work is shared out among {count(len(markers), 'marker')}.{beyond}"
 

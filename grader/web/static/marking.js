@@ -45,4 +45,5 @@ form.addEventListener("submit", () => (isSaving = true));
 addEventListener("beforeunload", (event) => {
   if (isChanged() && !isSaving) event.preventDefault();
 });
-focus(fields.find((each) => !each.value) ?? fields[0]);
+const isInRange = ({ value, dataset }) => /^\s*\d*[.,]?\d*\s*$/.test(value) && Number(value.replace(",", ".")) <= dataset.most;
+focus(fields.find((each) => !isInRange(each)) ?? fields.find((each) => !each.value) ?? fields[0]);

@@ -19,6 +19,9 @@ if (document.getElementById("obstacle")) {
 for (const box of document.querySelectorAll(".unsent textarea")) {
   box.closest(".unsent").hidden = !keepDraft(box);
 }
+// On a student's page they stand by the code box, which a phone shows far down.
+if (!location.hash) document.querySelector("#messages p")?.scrollIntoView({ block: "nearest" });
+
 settlePosted(document.querySelector("#messages .good") !== null);
 for (const box of document.querySelectorAll("textarea[name=comment]")) {
   keepDraft(box);
