@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import and_, case, exists, func, insert, literal, select, update
 from sqlalchemy.orm import Session
 
-from grader.store.database import among, now
+from grader.store.database import among, insert_into, now
 from grader.store.models import (
     Assignment,
     Enrolment,
@@ -42,6 +42,7 @@ def _rounds_to_come(session: Session, assignment: Assignment) -> list[tuple[int,
     target = case((undoing, Regrade.replaced_round_id), else_=Regrade.round_id)
     under_way = undoing | Regrade.state.in_([RegradeState.PREVIEW, RegradeState.APPLYING])
     query = select(target, Regrade.state).where(Regrade.assignment_id == assignment.id, under_way)
+    query = query.order_by(Regrade.id)  # the order in which their jobs are locked
     return [(id_, state is not RegradeState.PREVIEW) for id_, state in session.execute(query)]
 
 
@@ -49,11 +50,15 @@ def _open_job(session: Session, round_id: int, source_hash: str, priority: Prior
     """A job that has failed is tried afresh."""
     moment = now(session)
     existing = select(Job).where(Job.round_id == round_id, Job.source_hash == source_hash)
-    job = session.scalar(existing.with_for_update())
-    if not job:
-        job = Job(round_id=round_id, source_hash=source_hash, priority=priority.value)
-        session.add(job)
-    if job.state in (None, JobState.FAILED):
+    new = insert_into(session, Job).on_conflict_do_nothing().returning(Job)
+    values = {"round_id": round_id, "source_hash": source_hash, "priority": priority.value}
+    values |= {"state": JobState.OPEN, "tries": 0, "due_at": moment, "created_at": moment}
+    session.flush()
+    # Another student may be sending the same file just now.
+    if job := session.scalars(new, [values]).first():
+        return job
+    job = session.scalars(existing.with_for_update()).one()
+    if job.state is JobState.FAILED:
         job.state, job.tries, job.error = JobState.OPEN, 0, None
         job.due_at = job.created_at = moment
     job.priority = min(job.priority, priority.value)

@@ -26,7 +26,7 @@ from grader.people.enrolments import find_or_enrol
 from grader.people.identifiers import LTI
 from grader.projects import NamedFile
 from grader.store.database import Database, among, insert_if_new, now
-from grader.store.locks import locked
+from grader.store.locks import held_still, lock_attempts
 from grader.store.models import (
     Alias,
     Assignment,
@@ -115,7 +115,8 @@ def hand_in(
         raise RefusedError("empty")
     exercise = exercise_of(session, assignment.round_id)
     filename, content = _as_one(files, assignment, exercise)
-    digest, assignment = _digest(content), locked(session, assignment)
+    digest, assignment = _digest(content), held_still(session, assignment)
+    lock_attempts(session, assignment, member.person_id, key)
     if key and (known := _by_key(session, assignment, key)):
         if known.person_id != member.person_id or not _holds(session, known, digest, content):
             raise RefusedError("key_reused")

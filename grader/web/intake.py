@@ -1,7 +1,7 @@
 """Stores a submission that came by page or by API, with the time at which its body had arrived.
 
-An assignment's submissions all need its lock, so they go one by one. The others wait in a line,
-where they hold no thread and no connection, and the rest of the site does not notice them.
+A few of an assignment's submissions go at once, and one student's in turn. The others wait in a
+line, where they hold no thread and no connection, and the rest of the site does not notice them.
 """
 
 import asyncio
@@ -24,14 +24,18 @@ HandIn = Callable[[Session, datetime], Receipt]
 # Sent again, it might be late. So it is kept for longer than other requests are.
 _PATIENCE_SECONDS = 300
 _PAUSE_SECONDS = 0.05
-_by_assignment = Lines(1)
+_by_student = Lines(1)
+_by_assignment = {"postgresql": Lines(3), "sqlite": Lines(1)}  # which has one writer
 _threads = ThreadPoolExecutor(16, "intake")  # their own, so that slow pages hold up no submission
 
 
-async def take_in(request: Request, assignment_id: int, hand_in: HandIn) -> Receipt:
+async def take_in(
+    request: Request, assignment_id: int, student: int | str, hand_in: HandIn
+) -> Receipt:
     """`hand_in` gets a transaction and the submission's time. It may be called more than once."""
     loop = asyncio.get_running_loop()
-    async with _by_assignment.of(assignment_id):
+    lines = _by_assignment[service_of(request).database.engine.name]
+    async with _by_student.of((assignment_id, student)), lines.of(assignment_id):
         while True:
             try:
                 return await loop.run_in_executor(_threads, _store, request, hand_in)

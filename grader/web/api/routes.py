@@ -29,7 +29,7 @@ from grader.language import Language
 from grader.people import enrolments
 from grader.store import models
 from grader.store.database import now
-from grader.store.locks import locked
+from grader.store.locks import held_still
 from grader.store.versions import exercise_of, exercises_of
 from grader.web.api.access import Assignment, Shared, Token, new_router
 from grader.web.api.shapes import (
@@ -117,11 +117,11 @@ async def submit(
     service = service_of(request)
 
     def store(session: Session, moment: datetime) -> submitting.Receipt:
-        member = enrolments.find_or_enrol(session, locked(session, to).course_id, new.student)
+        member = enrolments.find_or_enrol(session, held_still(session, to).course_id, new.student)
         first, *others = new.named_files
         return submitting.hand_in(session, to, member, *first, moment, idempotency_key, others)
 
-    receipt = await take_in(request, to.id, store)
+    receipt = await take_in(request, to.id, new.student, store)
     response.status_code = 200 if receipt.repeated else 201
     response.headers["Location"] = f"{quote(request.scope['path'])}/{receipt.submission_id}"
     return await get_submission(service, to, receipt.submission_id, wait, lang, include_held)

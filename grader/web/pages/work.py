@@ -335,7 +335,7 @@ async def hand_in(visit: Member) -> Response:
         return receipt
 
     try:
-        receipt = await take_in(visit.request, visit.assignment.id, store)
+        receipt = await take_in(visit.request, visit.assignment.id, visit.person_id, store)
     except RefusedError as refusal:
         return await run_in_threadpool(_refused, visit, refusal)
     if visit.exam and not receipt.queued:  # its examples have yet to run
