@@ -3,16 +3,15 @@
 import contextlib
 import hashlib
 import marshal
-import sys
 import tempfile
 import zlib
 from pathlib import Path
 
 from grader.exercises.building import build_suite
+from grader.exercises.builds import build_of
 from grader.exercises.exercise import Exercise
 from grader.exercises.suite import Batch, Suite
 from grader.sandbox.launcher import Sandbox
-from grader.sandbox.packages import versions_of
 
 _CHECKSUM_BYTES = 4
 
@@ -56,12 +55,5 @@ def _checksum(body: bytes) -> bytes:
 
 
 def _key(exercise: Exercise) -> str:
-    """A suite also depends on the interpreter, its packages and on the code that built it."""
-    versions = versions_of(exercise.manifest.packages)
-    digest = hashlib.sha256(f"{exercise.version} {sys.version} {versions}".encode())
-    package = Path(__file__).parent.parent
-    folders = ("exercises", "bridge", "sandbox")
-    builders = [path for folder in folders for path in package.glob(f"{folder}/**/*.py")]
-    for path in sorted([*builders, package / "authoring.py", package / "script_writing.py"]):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()
+    about = f"{exercise.version} {build_of(exercise.manifest.packages)}"
+    return hashlib.sha256(about.encode()).hexdigest()

@@ -22,6 +22,7 @@ from grader.store import notices, schema, tallies
 from grader.store.database import Database, now
 from grader.store.leases import Lease, first_unclaimed, grant, is_due, release
 from grader.store.models import (
+    Assignment,
     HelpRequest,
     Job,
     JobState,
@@ -55,6 +56,7 @@ class Claim(Lease):
     content: bytes
     submissions: list[int]  # the first few, for the log
     waited_for_since: datetime | None
+    round_in_use: int | None = None  # the assignment's, if this job is for another
 
 
 def take(
@@ -87,7 +89,8 @@ def claim(database: Database, lease_seconds: float, without: Collection[str] = (
         if not (job := take(session, Job, lease_seconds, without)):
             return None
         work = (
-            select(Round.exercise_hash, Submission.id)
+            select(Round.exercise_hash, Submission.id, Assignment.round_id)
+            .join(Assignment, Assignment.id == Round.assignment_id)
             .join(Submission, Submission.assignment_id == Round.assignment_id)
             .where(Round.id == job.round_id, Submission.source_hash == job.source_hash)
         )
@@ -102,10 +105,13 @@ def claim(database: Database, lease_seconds: float, without: Collection[str] = (
             content=session.scalars(select(Source.content).filter_by(hash=job.source_hash)).one(),
             submissions=sorted(row.id for row in rows),
             waited_for_since=job.created_at if job.priority < Priority.BULK else None,
+            round_in_use=rows[0].round_id if rows[0].round_id != job.round_id else None,
         )
 
 
-def finish(database: Database, held: Claim, verdict: Verdict) -> bool:
+def finish(
+    database: Database, held: Claim, verdict: Verdict, judge_build: str | None = None
+) -> bool:
     """False, with nothing written, if the lease has passed to another worker."""
     with database.writing() as session:
         if not release(session, held, JobState.DONE):
@@ -114,6 +120,7 @@ def finish(database: Database, held: Claim, verdict: Verdict) -> bool:
             round_id=held.round_id,
             source_hash=held.source_hash,
             judge_version=JUDGE_VERSION,
+            judge_build=judge_build,
             status=verdict.status.value,
             score=verdict.score,
             data=verdict.to_data(),

@@ -9,6 +9,7 @@ from typing import Self
 from grader.errors import ExerciseError, ServiceError
 from grader.jobs import abilities, helping, leases
 from grader.jobs.leases import Claim, Trouble
+from grader.jobs.reusing import EarlierVerdicts, judge_build
 from grader.judging.judge import Judge
 from grader.judging.verdict import Verdict
 from grader.sandbox.child import SandboxError
@@ -33,6 +34,7 @@ class Slot:
         self._lease_seconds = lease_seconds
         self.lacking = abilities.lacking(tier)
         self._judges: dict[str, Judge] = {}  # the latest used comes last
+        self._earlier = EarlierVerdicts()
         self._is_on_a_backlog = False  # of imports or regrades
 
     def grade_next(self) -> bool:
@@ -57,9 +59,9 @@ class Slot:
         about = {"job": held.job_id, "try": held.tries, "submissions": held.submissions}
         try:
             with keeping(self._database, held, self._lease_seconds):
-                urgent = held.waited_for_since is not None
-                verdict = self._judge(held.exercise_hash).judge(held.content, urgent)
-            stored = self._store(held, verdict)
+                judge, urgent = self._judge(held.exercise_hash), held.waited_for_since is not None
+                verdict = self._reused(held, judge) or judge.judge(held.content, urgent)
+            stored = self._store(held, verdict, judge_build(judge.manifest))
         except ServiceError:
             raise
         except Exception as error:
@@ -71,6 +73,12 @@ class Slot:
         if self._sandbox.starts > starts:  # the judge got over the loss of its template
             leases.note(self._database, Trouble.SANDBOX)
         return True
+
+    def _reused(self, held: Claim, judge: Judge) -> Verdict | None:
+        if not held.round_in_use:
+            return None
+        with self._database.reading() as session:
+            return self._earlier.find(session, held, judge.manifest)
 
     def _help_next(self) -> bool:
         if not (held := helping.claim(self._database, self._lease_seconds, self.lacking)):
@@ -95,14 +103,14 @@ class Slot:
         self._forget(held.exercise_hash)
         leases.fail(self._database, held, trouble, reason)
 
-    def _store(self, held: Claim, verdict: Verdict) -> bool:
+    def _store(self, held: Claim, verdict: Verdict, build: str) -> bool:
         """Outlasts a restart of the database, rather than spend a try and judge again."""
         deadline = time.monotonic() + self._lease_seconds
         while time.monotonic() < deadline:
             with contextlib.suppress(ServiceError):
-                return leases.finish(self._database, held, verdict)
+                return leases.finish(self._database, held, verdict, build)
             time.sleep(0.5)
-        return leases.finish(self._database, held, verdict)
+        return leases.finish(self._database, held, verdict, build)
 
     def _judge(self, version: str) -> Judge:
         if not (judge := self._judges.pop(version, None)):

@@ -45,7 +45,7 @@ class Judge:
     ) -> None:
         self.sandbox = sandbox
         self._exercise = exercise
-        self._manifest = manifest = exercise.manifest
+        self.manifest = manifest = exercise.manifest
         sandbox = sandbox.with_packages(manifest.packages)
         self._strict = strict
         self._host = Host(sandbox, exercise)
@@ -81,7 +81,7 @@ class Judge:
             return False
         with contextlib.closing(program):
             subjects = [
-                Subject(task, program, self._manifest.target(name))
+                Subject(task, program, self.manifest.target(name))
                 for name, task in self.tasks.items()
                 if task.suite.has_cases
             ]
@@ -97,10 +97,10 @@ class Judge:
 
     def read(self, data: bytes) -> SourceCode:
         """Raises `UnreadableError`, as `load` does."""
-        return read_submission(data, self._manifest.limits.source_kib, self._manifest.submission)
+        return read_submission(data, self.manifest.limits.source_kib, self.manifest.submission)
 
     def load(self, source: SourceCode, urgent: bool = True) -> StudentFile:
-        limits, first = self._manifest.limits, next(iter(self.tasks.values()))
+        limits, first = self.manifest.limits, next(iter(self.tasks.values()))
         return StudentFile(
             self._students_sandbox,
             source,
@@ -108,12 +108,12 @@ class Judge:
             first.forbidden,
             urgent,
             self._data,
-            self._manifest.is_only_program,
+            self.manifest.is_only_program,
             layout_of(self._exercise, source.files),
         )
 
     def _judge(self, data: bytes, urgent: bool, shown: dict[str, Failure]) -> Verdict:
-        manifest = self._manifest
+        manifest = self.manifest
         try:
             program = self.load(self.read(data), urgent)
         except UnreadableError as error:
@@ -156,7 +156,7 @@ class Judge:
         return Verdict(status, score, manifest.max_score, functions, notes, PYTHON_VERSION)
 
     def _unreadable(self, *notes: Message) -> Verdict:
-        manifest = self._manifest
+        manifest = self.manifest
         functions = tuple(unjudged(self.tasks[name]) for name in manifest.functions)
         return Verdict(Status.SYNTAX_ERROR, 0, manifest.max_score, functions, notes, PYTHON_VERSION)
 
@@ -164,9 +164,9 @@ class Judge:
         """Where skipping leaves nothing to grade, a notebook is a file with a syntax error."""
         if not program.skipped:
             return None
-        if self._manifest.program:  # which is all of its cells together
+        if self.manifest.program:  # which is all of its cells together
             return program.skipped[0]
-        aliases = [alias for name in self.tasks for alias in self._manifest.aliases(name)]
+        aliases = [alias for name in self.tasks for alias in self.manifest.aliases(name)]
         if any(alias in program.outline.functions for alias in aliases):
             return None
         for name in (*aliases, ""):
@@ -177,7 +177,7 @@ class Judge:
 
     def _loading_hint(self, function: FunctionVerdict, program: StudentFile) -> Message | None:
         """A cause that lies in how the file was loaded says more than a general hint."""
-        aliases = self._manifest.aliases(function.name)
+        aliases = self.manifest.aliases(function.name)
         if function.hint and (function.hint.authored or function.hint.id == "state_kept"):
             return None
         if cause := explain_across_files(program, function, aliases):
@@ -196,10 +196,10 @@ class Judge:
 
     def _likely_name(self, function: str, program: StudentFile) -> str:
         """A missing function's name in the language of the student's other functions."""
-        for name, rules in self._manifest.functions.items():
+        for name, rules in self.manifest.functions.items():
             for language, alias in rules.names.items():
                 if alias != name and alias in program.outline.functions:
-                    return self._manifest.functions[function].names.get(language, function)
+                    return self.manifest.functions[function].names.get(language, function)
         return function
 
     def close(self) -> None:

@@ -117,6 +117,7 @@ class StoredVerdict(Numbered):
     round_id: Mapped[int] = part_of("rounds", index=False)
     source_hash: Mapped[str] = _of_source()
     judge_version: Mapped[int]
+    judge_build: Mapped[str | None]  # which also differs where only the feedback may
     status: Mapped[str]
     score: Mapped[float]
     created_at: Mapped[datetime]
