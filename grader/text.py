@@ -76,6 +76,15 @@ def read_text(data: bytes) -> str | None:
     return found[0].replace("\r\n", "\n").replace("\r", "\n") if found else None
 
 
+def ungarbled(name: str) -> str:
+    """Zoë for ZoÃ«, which a program wrote after it had read UTF-8 as something else."""
+    if name.isascii():
+        return name
+    import ftfy  # slow to import
+
+    return ftfy.fix_encoding(name)
+
+
 def printable(text: str, limit: int = 2000) -> str:
     """`text` cut to `limit`, with all that could steer a terminal or a database spelt out."""
     if len(text) > limit:

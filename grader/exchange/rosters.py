@@ -32,7 +32,7 @@ from grader.people.identifiers import CANVAS, USERNAME, email_key, student_key, 
 from grader.people.roster_changes import Entry
 from grader.people.sections import section_key
 from grader.store.models import Role
-from grader.text import one_line
+from grader.text import one_line, ungarbled
 
 _MAX_NAME_CHARS = 200
 _SAMPLE_ROWS = 5
@@ -46,6 +46,7 @@ _TOTAL_WORDS = (
     *("total", "totals", "grand total", "subtotal", "totaal", "gesamt", "summe"),
     *("average", "class average", "median", "gemiddelde", "mittelwert", "durchschnitt"),
 )
+_PAGE_NUMBER = re.compile(r"(?i)(page|pagina|blz\.|seite) \d+( ?(of|van|von|sur|/) ?\d+)?")
 _NO_HEADINGS = (
     "no row of headings was found: above the people, name a column “student id” or "
     "“email”, and if you like “name” and “role”"
@@ -326,7 +327,8 @@ def _is_caption(row: list[str], cells: dict[str, str]) -> bool:
     is_total = any(cell.strip(" :").lower() in _TOTAL_WORDS for cell in filled)
     is_rule = not any(map(str.isalnum, "".join(filled)))  # such as a line of dashes
     is_section = not others and is_section_name(first) and " " in first
-    if first.endswith(":") or is_total or is_rule or is_section:
+    is_footer = any(_PAGE_NUMBER.fullmatch(cell.strip()) for cell in filled)
+    if first.endswith(":") or is_footer or is_total or is_rule or is_section:
         return True
     if others or " " not in first or not re.search(r"[^\W\d]{3}", first):
         return False
@@ -352,7 +354,10 @@ def entry_from(cells: dict[str, str], place: str = "") -> Entry:
         )
     if student:
         student_key(student)
-    if len(name := whole_name(cells)) > _MAX_NAME_CHARS:
+    if (
+        len(name := whole_name({key: ungarbled(cell) for key, cell in cells.items()}))
+        > _MAX_NAME_CHARS
+    ):
         raise InputError(f"a name has at most {_MAX_NAME_CHARS} characters")
     known_role = _ROLES.get(letters(role)) if role else None
     if role and not known_role:

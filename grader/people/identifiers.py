@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from functools import cached_property
 
 from grader.errors import InputError
-from grader.text import one_line
+from grader.text import one_line, ungarbled
 
 # The kinds of id. Only a student number and an address hold beyond one course.
 STUDENT_ID, EMAIL = "student_id", "email"
@@ -75,7 +75,7 @@ def folded(text: str) -> str:
     """For searching and sorting, without case or accents."""
     if text.isascii():
         return text.lower()
-    parts = unicodedata.normalize("NFKD", text.casefold()).translate(_PLAIN_LETTERS)
+    parts = unicodedata.normalize("NFKD", ungarbled(text).casefold()).translate(_PLAIN_LETTERS)
     return "".join(part for part in parts if not unicodedata.combining(part))
 
 
