@@ -108,9 +108,10 @@ def visit(lite, open_browser):
 
 
 def audit(page):
-    """The page passes axe-core and needs no sideways scrolling, at either width."""
+    """It passes axe-core and needs no sideways scrolling, on a dark phone and a light screen."""
     page.evaluate(AXE_SCRIPT)
-    for size in (PHONE, WIDE):
+    for size, scheme in ((PHONE, "dark"), (WIDE, "light")):
+        page.emulate_media(color_scheme=scheme)
         page.set_viewport_size(size)
         assert page.evaluate(_VIOLATIONS) == [], page.url
         assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], page.url
