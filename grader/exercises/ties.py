@@ -4,6 +4,7 @@ Both are right unless the statement gives a rule, so a case on which they differ
 """
 
 import ast
+import re
 from collections.abc import Iterable
 
 # Under a name that no solution has. `max` and `min` themselves give the first of those that tie.
@@ -14,6 +15,11 @@ def _another_best_(pick, *items, key, **others):
     if key is None:
         return best
     return next((item for item in items if item != best and key(item) == key(best)), best)
+
+def _other_way_(value, places):
+    if isinstance(value, float) and abs(abs(value) * 10**places % 1 - 0.5) < 1e-7:
+        return value + (0.1 if round(value, places) < value else -0.1) / 10**places
+    return value
 """
 _SECOND_TURNED = """__import__("functools").cmp_to_key(
     lambda a, b: (a > b) - (a < b) if a[0] != b[0] else (a < b) - (a > b)
@@ -29,6 +35,33 @@ def lines_with_ties(nodes: Iterable[ast.AST]) -> list[int]:
     return sorted({each.lineno for each in [*found, *_choices_of_pairs(nodes)]})
 
 
+def lines_with_halves(nodes: Iterable[ast.AST]) -> list[int]:
+    """Where 6.325 is rounded, its last bit decides, and that depends on the order of computing."""
+    return sorted({n.lineno for n in nodes if isinstance(n, ast.expr) and _places_kept(n)})
+
+
+def _places_kept(node: ast.AST) -> int:
+    match node:
+        case ast.Call(ast.Name("round"), [_, ast.Constant(int(places))]) if 0 < places < 7:
+            return places
+        case ast.FormattedValue(format_spec=ast.JoinedStr([ast.Constant(str(form))])):
+            return int(found[1]) if (found := re.search(r"\.([1-6])f$", form)) else 0
+    return 0
+
+
+def _round_halves_otherwise(nodes: list[ast.AST]) -> None:
+    for node in nodes:
+        if places := _places_kept(node):
+            if isinstance(node, ast.Call):
+                node.args[0] = _other_way(node.args[0], places)
+            elif isinstance(node, ast.FormattedValue):
+                node.value = _other_way(node.value, places)
+
+
+def _other_way(value: ast.expr, places: int) -> ast.expr:
+    return ast.Call(ast.Name("_other_way_"), [value, ast.Constant(places)], [])
+
+
 def with_other_choices(source: str) -> str:
     tree = ast.parse(source)
     tests = _tests_for_the_best(ast.walk(tree))
@@ -40,11 +73,13 @@ def with_other_choices(source: str) -> str:
         loop.iter = _parsed(_backwards(loop.iter))
     for call in _choices_of_pairs(nodes):
         call.keywords.append(ast.keyword("key", _parsed(_SECOND_TURNED)))
+    _round_halves_otherwise(nodes)
     _Turner().visit(tree)
     futures = (
         n for n, each in enumerate(tree.body, 1) if getattr(each, "module", "") == "__future__"
     )
-    tree.body.insert(max(futures, default=0), ast.parse(_ANOTHER_BEST).body[0])
+    start = max(futures, default=0)
+    tree.body[start:start] = ast.parse(_ANOTHER_BEST).body
     return ast.unparse(tree)
 
 

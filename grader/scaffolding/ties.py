@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from grader.exercises.ties import lines_with_ties
+from grader.exercises.ties import lines_with_halves, lines_with_ties
 from grader.scaffolding.parts import Part, Trials
-from grader.scaffolding.solution import constants_in, names_in
+from grader.scaffolding.solution import constants_in, docstrings, names_in
 
 _RULES = (
     r"(?i)\b(ties?|tied|stable|(first|last) (one|such|of (them|those)|\w+est)|earliest|equally"
@@ -24,7 +24,7 @@ def ties_in(nodes: list[ast.AST], docstring: str) -> list[int]:
 
 def without_ties(part: Part, trials: Trials) -> Part:
     if not part.ties:
-        return part
+        return _without_halves(part, trials)
     place = f"line {', '.join(map(str, part.ties))}"
     skipping = replace(part, settings=part.settings | {"skip_ties": True})
     if part.gaps or not trials.error(skipping):
@@ -38,6 +38,20 @@ def without_ties(part: Part, trials: Trials) -> Part:
         "statement, or write a @checker"
     )
     return replace(part, guesses=[*part.guesses, guess])
+
+
+def _without_halves(part: Part, trials: Trials) -> Part:
+    tree = ast.parse(trials.source)
+    is_computed = any(isinstance(node, ast.Div | ast.Mult) for node in ast.walk(tree))
+    has_a_rule = re.search(_RULES, docstrings(tree))
+    own = next((each for each in tree.body if getattr(each, "name", "") == part.name), tree)
+    if has_a_rule or not (is_computed and lines_with_halves(ast.walk(own))):
+        return part
+    skipping = replace(part, settings=part.settings | {"skip_ties": True})
+    if part.gaps or trials.error(skipping):
+        return part
+    guess = "a case is skipped if it rounds a half, on which right answers may differ"
+    return replace(skipping, guesses=[*part.guesses, guess])
 
 
 def key_test(nodes: list[ast.AST]) -> Callable[[str], bool]:

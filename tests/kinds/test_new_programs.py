@@ -49,6 +49,14 @@ def test_no_lines_at_all_are_drawn_if_the_solution_provides_for_that(sandbox):
         assert judge(reading + "print(max(xs))").functions[0].counterexample.stdin == "0\n"
 
 
+def test_no_case_rounds_a_half(sandbox):
+    reading = "bill = int(input())\npeople = int(input())\n"
+    source = reading + "print(f'{bill * 1.15 / people:.2f}')"
+    with made_from(sandbox, source, "12\n3\n", "40\n2\n") as (_, judge):
+        assert judge(reading + "print('%.2f' % ((bill + bill * 0.15) / people))").score == 10
+        assert judge(source.replace("1.15", "1.16")).score == 0
+
+
 def test_arguments_are_drawn(sandbox):
     source = "import sys\nprint(sys.argv[1] * int(sys.argv[2]))"
     with made_from(sandbox, source) as (_, judge):
