@@ -7,6 +7,7 @@ import pytest
 
 from grader.errors import InputError
 from grader.exchange.rosters import read_roster
+from grader.people.identifiers import folded
 
 HEAD, CY, DI = "Student ID,Name,Email", "0041207,Cy Lee,cy@example.org", "0041388,Di Roe,"
 BOTH = [("0041207", "Cy Lee", "cy@example.org"), ("0041388", "Di Roe", "")]
@@ -121,3 +122,14 @@ def test_an_xml_spreadsheet_keeps_its_gaps_and_formats_and_hides_what_is_hidden(
         <WorksheetOptions xmlns="{office}:excel"><Visible>SheetHidden</Visible></WorksheetOptions>
         </Worksheet></Workbook>"""
     assert people(book) == BOTH
+
+
+@pytest.mark.parametrize("misread_as", ["cp1252", "cp437"])
+def test_a_garbled_name_is_repaired_and_matches(misread_as):
+    garbled = "Zoë Müller".encode().decode(misread_as)
+    assert people(f"{HEAD}\n1,{garbled},") == [("1", "Zoë Müller", "")]
+    assert folded(garbled) == "zoe muller"
+
+
+def test_a_page_footer_is_nobody():
+    assert people(f"{HEAD}\n{CY}\n{DI}\n,,\nPrinted 01/09/2026 10:15,,Page 1 of 1") == BOTH
