@@ -29,6 +29,8 @@ class Finding:
     line: int = 0  # 0 if it is about the whole file
     mutant: str = ""  # its key under [equivalent]
     case: str = ""  # a family that catches the mutant, to append to cases.py
+    doubtful_case: str = ""  # the same, where nothing shows that the statement allows its input
+    seems_harmless: bool = False  # an input that catches the mutant was sought, and not found
 
 
 _ADAPTER = TypeAdapter(list[Finding])

@@ -88,7 +88,7 @@ def mutant_findings(
         Judge(sandbox, exercise, suite) as judge,
         MutantSearch(exercise, judge) as search,
     ):
-        found = [_survivor(m, *_offer(search.find(m), suite)) for m in unexplained[:_MAX_SEARCHES]]
+        found = [_searched(m, search.find(m), suite) for m in unexplained[:_MAX_SEARCHES]]
     unsought = f". Inputs are sought only for the first {_MAX_SEARCHES}."
     found += [_survivor(mutant, unsought) for mutant in unexplained[_MAX_SEARCHES:]]
     yield from found
@@ -112,7 +112,7 @@ def _line_of_entry(name: str, manifest: str) -> int:
     return next(own, line_of_key(["equivalent"], manifest))
 
 
-def _survivor(mutant: Mutant, remark: str, case: str = "") -> Finding:
+def _survivor(mutant: Mutant, remark: str) -> Finding:
     sides = (("-", mutant.before), ("+", mutant.after))
     return Finding(
         Outcome.FAILED,
@@ -121,19 +121,18 @@ def _survivor(mutant: Mutant, remark: str, case: str = "") -> Finding:
         file=mutant.file,
         line=mutant.line,
         mutant=mutant.name,
-        case=case,
     )
 
 
-def _offer(found: TellingInput | None, suite: Suite) -> tuple[str, str]:
-    """What to say about the search, and the case if it is safe to add."""
+def _searched(mutant: Mutant, found: TellingInput | None, suite: Suite) -> Finding:
     if not found:
         had_cases = any(each.has_cases for each in suite.functions.values())
-        return ", and no other input was found on which it fails" if had_cases else "", ""
+        remark = ", and no other input was found on which it fails" if had_cases else ""
+        return replace(_survivor(mutant, remark), seems_harmless=had_cases)
     task, arguments, warrant = found
     shown = one_line(show_case(task.manifest.target(task.name), decode(arguments)), 300)
+    case = family_for(task.name, task.rules.kind, arguments, warrant is Warrant.DRAWN_HIDDEN)
     if warrant is Warrant.NONE:
         doubt = "That may be outside your statement: a @valid test would tell."
-        return f", but fails on {shown}. {doubt}", ""
-    case = family_for(task.name, task.rules.kind, arguments, warrant is Warrant.DRAWN_HIDDEN)
-    return f", but fails on {shown}, {_WARRANTS[warrant]}", case
+        return replace(_survivor(mutant, f", but fails on {shown}. {doubt}"), doubtful_case=case)
+    return replace(_survivor(mutant, f", but fails on {shown}, {_WARRANTS[warrant]}"), case=case)

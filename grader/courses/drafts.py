@@ -94,6 +94,7 @@ def _store(
     check.adopts, check.priority = False, _AHEAD
     draft.archive, draft.check_id, draft.actor_id = archive, check.id, actor_id
     draft.revision += 1
+    draft.notes = [note for note in draft.notes if not note.startswith("cases.py, line")]
     session.add(draft)
     session.flush()
     session.execute(delete(Check).filter_by(id=earlier, adopts=False))
@@ -111,7 +112,7 @@ def take_scaffold(session: Session, check: Check, made: Scaffold) -> bytes:
     for draft in session.scalars(select(ExerciseDraft).filter_by(check_id=check.id)):
         draft.archive, draft.pasted = check.archive, None
         draft.notes = [*made.gaps[1:], *(f"Not graded: {each}" for each in made.left_out)]
-        draft.notes += [f"Guessed for {each}" for each in made.guesses]
+        draft.notes += [f"Guessed for {each}" for each in made.guesses if "`random`" not in each]
     return check.archive
 
 
@@ -191,6 +192,6 @@ def put_into_use(
         proofs.accept(session, assignment, check, actor_id)
     if (reason := proofs.objection(check)) or not check.exercise_hash:
         raise InputError(reason or "its cases could not be built")
-    check.adopts, draft.based_on = True, check.exercise_hash
+    check.adopts, draft.based_on = True, f"{draft.based_on or ''} {check.exercise_hash}".strip()
     audit.record(session, assignment, actor_id, f"Version {check.exercise_hash[:10]} published")
     return adopt(session, assignment, check.exercise_hash), check.exercise_hash

@@ -10,6 +10,7 @@ from grader.jobs.leases import Claim
 from grader.judging.rescoring import judges_alike, rescored
 from grader.judging.verdict import Verdict
 from grader.store.models import ExerciseVersion, Round, StoredVerdict
+from grader.store.versions import load_version
 
 _REMEMBERED = 32
 
@@ -49,3 +50,11 @@ def _are_alike(session: Session, *versions: str) -> bool:
     query = select(ExerciseVersion.files, ExerciseVersion.suite)
     one, other = session.execute(query.where(ExerciseVersion.hash.in_(versions)))
     return one.suite == other.suite and judges_alike(Exercise(one.files), Exercise(other.files))
+
+
+def moves_no_grade(session: Session, old: str | None, new: str) -> bool:
+    """Whether these two versions differ only in wording."""
+    if not old or not _are_alike(session, old, new):
+        return False
+    one, other = (load_version(session, each)[0].manifest.functions for each in (old, new))
+    return all(one[name].points == other[name].points for name in one)

@@ -30,6 +30,7 @@ from grader.scaffolding.preconditions import Evidence, is_number, leaves
 from grader.scaffolding.records import records_like
 from grader.scaffolding.solution import ArrayLiteral, Solution, literal, names_in
 from grader.scaffolding.texts import few_texts, text_like
+from grader.scaffolding.types_by_use import type_by_use
 
 # Annotations that say less than an example does.
 _VAGUE = r"(?:[lL]ist\[)*(?:[lL]ist|[dD]ict|tuple|set)\]*|Any|object"
@@ -147,6 +148,8 @@ class Drawing:
             values = shown = [list(each) for each in values if isinstance(each, list)]
         if shown and (is_array or not kind or re.fullmatch(_VAGUE, kind)):
             kind = type_like(shown)
+        is_guessed = not kind and not parameter.default and self.solution.guesses_types
+        kind = type_by_use(self.solution.tree, self.evidence.function, name) if is_guessed else kind
         argument = Argument(parameter, kind, GAP, is_array=is_array)
         generators = self._generators(argument, defaults)
         shortest = generators.floor.length
@@ -158,6 +161,7 @@ class Drawing:
             argument.code = generators.expression(ast.Constant(kind))
             with contextlib.suppress(TypeError):  # as in `arguments`
                 self._restrict(argument, generators, values)
+        argument.guesses[:0] = [f"of type {kind} by how it is used"] if is_guessed and kind else []
         return argument
 
     def _generators(self, argument: Argument, defaults: list[Any]) -> Generators:

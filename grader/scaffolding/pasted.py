@@ -19,14 +19,23 @@ class Pasted:
     solution: str
     tests: str = ""
     samples: str = ""  # of a program's input, with a line of dashes between them
+    statement: str = ""
 
 
 def from_pasted(sandbox: Sandbox, pasted: Pasted) -> Scaffold:
+    made = _scaffold(sandbox, pasted)
+    if words := pasted.statement.strip():
+        title, _, rest = made.files.get("statement.en.md", f"# {pasted.title}").partition("\n")
+        made.files["statement.en.md"] = f"{title}\n\n{words}\n{rest}"
+    return made
+
+
+def _scaffold(sandbox: Sandbox, pasted: Pasted) -> Scaffold:
     solution = pasted.solution.rstrip() + "\n"
     if not pasted.tests.strip():
         texts = (each.strip("\n") for each in re.split(r"(?m)^ *-{3,} *$", pasted.samples))
         samples = {f"sample {n}": f"{text}\n" for n, text in enumerate(filter(None, texts), 1)}
-        return scaffold(sandbox, pasted.title, "solution.py", solution, samples)
+        return scaffold(sandbox, pasted.title, "solution.py", solution, samples, guesses_types=True)
     module, tests = _imported_as(pasted.tests), pasted.tests.rstrip() + "\n"
     if not module:  # the tests stood in one file with the solution
         module, tests = "solution", f"from solution import *\n\n{tests}"

@@ -44,9 +44,13 @@ def scaffold(
     samples: Mapping[str, str] | None = None,
     path: Path | None = None,
     beside: Beside = ALONE,
+    guesses_types: bool = False,
 ) -> Scaffold:
     """`samples` are inputs, by the name of their file. Data files are looked for beside `path`."""
     solution = Solution(*read_whole(source, filename, beside), samples or {}, path)
+    # A program's unannotated helpers are no part of what students must write.
+    if guesses_types and not reads_input(ast.walk(solution.tree)):
+        solution = replace(solution, guesses_types=True)
     trials = Trials(sandbox, source, beside)
     parts, left_out = _parts(solution, trials)
     if not parts:

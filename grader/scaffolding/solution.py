@@ -28,6 +28,7 @@ class Solution:
     tree: ast.Module
     samples: Mapping[str, str] = field(default_factory=dict)  # inputs, by the name of their file
     path: Path | None = None  # data files lie beside it
+    guesses_types: bool = False  # of parameters that no annotation or example tells of
 
     @cached_property
     def defined(self) -> dict[str, ast.stmt]:

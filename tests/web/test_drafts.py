@@ -144,6 +144,7 @@ def test_a_draft_reaches_no_student_and_moves_no_grade_before_its_regrade(site):
     before = site.scores()
     site["prof"].form(f"{WORK}/draft/begin")
     save(site, "statement.en.md", "Secret for now.", WORK)
+    save(site, "reference.py", "def double(n): return n + n", WORK)
     site.check()
     assert "Secret" not in site["ann"].read(WORK)
     assert "once you apply this regrade" in publish(site, WORK, accept="yes")
@@ -151,6 +152,52 @@ def test_a_draft_reaches_no_student_and_moves_no_grade_before_its_regrade(site):
     assert "Secret" not in site["ann"].read(WORK)
     site["prof"].form(f"{WORK}/regrades/1", decision="apply")
     assert "Secret for now." in site["ann"].read(WORK) and site.scores() == before
+
+
+def test_new_words_reach_students_at_once(lite):
+    lite.hand_in("ann", WRONG)
+    lite["prof"].form(f"{WORK}/draft/begin")
+    for words in ("Twice it.", "Two times it."):
+        save(lite, "statement.en.md", words, WORK)
+        lite.check()
+        assert "another version" not in lite["prof"].read(f"{WORK}/draft")
+        assert "applied at once" in publish(lite, WORK, accept="yes")
+        lite.grade()
+        assert words in lite["ann"].read(WORK)
+
+
+def test_a_missing_statement_and_chance_are_warned_of(lite):
+    page = paste(lite, "import random\ndef larger(n: int):\n    return random.randint(1, 6)")
+    assert "does not say what to do" in page and "uses random" in page
+
+
+def test_a_mutant_with_a_failing_input_is_not_accepted_with_the_rest(lite):
+    paste(lite, SOLUTION.replace("a if a > b else b", "b if a < 4321 else a"))
+    few = "from grader.authoring import cases\n@cases('larger')\ndef few(rng):\n"
+    save(lite, "cases.py", few + "    yield from [(1, 2), (0, 5), (9000, 3)]\n")
+    lite.check()
+    lite["prof"].form(f"{NEW}/draft/mutant", revision=hidden(lite, "revision"))
+    assert b"equivalent" not in files(lite)["exercise.toml"]
+    lite.check()
+    lite["prof"].form(f"{NEW}/draft/mutant", revision=hidden(lite, "revision"), add_case="yes")
+    assert b"4321" in files(lite)["cases.py"]
+
+
+def test_types_are_guessed_from_calls_and_from_use(lite):
+    solution = """
+def letter(score): return "A" if score >= 90 else "B"
+def mean(scores): return sum(scores) // max(1, len(scores))
+def vowels(word): return len([c for c in word if c in "aeiou"])
+class Account:
+    def __init__(self, owner): self.owner = owner
+    def greet(self): return 'Hi ' + self.owner
+if __name__ == "__main__": Account("Ann")
+"""
+    page = paste(lite, solution, statement="Write all four.")
+    kinds = re.findall(r"`(\w+)` is of type (\S+)", page)
+    assert kinds[:3] == [("score", "int"), ("scores", "list[int]"), ("word", "str")]
+    assert "Write all four." in page and "does not say" not in page and "cannot be used" not in page
+    assert re.search(r"Account\('\w*'\)", page)
 
 
 def test_a_finding_leads_to_its_line_and_a_broken_draft_is_not_published(lite):

@@ -20,6 +20,6 @@ class ExerciseDraft(Numbered):
     pasted: Mapped[dict[str, Any] | None]
     notes: Mapped[list[Any]] = mapped_column(JSON)  # what was guessed and left out in making it
     revision: Mapped[int]
-    based_on: Mapped[str | None]  # the version that was in use when it was begun or published
+    based_on: Mapped[str | None]  # the version it began from and those it published, with spaces
     check_id: Mapped[int | None] = mapped_column(ForeignKey("checks.id", ondelete="SET NULL"))
     actor_id: Mapped[int | None] = done_by()  # who saved last

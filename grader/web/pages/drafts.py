@@ -9,6 +9,7 @@ from fastapi import APIRouter, Response
 from sqlalchemy.orm import Session
 
 from grader.checking import findings, remedies
+from grader.checking.readiness import doubts_about
 from grader.courses import asking, drafts, proofs
 from grader.courses.assignments import Assigned, assignment_in, slug_from, version_in_use
 from grader.courses.sets import create_assignment_in
@@ -16,6 +17,7 @@ from grader.courses.settings import configure, settings_of
 from grader.errors import ExerciseError, InputError
 from grader.exercises.manifest import MAX_SOURCE_KIB
 from grader.exercises.packing import unpack
+from grader.jobs.reusing import moves_no_grade
 from grader.judging.source import file_of
 from grader.regrading import lifecycle
 from grader.scaffolding.pasted import Pasted
@@ -38,7 +40,10 @@ _FIRST_FILES = ("statement.en.md", "cases.py", "reference.py", "starter.py", "ex
 
 
 def _pasted(visit: Visit, title: str) -> Pasted:
-    texts = [visit.form.raw(name).replace("\0", "") for name in ("solution", "tests", "samples")]
+    texts = [
+        visit.form.raw(name).replace("\0", "")
+        for name in ("solution", "tests", "samples", "statement")
+    ]
     if not texts[0].strip():
         raise InputError("paste your solution")
     if max(map(len, texts)) > MAX_SOURCE_KIB << 8:
@@ -67,10 +72,11 @@ def _texts(files: drafts.Files) -> dict[str, str]:
 
 
 def _state(session: Session, visit: Visit, draft: ExerciseDraft) -> dict[str, Any]:
-    check, statement = drafts.check_for(session, draft), None
+    check, statement, doubts = drafts.check_for(session, draft), None, []
     version = check.exercise_hash if check else None
     with contextlib.suppress(InputError, ExerciseError):  # which its check reports
-        statement = statement_of(unpack(draft.archive)[0], "en")
+        drafted = unpack(draft.archive)[0]
+        statement, doubts = statement_of(drafted, "en"), list(doubts_about(drafted))
     tried = session.get(HelpRequest, parse_id(visit.query("tried")) or 0)
     if tried and (tried.assignment_id, tried.kind) != (visit.assignment.id, HelpKind.TRIAL):
         tried = None
@@ -80,12 +86,13 @@ def _state(session: Session, visit: Visit, draft: ExerciseDraft) -> dict[str, An
         "outcome": proofs.outcome_of(check) if check else None,
         "findings": findings.from_data(check.findings) if check else [],
         "statement": statement,
+        "doubts": doubts,
         "samples": samples_of(load_version(session, version)[1]) if version else [],
         "tried": tried,
         "trial": tried and asking.result_of(tried),
         "tried_code": read_text(tried.code or b"") if tried else None,
         "is_in_use": bool(version) and version == in_use,
-        "is_overtaken": in_use not in (None, draft.based_on) and not (check and check.adopts),
+        "is_overtaken": bool(in_use) and in_use not in (draft.based_on or "").split(),
     }
 
 
@@ -113,6 +120,7 @@ def edit_draft(visit: Instructor) -> Response:
         is_refused=is_refused,
         theirs=listings.compare(visit.form.raw("code"), saved) if is_overwritten else None,
         line=parse_id(visit.query("line")),
+        fingerprint=drafts.fingerprint,
         has_editor=editor.is_built(),
         **state,
     )
@@ -157,7 +165,7 @@ def add_draft_file(visit: Instructor) -> Response:
         if old is None or own_name:
             seen = drafts.fingerprint(old)
             drafts.save_file(session, visit.assignment, name, content, seen, visit.person_id)
-    return _back(visit, file=name)
+    return _back(visit, f"The draft has {name}.", file=name)
 
 
 @router.post(_DRAFT + "/mutant")
@@ -173,12 +181,12 @@ def settle_mutant(visit: Instructor) -> Response:
             raise InputError("that mutant is no longer in the check")
         texts = before = _texts(files := drafts.files_of(draft))
         for finding in found:
-            if form.flag("add_case") and finding.case:
-                texts = remedies.with_case_added(texts, finding.case)
-            elif not form.flag("add_case") and (form.flag("mutant") or not finding.case):
-                texts = remedies.with_mutant_accepted(
-                    texts, finding.mutant, "accepted by the instructor"
-                )
+            if form.flag("add_case"):
+                case = finding.case or finding.doubtful_case
+                texts = remedies.with_case_added(texts, case) if case else texts
+            elif form.flag("mutant") or finding.seems_harmless:
+                reason = "accepted by the instructor"
+                texts = remedies.with_mutant_accepted(texts, finding.mutant, reason)
         files |= {name: text.encode() for name, text in texts.items() if text != before.get(name)}
         drafts.save_files(session, visit.assignment, files, revision, visit.person_id)
     return _back(visit)
@@ -209,6 +217,8 @@ def publish_draft(visit: Instructor) -> Response:
         assignment, regrade = locked(session, visit.assignment), None
         if outcome is Assigned.IN_USE:
             regrade = lifecycle.start(session, assignment, version, actor_id, with_jobs=False)
+            if is_reworded := moves_no_grade(session, version_in_use(session, assignment), version):
+                lifecycle.apply(session, regrade, True, actor_id)
         elif not assignment.parent_id and visit.form.flag("show"):
             configure(
                 session, assignment, replace(settings_of(assignment), published=True), actor_id
@@ -217,6 +227,10 @@ def publish_draft(visit: Instructor) -> Response:
     if regrade:
         lifecycle.open_jobs(visit.service.database, regrade)
         notice = "Students have submitted, so the new version counts once you apply this regrade."
+        if is_reworded:
+            notice = (
+                "Only words have changed, so this regrade is applied at once, and moves no grade."
+            )
         return redirect(visit, visit.url("regrade", regrade=regrade.id), notice)
     notice = "It is published, and students can submit. Give it a deadline here if you like."
     if not assignment.is_published:
