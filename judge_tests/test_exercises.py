@@ -6,6 +6,7 @@ from grader.checking.check import prove
 from grader.checking.findings import Outcome
 from grader.checking.samples import disagreements, read_samples
 from grader.exercises.exercise import built_in, load_exercise
+from grader.exercises.layouts import solution_as_sent
 from grader.exercises.packing import load_samples
 from grader.judging.judge import Judge
 from grader.sandbox.protocol import Tier
@@ -32,7 +33,7 @@ def judge(name, sandbox, suite_cache):
 
 @pytest.mark.parametrize("name", [pytest.param(name, marks=MARKS[name]) for name in EXERCISES])
 def test_the_reference_gets_full_marks(judge, name):
-    verdict = judge.judge((EXERCISES[name] / "reference.py").read_bytes())
+    verdict = judge.judge(solution_as_sent(load_exercise(EXERCISES[name])))
     assert (verdict.status, verdict.score) == ("correct", verdict.max_score)
 
 

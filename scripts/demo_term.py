@@ -18,7 +18,8 @@ from grader.courses.assignments import find_course
 from grader.courses.sets import name_in_set
 from grader.courses.settings import configure, settings_of
 from grader.exchange.first_course import add_first_course
-from grader.exercises.exercise import locate
+from grader.exercises.exercise import load_exercise, locate
+from grader.exercises.layouts import solution_as_sent
 from grader.jobs.checks import check_next
 from grader.people import enrolments
 from grader.settings import read_settings
@@ -44,7 +45,7 @@ def hand_in(session: Session, part: Assignment) -> None:
         wrong := [path.read_bytes() for path in sorted(folder.glob("samples/*.py"))]
     ):
         return
-    right, today = [(folder / "reference.py").read_bytes()], now(session)
+    right, today = [solution_as_sent(load_exercise(folder))], now(session)
     weeks_left = (due - today) / timedelta(weeks=1)
     share = 0.9 if weeks_left < 0 else 0.5 if weeks_left < 1 else 0.05
     for member in enrolments.students(session, part.course_id):

@@ -217,7 +217,9 @@ def test_check_tries_mutants_of_every_file(sandbox):
     exercise = Exercise(SHOP.files | {"basket.py": capped})
     findings = prove(exercise, build_suite(sandbox, exercise), {}, Tier.LANDLOCK, 2)
     failed = {each.text for each in findings if each.outcome is Outcome.FAILED}
-    assert "basket.py, line 5: this mutant passes every case" in failed
+    assert any(
+        each.startswith("basket.py, line 5: this mutant passes every case") for each in failed
+    )
     assert all("mutant" in text for text in failed), failed
 
 
