@@ -118,7 +118,7 @@ class Regrader:
     def _announce(self, waiting: bool) -> None:
         with Dispatcher(self._settings.broker_url) as dispatcher:
             if not dispatcher.announce():
-                tell(f"The broker at {dispatcher.place} does not answer. Work waits for it.")
+                tell(f"The broker at {dispatcher.place} does not answer. Work may start late.")
         if not (waiting or self._settings.broker_url):
             tell(
                 "No broker is set, so grading waits for `grader worker` or `serve`, or for --wait."

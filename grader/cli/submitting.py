@@ -189,7 +189,7 @@ def _store(
             if receipt.queued:
                 announced = dispatcher.announce()
     if not announced:
-        tell(f"The broker at {dispatcher.place} does not answer. Grading starts when it is back.")
+        tell(f"The broker at {dispatcher.place} does not answer. Grading may start late.")
     return sent
 
 

@@ -6,9 +6,11 @@ import signal
 import pytest
 from sqlalchemy import func, select
 
+from grader.courses.assignments import find_assignment, parse_address
 from grader.dispatch import Dispatcher
+from grader.review.copies import ask_for_report
 from grader.store.database import Database
-from grader.store.models import Job, StoredVerdict
+from grader.store.models import Job, JobState, SimilarityReport, StoredVerdict
 from tests.service import faults
 from tests.support.command import descendants, state
 from tests.support.databases import new_postgresql
@@ -67,15 +69,19 @@ def test_wait_brings_the_feedback_back(service):
 
 
 @pytest.mark.parametrize("fault", ["stopped", "frozen"])
-def test_submitting_outlasts_the_broker(service, redis, fault):
+def test_submitting_and_grading_outlast_the_broker(service, redis, fault):
     with service.running("worker", "-c", "1"):
         service("submit", "cs/double", service.write("s0.py", DOUBLE + "#"), "--wait")
         redis.stop() if fault == "stopped" else redis.process.send_signal(signal.SIGSTOP)
         done = service("submit", "cs/double", service.write("s1.py", DOUBLE))
         assert "does not answer" in done.stderr
         assert redis.password not in done.stderr
-        redis.start() if fault == "stopped" else redis.process.send_signal(signal.SIGCONT)
         assert service.settled("cs/double")["s1"]["score"] == 10
+        redis.start() if fault == "stopped" else redis.process.send_signal(signal.SIGCONT)
+        # A verdict does not show that the worker hears the broker again.
+        with Dispatcher(redis.url) as dispatcher:
+            assert dispatcher.announce(5)
+        eventually(lambda: redis.connect().llen("grader") == 0)
 
 
 def test_a_busy_worker_goes_on_after_the_broker_has_crashed(service, redis):
@@ -89,6 +95,31 @@ def test_a_busy_worker_goes_on_after_the_broker_has_crashed(service, redis):
         redis.start()
         service("submit", "cs/double", service.write("s2.py", DOUBLE))
         assert [row["score"] for row in service.settled("cs/double").values()] == [10] * 3
+
+
+def test_a_worker_that_starts_without_its_broker_does_all_its_work(service, redis):
+    redis.stop()
+    service("submit", "cs/double", service.write("s1.py", DOUBLE))
+    with service.running("worker", "-c", "1"):
+        assert service.settled("cs/double")["s1"]["score"] == 10
+        with (
+            Database(service.env["GRADER_DATABASE_URL"]) as database,
+            database.writing() as session,
+        ):
+            ask_for_report(session, find_assignment(session, parse_address("cs/double")))
+        eventually(lambda: scalar(service, select(SimilarityReport.state)) is JobState.DONE)
+
+
+def test_a_worker_without_its_broker_finishes_its_job_and_no_more_when_stopped(service, redis):
+    redis.stop()
+    for number in range(5):
+        service.write(f"class/s{number}.py", f"{SLOW}#{number}")
+    service("submit", "cs/double", "class")
+    with service.running("worker", "-c", "1") as worker:
+        await_claim(service)
+    assert worker.returncode == 0
+    assert scalar(service, select(func.max(Job.lease))) is None
+    assert 0 < scalar(service, select(func.count(StoredVerdict.id))) < 5
 
 
 def test_a_lost_message_loses_no_work(service, redis):
