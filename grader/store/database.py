@@ -41,11 +41,22 @@ _ENGINE = {
     "hide_parameters": True,  # errors are logged, and parameters are students' data
 }
 _SECRETS = ("password", "sslpassword")
+# A host that is cut off closes nothing, so each end gives up on a connection that stays silent.
+# That timeout runs only while a packet is unanswered: an end that merely waits must send probes.
+_SILENCE_MS, _PROBE_SECONDS = 30_000, 10
+_ON_THE_SERVER = {
+    # A client that freezes while it holds a lock must not stop everyone else.
+    "idle_in_transaction_session_timeout": "60s",
+    "tcp_user_timeout": _SILENCE_MS,
+    "tcp_keepalives_idle": _PROBE_SECONDS,
+    "tcp_keepalives_interval": _PROBE_SECONDS,
+}
 _POSTGRESQL = {
     "connect_timeout": 5,
-    "tcp_user_timeout": 30_000,
-    # A client that freezes while it holds a lock must not stop everyone else.
-    "options": "-c idle_in_transaction_session_timeout=60s",
+    "tcp_user_timeout": _SILENCE_MS,
+    "keepalives_idle": _PROBE_SECONDS,
+    "keepalives_interval": _PROBE_SECONDS,
+    "options": " ".join(f"-c {name}={value}" for name, value in _ON_THE_SERVER.items()),
 }
 
 
