@@ -39,7 +39,7 @@ from tests.support.databases import new_postgresql
 from tests.support.samples import write_exercise
 from tests.support.servers import eventually
 
-API = "/api/v1/courses/cs/assignments/hidato"
+API = "/api/v1/courses/cs/assignments"
 RESUMES_WITHIN = 60
 # Hidato with few cases, so that the time goes to the queue and not to the judge.
 FEW_CASES = """
@@ -59,27 +59,31 @@ def steps(rng):
 
 
 class Rig:
-    def __init__(self, grader, postgresql, redis, stack):
+    def __init__(self, grader, postgresql, redis, stack, assignment, exercise):
         self.grader, self.postgresql, self.redis, self.stack = grader, postgresql, redis, stack
         grader.env |= {
             "GRADER_DATABASE_URL": new_postgresql(postgresql),
             "GRADER_BROKER_URL": redis.url,
         }
-        # So few cases let some of Hidato's known mistakes pass, which the check objects to.
-        grader("assign", "cs/hidato", "brief", "--accept-problems")
+        # Few cases let some known mistakes pass, which the check objects to.
+        grader("assign", f"cs/{assignment}", exercise, "--accept-problems")
         self.database = stack.enter_context(Database(grader.env["GRADER_DATABASE_URL"]))
         with self.database.writing() as session:
             owner, course = administrators.first_administrator(session), find_course(session, "cs")
             token = credentials.issue_token(session, owner.id, course.id, "faults")
-        url, _ = stack.enter_context(serving(grader, quiet=False))
+        url = f"{self.serve()}{API}/{assignment}"
         headers = {"Authorization": f"Bearer {token}"}
         self.client = stack.enter_context(
-            httpx.Client(base_url=url + API, headers=headers, timeout=90)
+            httpx.Client(base_url=url, headers=headers, timeout=90, trust_env=False)
         )
-        self.workers = [self.new_worker() for _ in range(2)]
+        self.workers = self.new_workers()
 
-    def new_worker(self):
-        return self.stack.enter_context(self.grader.running("worker", "--concurrency", "1"))
+    def serve(self):
+        return self.stack.enter_context(serving(self.grader, quiet=False))[0]
+
+    def new_workers(self):
+        command = ("worker", "--concurrency", "1")
+        return [self.stack.enter_context(self.grader.running(*command)) for _ in range(2)]
 
     def call(self, method, path, **options):
         """As a platform would: again, until the database is back."""
@@ -105,7 +109,7 @@ class Rig:
         for worker in self.workers:
             worker.kill()
         eventually(lambda: not any(map(state, family)))
-        self.workers = [self.new_worker() for _ in self.workers]
+        self.workers = self.new_workers()
 
     def kill_templates(self):
         for worker in self.workers:
@@ -187,7 +191,7 @@ def run(grader, postgresql, redis, size, seed, pause):
         time.sleep(0.03)
 
     with contextlib.ExitStack() as stack:
-        rig = Rig(grader, postgresql, redis, stack)
+        rig = Rig(grader, postgresql, redis, stack, "hidato", "brief")
         sending = stack.enter_context(ThreadPoolExecutor(1)).submit(send_all, rig, sources, pace)
         longest = disturb(rig, random.Random(seed), pause, sending, injected)
         receipts, regrade = sending.result()

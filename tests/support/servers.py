@@ -1,4 +1,4 @@
-"""A private PostgreSQL and Redis, on loopback, each behind a password of its own.
+"""A private PostgreSQL and Redis, by default on loopback, each behind a password of its own.
 
 As a program, this runs the command in its arguments, with settings that name both.
 """
@@ -47,7 +47,8 @@ def eventually(condition, seconds=90):
 class Server:
     stop_signal, crash_signal = signal.SIGTERM, signal.SIGKILL
 
-    def __init__(self):
+    def __init__(self, address):
+        self.address = address
         self.port, self.password = free_port(), secrets.token_hex(8)
         self.folder = Path(tempfile.mkdtemp(prefix="grader-test-"))
         self.options = {
@@ -90,9 +91,9 @@ class PostgreSQL(Server):
     stop_signal = signal.SIGINT  # does not wait for clients to leave
     crash_signal = signal.SIGQUIT  # writes nothing more, and must recover from its log
 
-    def __init__(self, durable=False):
+    def __init__(self, durable=False, address="127.0.0.1"):
         initdb, postgres = program("initdb"), program("postgres")
-        super().__init__()
+        super().__init__(address)
         self._numbers, self._discarded = itertools.count(), set()
         (self.folder / "password").write_text(self.password)
         if os.geteuid() == 0:  # PostgreSQL refuses to run as root
@@ -102,14 +103,16 @@ class PostgreSQL(Server):
         setup = "-D data -U grader --pwfile=password --auth-host=scram-sha-256 --auth-local=trust"
         setup += " -E UTF8 --no-locale --no-sync"
         subprocess.run([initdb, *setup.split()], check=True, **self.options)
+        with (self.folder / "data/pg_hba.conf").open("a") as rules:
+            rules.write(f"host all all {address}/24 scram-sha-256\n")
         # Tests crash the server and never the machine, so nothing needs to reach the disk.
-        options = f"-D data -h 127.0.0.1 -p {self.port} -c fsync={'on' if durable else 'off'} -k"
+        options = f"-D data -h {address} -p {self.port} -c fsync={'on' if durable else 'off'} -k"
         self.command = [postgres, *options.split(), self.folder]
         if not durable:  # it would visit the database of every past test, once a minute
             self.command += ["-c", "autovacuum=off"]
 
     def url(self, name):
-        return f"postgresql://grader:{self.password}@127.0.0.1:{self.port}/{name}"
+        return f"postgresql://grader:{self.password}@{self.address}:{self.port}/{name}"
 
     def connect(self):
         return psycopg.connect(self.url("postgres"), autocommit=True)
@@ -134,12 +137,12 @@ class PostgreSQL(Server):
 
 
 class Redis(Server):
-    def __init__(self):
+    def __init__(self, address="127.0.0.1"):
         server = program("redis-server")
-        super().__init__()
-        arguments = f"--bind 127.0.0.1 --port {self.port} --requirepass {self.password} --save"
+        super().__init__(address)
+        arguments = f"--bind {address} --port {self.port} --requirepass {self.password} --save"
         self.command = [server, *arguments.split(), ""]
-        self.url = f"redis://:{self.password}@127.0.0.1:{self.port}/0"
+        self.url = f"redis://:{self.password}@{address}:{self.port}/0"
 
     def connect(self):
         client = redis.Redis.from_url(self.url, retry=None)
