@@ -46,7 +46,9 @@ benchmark: .venv/installed-dev
 	$(WITH_SERVERS) $(BIN)/python benchmarks/regrade.py
 
 faults: .venv/installed-dev
-	$(BIN)/python -m tests.service.faults
+	$(BIN)/python -m tests.service.faults $(SUBMISSIONS)
+	$(BIN)/python -m tests.service.other_jobs
+	$(BIN)/python -m tests.service.hosts
 
 # Two minutes for each reader of what a student's code sends.
 fuzz: .venv/installed-dev
