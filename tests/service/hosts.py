@@ -105,13 +105,14 @@ def timed(step, *arguments):
 
 
 def a_worker_comes_back_late(rig):
-    """It returns with a verdict just as the other starts on the same job."""
+    """It returns with a verdict for a job that the other has taken over."""
     rig.occupy_both()
     with rig.hosts["one"].cut_off():
         taken_over = timed(eventually, lambda: rig.count(Job, Job.tries == 2))
         job = rig.scalar(select(Job.id).filter_by(tries=2))
-    eventually(lambda: job in rig.logged("one", "lease lost") + rig.logged("one", "judged"))
-    assert job not in rig.logged("one", "judged"), "a late worker stored its verdict"
+    endings = ("lease lost", "judged", "try failed")
+    said = eventually(lambda: [each for each in endings if job in rig.logged("one", each)])
+    assert said == ["lease lost"], f"a late worker went on to write: {said}"
     rig.settle()
     return f"its job was taken over after {taken_over}, and its own verdict was refused"
 
