@@ -13,6 +13,13 @@ def at_the_edges(rng: Random) -> Iterator[Script]:
 
 
 @cases("program")
+def half_a_day_away(rng: Random) -> Iterator[Script]:
+    """Twelve hours forwards is also twelve hours back."""
+    for start, end in [(0, 6), (2, 4), (13, 15), (22, 7)]:
+        yield run(start, end, (start + 12) % 24)
+
+
+@cases("program")
 def any_hours(rng: Random) -> Iterator[Script]:
     """Any quiet hours, at any time."""
     for _ in range(30):

@@ -131,7 +131,7 @@ def _of_a_condition(file: FileText, test: ast.expr, scope: Scope) -> Iterator[Ed
         for new in (f"not {name}", name):
             yield file.replace("condition", test, new)
         for new in (f"not {name} or {code}", f"{name} and {code}"):
-            yield file.replace("extra_condition", test, new)
+            yield file.replace("bounds" if f"{name}[" in code else "extra_condition", test, new)
         for index in (each for each in scope.names if each != name):
             yield file.replace("extra_condition", test, f"{index} < len({name}) and {code}")
     if bounds := _bounds_of_indices(file, test):
@@ -196,6 +196,8 @@ def _of_constants(file: FileText, node: ast.expr, scope: Scope) -> Iterator[Edit
         case ast.Constant(str(text)):
             if "{" in text:
                 yield file.replace("f_string", node, f"f{file.of(node)}")
+            if text in ("a", "w") and ast.unparse(file.parents[node]).startswith("open("):
+                yield file.replace("call", node, "'w'" if text == "a" else "'a'")
             if text in scope.names:
                 yield file.replace("quotes", node, text)
             if text in ("True", "False", "None") or text.isdecimal():
@@ -254,6 +256,8 @@ def _of_calls(file: FileText, node: ast.expr, scope: Scope) -> Iterator[Edit]:
             yield file.replace("value", node, file.operand(value))
             if not isinstance(index, ast.Slice):
                 yield file.replace("value", node, file.operand(index))
+                absent = f"{file.operand(value)}.get({file.of(index)}, 0)"
+                yield file.replace("first_time", node, absent)
                 ends = (f":{file.of(index)}", f"{file.of(index)}:", "0", "-1")
                 yield from (file.replace("value", index, each) for each in ends)
 
