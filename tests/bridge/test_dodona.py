@@ -201,9 +201,9 @@ def test_a_description_becomes_markdown():
           for $$n$$.</p><img alt="A graph" src="media/g.png"><h3>Example</h3>
     <pre><code><span>&gt;&gt;&gt; </span>is_even(2)\nTrue</code></pre></body></html>"""
     assert as_statement("Even", html, is_html=True) == (
-        "# Even\n\nWrite `is_even` for $$n$$.\n\n(A graph)\n\n### Example\n\n"
+        "# Even\n\nWrite `is_even` for $n$.\n\n(A graph)\n\n### Example\n\n"
         "```\n>>> is_even(2)\nTrue\n```\n",
-        ["its images", "the layout of its formulas, which show as typed"],
+        ["its images"],
     )
     markdown = (
         "Use <samp>f</samp>, not `<b>`.\n{: .callout}\n\n```console?lang=python&prompt=>>>\n1\n```"

@@ -21,6 +21,7 @@ _INLINE = {
 _IMAGE = re.compile(r"!\[([^\]]*)\]\([^)]*\)|(?i:<img\b[^>]*>)")
 # Links to files that stay behind on Dodona.
 _LOCAL_LINK = re.compile(r"\[([^\]]*)\]\((?:\./)?media/[^)]*\)")
+_FORMULA = re.compile(r"\$\$([^$]+)\$\$")
 _ATTRIBUTES = re.compile(r"\{: *[.#\w][^}\n]*\}")
 
 
@@ -30,7 +31,6 @@ def as_statement(title: str, text: str, is_html: bool) -> tuple[str, list[str]]:
     prose = "".join(parts[::2])
     lost = ["its images"] if _IMAGE.search(prose) else []
     lost += ["its links to files in media/"] if _LOCAL_LINK.search(_IMAGE.sub("", prose)) else []
-    lost += ["the layout of its formulas, which show as typed"] if "$$" in prose else []
     parts[::2] = map(_plain, parts[::2])
     body = re.sub(r"(?m)^([ \t]*```)console\?lang=python.*", r"\1python", "".join(parts))
     return f"# {title}\n\n" + re.sub(r"\n{3,}", "\n\n", body).strip() + "\n", lost
@@ -49,4 +49,14 @@ def _plain(prose: str) -> str:
         prose = re.sub(rf"(?i)</?{tag}(\s[^>]*)?>", mark, prose)
     prose = re.sub(r"(?i)</?(span|div|a|p|br|center|su[bp])(\s[^>]*)?/?>", "", prose)
     prose = _IMAGE.sub(lambda image: f"({image[1]})" if image[1] else "", prose)
+    prose = "\n".join(map(_with_inline_formulas, prose.split("\n")))
     return _ATTRIBUTES.sub("", _LOCAL_LINK.sub(r"\1", prose))
+
+
+def _with_inline_formulas(line: str) -> str:
+    """Dodona has two dollars for those too. Here, those put a formula on a line of its own."""
+    return (
+        line
+        if _FORMULA.fullmatch(line.strip())
+        else _FORMULA.sub(lambda m: f"${m[1].strip()}$", line)
+    )
