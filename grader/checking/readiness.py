@@ -7,7 +7,8 @@ from grader.exercises.exercise import Exercise
 
 # Fenced blocks, headings, and the sentences that a scaffold writes by itself.
 _NO_EXPLANATION = re.compile(
-    r"(?ms)^(`{3,}).*?^\1|^(#|An input may look like|It can raise|Attributes:)[^\n]*"
+    r"(?ms)^(`{3,}).*?^\1|^(#|An input may look like|It can raise|Attributes:"
+    r"|With this input:|[Ii]t prints:|The last line gives)[^\n]*"
 )
 
 

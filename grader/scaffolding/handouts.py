@@ -21,7 +21,7 @@ def statement(title: str, solution: Solution, parts: list[Part]) -> str:
     for part in parts:
         match solution.defined.get(part.name):
             case _ if part.example:
-                paragraphs += ["An input may look like this:", _input_block(part.example)]
+                paragraphs += ["An input may look like this:", input_block(part.example)]
             case _ if part.table == PROGRAM:
                 for sample in list(solution.samples.values())[:1]:
                     paragraphs += ["An input may look like this:", f"```\n{sample.rstrip()}\n```"]
@@ -46,7 +46,7 @@ def statement(title: str, solution: Solution, parts: list[Part]) -> str:
     return "\n\n".join(filter(None, paragraphs)) + "\n"
 
 
-def _input_block(text: str) -> str:
+def input_block(text: str) -> str:
     """Every line is kept, since an empty one may be what ends the input."""
     fence = max(["``", *re.findall("`+", text)], key=len) + "`"
     return "\n".join([f"{fence}input", *lines_of(text), fence])

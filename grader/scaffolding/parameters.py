@@ -161,7 +161,7 @@ class Drawing:
             argument.code = generators.expression(ast.Constant(kind))
             with contextlib.suppress(TypeError):  # as in `arguments`
                 self._restrict(argument, generators, values)
-        argument.guesses[:0] = [f"of type {kind} by how it is used"] if is_guessed and kind else []
+        argument.guesses[:0] = [f"of type {kind} by its use or name"] if is_guessed and kind else []
         return argument
 
     def _generators(self, argument: Argument, defaults: list[Any]) -> Generators:

@@ -1,14 +1,19 @@
 """An exercise from what an instructor has pasted, where no file has a name."""
 
 import ast
+import contextlib
 import re
 import sys
 from dataclasses import dataclass
 
+from grader.errors import ExerciseError
+from grader.exercises.building import build_suite
+from grader.exercises.exercise import exercise_from
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.packages import PACKAGES
 from grader.scaffolding.from_tests import from_tests
 from grader.scaffolding.scaffold import Scaffold, parsed, scaffold
+from grader.scaffolding.shown_answers import shown_answers
 
 _KNOWN = {*sys.stdlib_module_names, *PACKAGES, "pytest"}
 
@@ -27,6 +32,11 @@ def from_pasted(sandbox: Sandbox, pasted: Pasted) -> Scaffold:
     if words := pasted.statement.strip():
         title, _, rest = made.files.get("statement.en.md", f"# {pasted.title}").partition("\n")
         made.files["statement.en.md"] = f"{title}\n\n{words}\n{rest}"
+    if not (pasted.tests.strip() or made.gaps):
+        with contextlib.suppress(ExerciseError):  # which the draft's check reports
+            files = {name: text.encode() for name, text in made.files.items()}
+            suite = build_suite(sandbox, exercise_from(files, None, made.data.get))
+            made.files["statement.en.md"] += "".join(f"\n{each}\n" for each in shown_answers(suite))
     return made
 
 

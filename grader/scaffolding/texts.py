@@ -41,6 +41,8 @@ def text_like(samples: Sequence[str], clues: Clues, name: str = "", shortest: in
     letters += "abc" if len(set(letters)) < 2 and not letters.strip(string.ascii_lowercase) else ""
     letters += "".join(extra for extra, methods in _CHARACTER_CLUES.items() if methods & called)
     letters += "".join(c for c in known if not samples or c.isalnum() or not c.strip(letters))
+    if {"lower", "upper"} & called and not samples:  # which must then hold for each letter
+        letters += letters.swapcase()
     if "ord" in called and letters.lower() != letters.upper():
         letters += "az" if letters.islower() else "azAZ"
     letters = (letters or "abc") + stated if stated else letters

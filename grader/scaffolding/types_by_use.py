@@ -9,11 +9,14 @@ from grader.scaffolding.generators import type_like
 from grader.scaffolding.solution import last_name, literal
 
 _TEXT_METHODS = r"lower|upper|title|split|[lr]?strip|is[a-z]+|startswith|endswith|replace"
+_TEXTS = re.compile(
+    r"(\w*_)?(s|name|owner|title|author|word|text|sentence|string|message|line|label)\d?"
+)
 _SIGN = r"([<>]=?|[=!]=|[-+]=?|//?|%|\*\*)"
 
 
 def type_by_use(tree: ast.Module, function: ast.FunctionDef, name: str) -> str:
-    """As an annotation, or empty."""
+    """As an annotation."""
     if given := list(_given_in_calls(tree, function, name)):
         return type_like(given)
     code = ast.unparse(function)
@@ -26,7 +29,21 @@ def type_by_use(tree: ast.Module, function: ast.FunctionDef, name: str) -> str:
             return "str"
         if kind := _plain_type(code, item):
             return f"list[{kind}]"
-    return ""
+    return _by_name(code, name)
+
+
+def _by_name(code: str, name: str) -> str:
+    """The last resort. The instructor sees the guess, and the cases that it leads to."""
+    if re.search(rf"\b{name}\.(items|keys|values|get)\(", code):
+        return "dict[str, int]"
+    if _TEXTS.fullmatch(name):
+        return "str"
+    as_sequence = (
+        rf"\b(len|sorted|set|list|enumerate|reversed|m(ax|in))\({name}\)|\b{name}\[|in {name}\b"
+    )
+    if re.search(as_sequence, code):
+        return "list[str]" if _TEXTS.fullmatch(name.removesuffix("s")) else "list[int]"
+    return "int"
 
 
 def _plain_type(code: str, name: str) -> str:

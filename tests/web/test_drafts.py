@@ -200,6 +200,29 @@ if __name__ == "__main__": Account("Ann")
     assert re.search(r"Account\('\w*'\)", page)
 
 
+def test_a_plain_class_needs_no_editing_and_shows_its_text(lite):
+    stack = """
+class Stack:
+    def __init__(self, owner): self._owner, self._items = owner, []
+    def push(self, item): self._items.append(item)
+    def pop(self): return self._items.pop()
+    def __str__(self): return f"{self._owner} holds {len(self._items)}"
+"""
+    paste(lite, stack, statement="Write a stack.")
+    publish(lite, accept="yes")
+    page = verdict(lite, stack.replace("pop()\n", "pop(0)\n"))
+    assert "gives the wrong answer" in page
+    assert re.search(r"gives this text: ?\w* holds \d", page)
+
+
+def test_a_programs_statement_shows_each_wording_of_its_output(lite):
+    paste(lite, "n = int(input())\nprint('Large:' if n > 9 else 'Small:', n)")
+    statement = files(lite)["statement.en.md"].decode()
+    assert "Large: " in statement and "Small: " in statement
+    assert "does not say what to do" in (page := lite["prof"].read(f"{NEW}/draft"))
+    assert "passes its check" in page
+
+
 def test_a_finding_leads_to_its_line_and_a_broken_draft_is_not_published(lite):
     lite["prof"].form(f"{WORK}/draft/begin")
     save(lite, "reference.py", "\n\ndef double(n:\n", WORK)

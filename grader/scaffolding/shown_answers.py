@@ -1,0 +1,55 @@
+"""Examples for a statement, where students must match a text that only the solution shows."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from grader.exercises.script_display import show_case
+from grader.exercises.suite import Case, Suite
+from grader.sandbox.scripts import Script, Seen
+from grader.sandbox.values import decode
+from grader.scaffolding.handouts import input_block
+
+_MOST_RUNS, _MOST_CHARS = 4, 400
+
+
+def shown_answers(suite: Suite) -> Iterator[str]:
+    """As paragraphs of Markdown."""
+    for name, own in suite.functions.items():
+        cases = [case for case in own.visible.cases if case.is_script]
+        # The simplest cases are often too bare to show a format.
+        cases = cases[len(cases) // 4 :] + cases[: len(cases) // 4]
+        yield from _runs(cases)
+        yield from _text_of_an_object(name, cases)
+
+
+def _runs(cases: list[Case]) -> Iterator[str]:
+    """One for each wording of the output."""
+    by_wording: dict[frozenset[str], tuple[str, str]] = {}
+    for case in cases:
+        script, printed = (
+            Script.from_data(decode(case.arguments)),
+            Seen(*decode(case.expected)[-1]).printed,
+        )
+        is_plain = script.is_program and not (script.argv or script.files)
+        if is_plain and 0 < len(printed) < _MOST_CHARS and "```" not in printed:
+            words = frozenset(re.findall(r"[^\W\d]{2,}", printed)) - {*script.text.split()}
+            by_wording.setdefault(words, (script.text, printed))
+    for typed, printed in list(by_wording.values())[:_MOST_RUNS]:
+        yield from (
+            ("With this input:", input_block(typed), "it prints:") if typed else ("It prints:",)
+        )
+        yield f"```text\n{printed.rstrip()}\n```"
+
+
+def _text_of_an_object(name: str, cases: list[Case]) -> Iterator[str]:
+    for case in cases:
+        script = Script.from_data(decode(case.arguments))
+        for number, (step, seen) in enumerate(
+            zip(script.steps[:4], decode(case.expected), strict=False)
+        ):
+            if step.member == "__str__" and isinstance(text := Seen(*seen).outcome, str):
+                start = replace(script, steps=script.steps[: number + 1])
+                yield f"```text\n{show_case(name, start.to_data())}\n```"
+                yield f"The last line gives this text:\n\n```text\n{text}\n```"
+                return
