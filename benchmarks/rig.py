@@ -91,7 +91,8 @@ def deployed() -> Iterator[Deployment]:
     """A server and a worker, on the database and the broker in the settings."""
     with serving() as (client, server), _running("worker") as worker:
         [csrf, *_] = re.findall(r'name="csrf" value="(\w+)"', client.get("/").text)
-        page = client.post(f"/courses/{COURSE}/tokens", data={"csrf": csrf, "purpose": "bench"})
+        form = {"csrf": csrf, "purpose": "bench"}
+        page = client.post(f"/courses/{COURSE}/tokens", data=form, follow_redirects=True)
         client.headers["Authorization"] = "Bearer " + re.findall(r"grader_\w{48}", page.text)[0]
         client.cookies.clear()
         deployment = Deployment(client, server, worker.pid)
