@@ -108,8 +108,11 @@ class _ClassWriter:
             loop[-1] = f"steps += [rng.choice(options)] * rng.choice([1, 1, 1, {limit}])"
         if not any(re.search(r"[ \[(]other\b", each) for each in options):
             loop[0] = "one = rng.choice([objects[0], *objects])"
+        # Drawn once for a script, every item would be the same, and a queue would pass as a stack.
+        at_once = [each for each in self._gaps if re.search(rf"\b{each}\b", make)]
+        loop[:0] = (f"{variable} = {GAP}" for variable in self._gaps if variable not in at_once)
         body = [
-            *(f"{variable} = {GAP}" for variable in self._gaps),
+            *(f"{variable} = {GAP}" for variable in at_once),
             f"objects = [{make} for _ in range(2)]",
             "steps = []",
             f"for _ in range({_STEPS}):",

@@ -63,6 +63,12 @@ def _said(context: Context, message: Message) -> Markup:
     )
 
 
+def _with_code(text: str) -> Markup:
+    """For a sentence that a terminal shows too, with its code between backticks."""
+    parts = enumerate(re.split(r"`([^`]+)`", text))
+    return Markup().join(Markup("<code>{}</code>").format(p) if n % 2 else p for n, p in parts)
+
+
 @pass_context
 def _typed(context: Context, action: str, name: str, default: object = "") -> object:
     """What a field held when its form was refused."""
@@ -101,6 +107,7 @@ _templates.filters |= {
     "moment": _moment,
     "for_a_field": _for_a_field,
     "said": _said,
+    "with_code": _with_code,
     "around_difference": catalogue.around_difference,
     "symbol": lambda status: look(status)[0],
     "place": _in_language(catalogue.place),

@@ -3,7 +3,10 @@
 import pytest
 
 from grader.errors import InputError
-from tests.support.scaffolds import lines_shown, made_from, problems
+from grader.exercises.building import build_suite
+from grader.exercises.exercise import Exercise
+from grader.judging.judge import Judge
+from tests.support.scaffolds import lines_shown, made, made_from, problems
 
 pytestmark = pytest.mark.slow
 
@@ -139,3 +142,16 @@ def test_an_example_may_show_an_object_that_a_method_gave(sandbox, example, text
     with made_from(sandbox, source) as (own, judge):
         assert judge(source).score == 10
     assert own.files["statement.en.md"].count("It can raise") == 1
+
+
+def test_what_the_author_fills_in_is_drawn_for_each_step(sandbox):
+    stack = (
+        "class Stack:\n    def __init__(self): self._items = [0]\n"
+        "    def push(self, item): self._items.append(item)\n"
+        "    def second(self): return self._items[:3][-1]\n"
+    )
+    files = made(sandbox, stack).files
+    files["cases.py"] = files["cases.py"].replace("= ...", "= rng.randint(1, 9)")
+    exercise = Exercise(files)
+    with Judge(sandbox, exercise, build_suite(sandbox, exercise)) as judge:
+        assert judge.judge(stack.replace("[:3]", "[:2]").encode()).score == 0

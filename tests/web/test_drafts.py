@@ -194,7 +194,7 @@ class Account:
 if __name__ == "__main__": Account("Ann")
 """
     page = paste(lite, solution, statement="Write all four.")
-    kinds = re.findall(r"`(\w+)` is of type (\S+)", page)
+    kinds = re.findall(r"(\w+) is of type (\S+)", page)
     assert kinds[:3] == [("score", "int"), ("scores", "list[int]"), ("word", "str")]
     assert "Write all four." in page and "does not say" not in page and "cannot be used" not in page
     assert re.search(r"Account\('\w*'\)", page)
