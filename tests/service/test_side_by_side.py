@@ -13,13 +13,14 @@ from grader.store.models import Job, Submission
 from tests.support.servers import eventually
 from tests.support.site import ADDRESS
 
-pytestmark = pytest.mark.slow
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.parametrize("database_url", ["postgresql"], indirect=True),
+]
 
 
 @pytest.fixture
 def threads(site):
-    if site.database.engine.name == "sqlite":
-        pytest.skip("SQLite has one writer")
     with ThreadPoolExecutor(2) as pool:
         yield pool
 
