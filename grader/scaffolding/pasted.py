@@ -36,15 +36,16 @@ def from_pasted(sandbox: Sandbox, pasted: Pasted) -> Scaffold:
         with contextlib.suppress(ExerciseError):  # which the draft's check reports
             files = {name: text.encode() for name, text in made.files.items()}
             suite = build_suite(sandbox, exercise_from(files, None, made.data.get))
-            made.files["statement.en.md"] += "".join(f"\n{each}\n" for each in shown_answers(suite))
+            made.files["statement.en.md"] += "".join(
+                f"\n{each}\n" for each in shown_answers(suite, _samples(pasted).values())
+            )
     return made
 
 
 def _scaffold(sandbox: Sandbox, pasted: Pasted) -> Scaffold:
     solution = pasted.solution.rstrip() + "\n"
     if not pasted.tests.strip():
-        texts = (each.strip("\n") for each in re.split(r"(?m)^ *-{3,} *$", pasted.samples))
-        samples = {f"sample {n}": f"{text}\n" for n, text in enumerate(filter(None, texts), 1)}
+        samples = _samples(pasted)
         return scaffold(sandbox, pasted.title, "solution.py", solution, samples, guesses_types=True)
     module, tests = _imported_as(pasted.tests), pasted.tests.rstrip() + "\n"
     if not module:  # the tests stood in one file with the solution
@@ -52,6 +53,11 @@ def _scaffold(sandbox: Sandbox, pasted: Pasted) -> Scaffold:
     return from_tests(
         sandbox, pasted.title, f"{module}.py", solution, {f"test_{module}.py": tests}, {}
     )
+
+
+def _samples(pasted: Pasted) -> dict[str, str]:
+    texts = (each.strip("\n") for each in re.split(r"(?m)^ *-{3,} *$", pasted.samples))
+    return {f"sample {n}": f"{text}\n" for n, text in enumerate(filter(None, texts), 1)}
 
 
 def _imported_as(tests: str) -> str | None:

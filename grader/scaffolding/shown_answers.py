@@ -1,10 +1,9 @@
 """Examples for a statement, where students must match a text that only the solution shows."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Collection, Iterator
 
-from grader.exercises.script_display import show_case
+from grader.exercises.script_display import Listing
 from grader.exercises.suite import Case, Suite
 from grader.sandbox.scripts import Script, Seen
 from grader.sandbox.values import decode
@@ -13,12 +12,13 @@ from grader.scaffolding.handouts import input_block
 _MOST_RUNS, _MOST_CHARS = 4, 400
 
 
-def shown_answers(suite: Suite) -> Iterator[str]:
-    """As paragraphs of Markdown."""
+def shown_answers(suite: Suite, samples: Collection[str]) -> Iterator[str]:
+    """As paragraphs of Markdown. The author's `samples` of input make the best examples."""
     for name, own in suite.functions.items():
         cases = [case for case in own.visible.cases if case.is_script]
         # The simplest cases are often too bare to show a format.
         cases = cases[len(cases) // 4 :] + cases[: len(cases) // 4]
+        cases.sort(key=lambda case: Script.from_data(decode(case.arguments)).text not in samples)
         yield from _runs(cases)
         yield from _text_of_an_object(name, cases)
 
@@ -49,7 +49,7 @@ def _text_of_an_object(name: str, cases: list[Case]) -> Iterator[str]:
             zip(script.steps[:4], decode(case.expected), strict=False)
         ):
             if step.member == "__str__" and isinstance(text := Seen(*seen).outcome, str):
-                start = replace(script, steps=script.steps[: number + 1])
-                yield f"```text\n{show_case(name, start.to_data())}\n```"
+                lines = Listing(name, script.steps[: number + 1]).lines()
+                yield "\n".join(["```text", *lines, "```"])
                 yield f"The last line gives this text:\n\n```text\n{text}\n```"
                 return

@@ -216,9 +216,9 @@ class Stack:
 
 
 def test_a_programs_statement_shows_each_wording_of_its_output(lite):
-    paste(lite, "n = int(input())\nprint('Large:' if n > 9 else 'Small:', n)")
+    paste(lite, "n = int(input())\nprint('Large:' if n > 9 else 'Small:', n)", samples="17")
     statement = files(lite)["statement.en.md"].decode()
-    assert "Large: " in statement and "Small: " in statement
+    assert "Large: 17" in statement and "Small: " in statement
     assert "does not say what to do" in (page := lite["prof"].read(f"{NEW}/draft"))
     assert "passes its check" in page
 
