@@ -10,7 +10,6 @@ from grader.jobs.leases import Claim
 from grader.judging.rescoring import judges_alike, rescored
 from grader.judging.verdict import Verdict
 from grader.store.models import ExerciseVersion, Round, StoredVerdict
-from grader.store.versions import load_version
 
 _REMEMBERED = 32
 
@@ -42,19 +41,21 @@ class EarlierVerdicts:
         if (versions := (row.exercise_hash, held.exercise_hash)) not in self._alike:
             if len(self._alike) >= _REMEMBERED:
                 self._alike.clear()
-            self._alike[versions] = _are_alike(session, *versions)
+            self._alike[versions] = _if_alike(session, *versions) is not None
         return rescored(Verdict.from_data(row.data), manifest) if self._alike[versions] else None
 
 
-def _are_alike(session: Session, *versions: str) -> bool:
+def _if_alike(session: Session, *versions: str) -> tuple[Exercise, Exercise] | None:
+    """These two, in either order, if they judge alike."""
     query = select(ExerciseVersion.files, ExerciseVersion.suite)
     one, other = session.execute(query.where(ExerciseVersion.hash.in_(versions)))
-    return one.suite == other.suite and judges_alike(Exercise(one.files), Exercise(other.files))
+    both = Exercise(one.files), Exercise(other.files)
+    return both if one.suite == other.suite and judges_alike(*both) else None
 
 
 def moves_no_grade(session: Session, old: str | None, new: str) -> bool:
     """Whether these two versions differ only in wording."""
-    if not old or not _are_alike(session, old, new):
+    if not old or not (both := _if_alike(session, old, new)):
         return False
-    one, other = (load_version(session, each)[0].manifest.functions for each in (old, new))
+    one, other = (each.manifest.functions for each in both)
     return all(one[name].points == other[name].points for name in one)

@@ -4,33 +4,35 @@ import re
 from collections.abc import Collection, Iterator
 
 from grader.exercises.script_display import Listing
-from grader.exercises.suite import Case, Suite
+from grader.exercises.suite import Suite
 from grader.sandbox.scripts import Script, Seen
 from grader.sandbox.values import decode
 from grader.scaffolding.handouts import input_block
 
 _MOST_RUNS, _MOST_CHARS = 4, 400
+Played = tuple[Script, list[Seen]]  # with what the solution gave at each step
 
 
 def shown_answers(suite: Suite, samples: Collection[str]) -> Iterator[str]:
     """As paragraphs of Markdown. The author's `samples` of input make the best examples."""
     for name, own in suite.functions.items():
-        cases = [case for case in own.visible.cases if case.is_script]
+        played = [
+            (Script.from_data(decode(case.arguments)), [Seen(*s) for s in decode(case.expected)])
+            for case in own.visible.cases
+            if case.is_script
+        ]
         # The simplest cases are often too bare to show a format.
-        cases = cases[len(cases) // 4 :] + cases[: len(cases) // 4]
-        cases.sort(key=lambda case: Script.from_data(decode(case.arguments)).text not in samples)
-        yield from _runs(cases)
-        yield from _text_of_an_object(name, cases)
+        played = played[len(played) // 4 :] + played[: len(played) // 4]
+        played.sort(key=lambda each: each[0].text not in samples)
+        yield from _runs(played)
+        yield from _text_of_an_object(name, played)
 
 
-def _runs(cases: list[Case]) -> Iterator[str]:
+def _runs(played: list[Played]) -> Iterator[str]:
     """One for each wording of the output."""
     by_wording: dict[frozenset[str], tuple[str, str]] = {}
-    for case in cases:
-        script, printed = (
-            Script.from_data(decode(case.arguments)),
-            Seen(*decode(case.expected)[-1]).printed,
-        )
+    for script, trace in played:
+        printed = trace[-1].printed
         is_plain = script.is_program and not (script.argv or script.files)
         if is_plain and 0 < len(printed) < _MOST_CHARS and "```" not in printed:
             words = frozenset(re.findall(r"[^\W\d]{2,}", printed)) - {*script.text.split()}
@@ -42,13 +44,10 @@ def _runs(cases: list[Case]) -> Iterator[str]:
         yield f"```text\n{printed.rstrip()}\n```"
 
 
-def _text_of_an_object(name: str, cases: list[Case]) -> Iterator[str]:
-    for case in cases:
-        script = Script.from_data(decode(case.arguments))
-        for number, (step, seen) in enumerate(
-            zip(script.steps[:4], decode(case.expected), strict=False)
-        ):
-            if step.member == "__str__" and isinstance(text := Seen(*seen).outcome, str):
+def _text_of_an_object(name: str, played: list[Played]) -> Iterator[str]:
+    for script, trace in played:
+        for number, (step, seen) in enumerate(zip(script.steps[:4], trace, strict=False)):
+            if step.member == "__str__" and isinstance(text := seen.outcome, str):
                 lines = Listing(name, script.steps[: number + 1]).lines()
                 yield "\n".join(["```text", *lines, "```"])
                 yield f"The last line gives this text:\n\n```text\n{text}\n```"

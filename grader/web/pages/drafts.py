@@ -68,7 +68,7 @@ def _texts(files: drafts.Files) -> dict[str, str]:
     """Those that can be edited, the most wanted first."""
     names = sorted(files, key=lambda n: (*_FIRST_FILES, n).index(n))
     texts = ((name, read_text(files[name])) for name in names)
-    return {name: text for name, text in texts if text is not None and "\0" not in text}
+    return {name: text for name, text in texts if text is not None}
 
 
 def _state(session: Session, visit: Visit, draft: ExerciseDraft) -> dict[str, Any]:
