@@ -21,11 +21,14 @@ from grader.store.database import Database, insert_if_new, now
 from grader.store.locks import locking
 from grader.store.models import Assignment, Course, Enrolment, Override, Round, Submission
 from grader.store.sets import OWNER_ID, parts_of
+from grader.store.statements import given
 from grader.store.versions import save_version
 from grader.text import one_line
 
 _SLUG = r"\w[\w.-]{0,63}"
 _SLUG_RULE = "up to 64 letters, digits, dots, hyphens and underscores"
+_COURSE = select(Course).filter_by(slug=given("slug"))
+_ASSIGNMENT = select(Assignment).filter_by(course_id=given("course"), slug=given("slug"))
 
 
 class Address(NamedTuple):
@@ -176,12 +179,12 @@ def owners_in(session: Session, course_id: int) -> list[Assignment]:
 
 
 def find_course(session: Session, slug: str) -> Course | None:
-    return session.scalar(select(Course).filter_by(slug=one_line(_folded(slug), 100)))
+    return session.scalar(_COURSE, {"slug": one_line(_folded(slug), 100)})
 
 
 def assignment_in(session: Session, course_id: int, slug: str) -> Assignment | None:
     slug = one_line(_folded(slug), 100)
-    return session.scalar(select(Assignment).filter_by(course_id=course_id, slug=slug))
+    return session.scalar(_ASSIGNMENT, {"course": course_id, "slug": slug})
 
 
 def submitters(

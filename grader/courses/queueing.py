@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Sequence
 from enum import IntEnum
+from functools import cache
 from typing import NamedTuple
 
 from sqlalchemy import and_, case, exists, func, insert, literal, select, update
 from sqlalchemy.orm import Session
+from sqlalchemy.sql.selectable import TypedReturnsRows
 
-from grader.store.database import among, insert_into, now
+from grader.store.database import among, dialect_of, insert_for, now
 from grader.store.models import (
     Assignment,
     Enrolment,
@@ -16,6 +18,22 @@ from grader.store.models import (
     Regrade,
     RegradeState,
     Submission,
+)
+from grader.store.statements import given
+
+_IS_UNDOING = Regrade.state == RegradeState.UNDOING
+_IS_COMING = (Regrade.state == RegradeState.PREVIEW) | (Regrade.state == RegradeState.APPLYING)
+_ROUNDS_TO_COME = (
+    select(case((_IS_UNDOING, Regrade.replaced_round_id), else_=Regrade.round_id), Regrade.state)
+    .where(Regrade.assignment_id == given("assignment"), _IS_UNDOING | _IS_COMING)
+    .order_by(Regrade.id)  # the order in which their jobs are locked
+)
+_ITS_JOB = (Job.round_id == Assignment.round_id) & (Job.source_hash == Submission.source_hash)
+_AWAITED = (
+    select(Job.id, Submission.assignment_id, Submission.person_id)
+    .join_from(Submission, Assignment)
+    .join(Job, _ITS_JOB)
+    .where(Submission.id == given("submission"), Job.state == JobState.OPEN)
 )
 
 
@@ -38,25 +56,25 @@ def open_jobs(
 
 
 def _rounds_to_come(session: Session, assignment: Assignment) -> list[tuple[int, bool]]:
-    undoing = Regrade.state == RegradeState.UNDOING
-    target = case((undoing, Regrade.replaced_round_id), else_=Regrade.round_id)
-    under_way = undoing | Regrade.state.in_([RegradeState.PREVIEW, RegradeState.APPLYING])
-    query = select(target, Regrade.state).where(Regrade.assignment_id == assignment.id, under_way)
-    query = query.order_by(Regrade.id)  # the order in which their jobs are locked
-    return [(id_, state is not RegradeState.PREVIEW) for id_, state in session.execute(query)]
+    rows = session.execute(_ROUNDS_TO_COME, {"assignment": assignment.id})
+    return [(id_, state is not RegradeState.PREVIEW) for id_, state in rows]
+
+
+@cache
+def _new_job(dialect: str) -> TypedReturnsRows[Job]:
+    return insert_for(dialect, Job).on_conflict_do_nothing().returning(Job)
 
 
 def _open_job(session: Session, round_id: int, source_hash: str, priority: Priority) -> Job:
     """A job that has failed is tried afresh."""
     moment = now(session)
-    existing = select(Job).where(Job.round_id == round_id, Job.source_hash == source_hash)
-    new = insert_into(session, Job).on_conflict_do_nothing().returning(Job)
     values = {"round_id": round_id, "source_hash": source_hash, "priority": priority.value}
     values |= {"state": JobState.OPEN, "tries": 0, "due_at": moment, "created_at": moment}
     session.flush()
     # Another student may be sending the same file just now.
-    if job := session.scalars(new, [values]).first():
+    if job := session.scalars(_new_job(dialect_of(session)), [values]).first():
         return job
+    existing = select(Job).where(Job.round_id == round_id, Job.source_hash == source_hash)
     job = session.scalars(existing.with_for_update()).one()
     if job.state is JobState.FAILED:
         job.state, job.tries, job.error = JobState.OPEN, 0, None
@@ -157,11 +175,7 @@ def awaited_job(
     session: Session, id: int, assignment_id: int | None = None, person_id: int | None = None
 ) -> int | None:
     """The job of the submission with this `id`, while it is queued and if it is theirs."""
-    its_job = (Job.round_id == Assignment.round_id) & (Job.source_hash == Submission.source_hash)
-    query = select(Job.id).join_from(Submission, Assignment).join(Job, its_job)
-    query = query.where(Submission.id == id, Job.state == JobState.OPEN)
-    if assignment_id is not None:
-        query = query.where(Submission.assignment_id == assignment_id)
-    if person_id is not None:
-        query = query.where(Submission.person_id == person_id)
-    return session.scalar(query)
+    row = session.connection().execute(_AWAITED, {"submission": id}).first()
+    if row and assignment_id in (None, row.assignment_id) and person_id in (None, row.person_id):
+        return int(row.id)
+    return None

@@ -38,10 +38,17 @@ from grader.store.models import (
     Source,
     Submission,
 )
+from grader.store.statements import given
 from grader.store.versions import exercise_of
 from grader.text import one_line
 
 PER_MINUTE = 15
+_LATEST = (
+    select(Submission)
+    .filter_by(assignment_id=given("assignment"), person_id=given("person"))
+    .order_by(Submission.received_at.desc(), Submission.id.desc())
+    .limit(1)
+)
 
 
 class RefusedError(InputError):
@@ -195,10 +202,7 @@ def _by_key(session: Session, assignment: Assignment, key: str) -> Submission | 
 
 
 def latest_of(session: Session, assignment: Assignment, person_id: int) -> Submission | None:
-    query = select(Submission).filter_by(assignment_id=assignment.id, person_id=person_id)
-    return session.scalar(
-        query.order_by(Submission.received_at.desc(), Submission.id.desc()).limit(1)
-    )
+    return session.scalar(_LATEST, {"assignment": assignment.id, "person": person_id})
 
 
 def _as_latest(

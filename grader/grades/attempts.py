@@ -1,27 +1,25 @@
 """Loads attempts with their verdicts, for `grader.grades.standings` to work scores out from."""
 
 from collections import defaultdict
-from functools import cache, lru_cache
+from collections.abc import Collection
+from functools import lru_cache
 from operator import attrgetter
 from typing import Any
 
-from sqlalchemy import ColumnElement, Integer, Select, and_, bindparam, case, func, select
+from sqlalchemy import ColumnElement, Result, Select, and_, case, func, select
 from sqlalchemy.orm import Session
 
 from grader.grades.scoring import QUEUED, Attempt
 from grader.judging.verdict import Status
 from grader.store.database import among, is_writing
 from grader.store.models import Job, JobState, Round, StoredVerdict, Submission
+from grader.store.statements import ByIds, given_few
 
 ByPerson = dict[int, list[Attempt]]
 
 
-@cache
-def _query() -> Select[*tuple[Any, ...]]:
-    """Each submission in each of some rounds of its assignment.
-
-    Made once: that takes longer than to run it for one student.
-    """
+def _each_attempt() -> Select[*tuple[Any, ...]]:
+    """Each submission in each of some rounds of its assignment."""
 
     def of_round(table: type[Job | StoredVerdict]) -> ColumnElement[bool]:
         return and_(table.round_id == Round.id, table.source_hash == Submission.source_hash)
@@ -38,16 +36,23 @@ def _query() -> Select[*tuple[Any, ...]]:
         .select_from(Submission)
         .join(Round, Round.assignment_id == Submission.assignment_id)
         .outerjoin(StoredVerdict, of_round(StoredVerdict))
-        .where(Round.id.in_(bindparam("rounds", type_=Integer, expanding=True)))
+        .where(Round.id.in_(given_few("rounds")))
     )
 
 
+_ATTEMPTS = _each_attempt()
+_ATTEMPTS_BY_PERSON = ByIds(_ATTEMPTS, Submission.person_id)
+
+
 def attempts_by_round(
-    session: Session, round_ids: list[int], wanted: ColumnElement[bool]
+    session: Session, round_ids: list[int], people: Collection[int] | None
 ) -> dict[int, ByPerson]:
     """As received, with the scores of their verdicts."""
+    return _sorted_out(round_ids, _ATTEMPTS_BY_PERSON.rows(session, people, rounds=round_ids))
+
+
+def _sorted_out(round_ids: list[int], rows: Result[*tuple[Any, ...]]) -> dict[int, ByPerson]:
     found: dict[int, ByPerson] = {round_id: defaultdict(list) for round_id in round_ids}
-    rows = session.connection().execute(_query().where(wanted), {"rounds": round_ids})
     for round_id, person_id, *fields in rows.all():
         found[round_id][person_id].append(Attempt(*fields))
     for by_person in found.values():
@@ -58,7 +63,10 @@ def attempts_by_round(
 
 
 def load_attempts(session: Session, round_id: int | None, wanted: ColumnElement[bool]) -> ByPerson:
-    return attempts_by_round(session, [round_id], wanted)[round_id] if round_id else {}
+    if not round_id:
+        return {}
+    rows = session.connection().execute(_ATTEMPTS.where(wanted), {"rounds": [round_id]})
+    return _sorted_out([round_id], rows)[round_id]
 
 
 @lru_cache(maxsize=8)

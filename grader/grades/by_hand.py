@@ -11,6 +11,12 @@ from grader.grades.scoring import Attempt, Credit, Marking
 from grader.judging.verdict import Status, Verdict
 from grader.store.database import among
 from grader.store.models import Assignment, Award, Criterion, RubricMark
+from grader.store.statements import ByIds, given_few
+
+_AWARDS = ByIds(
+    select(Award).where(Award.assignment_id.in_(given_few("assignments"))).order_by(Award.id),
+    Award.person_id,
+)
 
 
 class ByHand(NamedTuple):
@@ -28,10 +34,8 @@ def given_by_hand(
     session: Session, assignments: Sequence[Assignment], people: Collection[int] | None
 ) -> ByHand:
     awards = defaultdict(list)
-    query = select(Award).where(among(Award.assignment_id, (each.id for each in assignments)))
-    if people is not None:
-        query = query.where(among(Award.person_id, people))
-    for award in session.scalars(query.order_by(Award.id)):
+    assignment_ids = [each.id for each in assignments]
+    for award in _AWARDS.objects(session, people, assignments=assignment_ids).scalars():
         awards[award.submission_id].append(award)
     with_rubric = {each.id: each for each in assignments if each.rubric_points}
     return ByHand(_markings(session, with_rubric, people) if with_rubric else {}, awards)

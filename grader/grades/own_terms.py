@@ -2,14 +2,12 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any
 
-from sqlalchemy import Select, and_, bindparam, or_, select
+from sqlalchemy import Select, and_, or_, select
 from sqlalchemy.orm import Session
 
 from grader.grades.terms import Terms
-from grader.store.database import among
 from grader.store.models import (
     Assignment,
     Enrolment,
@@ -24,6 +22,7 @@ from grader.store.models import (
     Sitting,
 )
 from grader.store.sets import OWNER_ID
+from grader.store.statements import ByIds, given_few
 
 
 @dataclass
@@ -49,13 +48,9 @@ def adjustments(
     round_ids: Sequence[int] = (),
 ) -> dict[int, dict[int, Adjustments]]:
     """By assignment, and then by person, for those who have any."""
-    query, given = _query(), {"assignments": assignment_ids, "rounds": round_ids}
-    if people is not None and len(people) == 1:
-        query, given = _query_for_one(), given | {"people": list(people)}
-    elif people is not None:
-        query = query.where(among(Enrolment.person_id, people))
+    rows = _ADJUSTED.objects(session, people, assignments=assignment_ids, rounds=round_ids)
     found: dict[int, dict[int, Adjustments]] = {id_: {} for id_ in assignment_ids}
-    for assignment_id, person_id, section, *own in session.execute(query, given):
+    for assignment_id, person_id, section, *own in rows:
         theirs = found[assignment_id].setdefault(person_id, Adjustments(*own))
         if section:
             theirs.sections.append(section)
@@ -67,16 +62,9 @@ def terms_for(session: Session, assignment: Assignment, person_id: int) -> Terms
     return own.get(person_id, Adjustments()).applied_to(Terms.of(assignment))
 
 
-@cache
-def _query_for_one() -> Select[*tuple[Any, ...]]:
-    """Every page of a student needs it, and building it takes longer than running it."""
-    return _query().where(Enrolment.person_id.in_(bindparam("people", expanding=True)))
-
-
-@cache
 def _query() -> Select[*tuple[Any, ...]]:
     """A row for each assignment and member with an adjustment, and for each of their sections."""
-    in_round = Round.id.in_(bindparam("rounds", expanding=True))
+    in_round = Round.id.in_(given_few("rounds"))
     full_marks = select(ExerciseVersion.max_score).join(Round)
     full_marks = full_marks.where(Round.assignment_id == Assignment.id, in_round)
     query: Select[*tuple[Any, ...]] = select(
@@ -94,5 +82,8 @@ def _query() -> Select[*tuple[Any, ...]]:
     of_section = SectionDates.section_id == SectionMember.section_id
     query = query.outerjoin(SectionDates, of_section & (SectionDates.assignment_id == OWNER_ID))
     tables = (Override, Extension, OwnDates, Sitting, ExtraTime, SectionDates)
-    query = query.where(Assignment.id.in_(bindparam("assignments", expanding=True)))
+    query = query.where(Assignment.id.in_(given_few("assignments")))
     return query.where(or_(*(table.id.is_not(None) for table in tables)))
+
+
+_ADJUSTED = ByIds(_query(), Enrolment.person_id)

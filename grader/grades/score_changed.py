@@ -9,9 +9,17 @@ from sqlalchemy.orm import Session
 
 from grader.store.models import Assignment, Link, ScoreChange, Submission
 from grader.store.sets import OWNER_ID
+from grader.store.statements import given
 
 _COLUMNS = ["assignment_id", "person_id"]
 _LINKED = exists().where(Link.assignment_id == OWNER_ID)
+_FOR_OWNERS_OF_SOURCE = insert(ScoreChange).from_select(
+    _COLUMNS,
+    select(OWNER_ID, Submission.person_id)
+    .join_from(Submission, Assignment)
+    .where(Submission.source_hash == given("source"), Assignment.round_id == given("round"))
+    .where(_LINKED),
+)
 
 
 def note_score_change(
@@ -26,9 +34,5 @@ def note_score_change(
 
 def note_new_verdict(session: Session, round_id: int, source_hash: str) -> None:
     """A preview's round is nobody's current one, so its verdicts move no score."""
-    owners = (
-        select(OWNER_ID, Submission.person_id)
-        .join_from(Submission, Assignment)
-        .where(Submission.source_hash == source_hash, Assignment.round_id == round_id, _LINKED)
-    )
-    session.execute(insert(ScoreChange).from_select(_COLUMNS, owners))
+    session.flush()
+    session.connection().execute(_FOR_OWNERS_OF_SOURCE, {"round": round_id, "source": source_hash})

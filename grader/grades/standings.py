@@ -7,8 +7,8 @@ student in many take the same way: their attempts are read, and `_stand_all` doe
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 
-from sqlalchemy import ColumnElement, Text, and_, cast, select, true
-from sqlalchemy.orm import QueryableAttribute, Session
+from sqlalchemy import Text, and_, cast, select
+from sqlalchemy.orm import Session
 
 from grader.grades.attempts import ByPerson, attempts_by_round, recall_attempts
 from grader.grades.by_hand import ByHand, credited, given_by_hand
@@ -26,11 +26,22 @@ from grader.store.models import (
     StoredVerdict,
     Submission,
 )
+from grader.store.statements import ByIds, given_few
 
 # Staff look at the same class again and again, and parsing its verdicts is a third of a page.
 _parsed = lru_cache(maxsize=4096)(Verdict.from_json)
 _NO_ROUND = 0  # of an assignment whose exercise has yet to be built
 _UNADJUSTED = Adjustments()
+_KEPT_SCORES = ByIds(
+    select(KeptScore.submission_id, KeptScore.score)
+    .join(Submission)
+    .where(KeptScore.round_id.in_(given_few("rounds"))),
+    Submission.person_id,
+)
+_MAX_SCORES = ByIds(
+    select(Round.id, ExerciseVersion.max_score).join_from(Round, ExerciseVersion), Round.id
+)
+_VERDICTS = ByIds(select(StoredVerdict.id, cast(StoredVerdict.data, Text)), StoredVerdict.id)
 
 
 class Standings(dict[int, Standing]):
@@ -52,7 +63,9 @@ def standings(
 ) -> Standings:
     """As the current round has them, or as another would; of all attempts, or up to an id."""
     round_id = round_id or assignment.round_id or _NO_ROUND
-    wanted = and_(Submission.assignment_id == assignment.id, _one_of(Submission.person_id, people))
+    wanted = Submission.assignment_id == assignment.id
+    if people is not None:
+        wanted = and_(wanted, among(Submission.person_id, people))
     if last_submission is not None:
         wanted = and_(wanted, Submission.id <= last_submission)
     attempts = {round_id: recall_attempts(session, round_id, wanted)}
@@ -73,7 +86,7 @@ def standings_in(
     """By assignment."""
     rounds = [(each, each.round_id or _NO_ROUND) for each in assignments]
     round_ids = [round_id for _, round_id in rounds]
-    attempts = attempts_by_round(session, round_ids, _one_of(Submission.person_id, people))
+    attempts = attempts_by_round(session, round_ids, people)
     return _stand_all(session, rounds, people, attempts)
 
 
@@ -138,22 +151,13 @@ def _stand_all(
     return found
 
 
-def _one_of(column: QueryableAttribute[int], people: Collection[int] | None) -> ColumnElement[bool]:
-    return true() if people is None else among(column, people)
-
-
 def _kept_scores(
     session: Session, round_ids: Sequence[int], people: Collection[int] | None
 ) -> dict[int, float]:
     """By submission."""
     if not round_ids:
         return {}
-    query = select(KeptScore.submission_id, KeptScore.score).where(
-        among(KeptScore.round_id, round_ids)
-    )
-    if people is not None:
-        query = query.join(Submission).where(among(Submission.person_id, people))
-    return dict(session.connection().execute(query).all())
+    return dict(_KEPT_SCORES.rows(session, people, rounds=round_ids).all())
 
 
 def _override_scale(override: Override | None, round_id: int, full_marks: float) -> float:
@@ -165,8 +169,7 @@ def _override_scale(override: Override | None, round_id: int, full_marks: float)
 
 def max_scores(session: Session, round_ids: Iterable[int | None]) -> dict[int | None, float]:
     """The most that a verdict gives, by round."""
-    query = select(Round.id, ExerciseVersion.max_score).join_from(Round, ExerciseVersion)
-    return dict(session.execute(query.where(among(Round.id, filter(None, round_ids)))).all())
+    return dict(_MAX_SCORES.rows(session, list(filter(None, round_ids))).all())
 
 
 def max_score(session: Session, round_id: int | None) -> float:
@@ -186,6 +189,4 @@ def full_marks_of(session: Session, assignment: Assignment) -> float:
 def verdicts(session: Session, attempts: Iterable[Attempt | None]) -> dict[int | None, Verdict]:
     """By their ids."""
     ids = {attempt.verdict_id for attempt in attempts if attempt and attempt.verdict_id}
-    query = select(StoredVerdict.id, cast(StoredVerdict.data, Text))
-    rows = session.connection().execute(query.where(among(StoredVerdict.id, ids)))
-    return {id_: _parsed(text) for id_, text in rows}
+    return {id_: _parsed(text) for id_, text in _VERDICTS.rows(session, ids)}

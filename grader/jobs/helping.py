@@ -2,8 +2,9 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import cache
 
-from sqlalchemy import exists, select, update
+from sqlalchemy import Select, exists, select, update
 
 from grader.courses.queueing import Priority
 from grader.courses.submitting import content_of
@@ -17,6 +18,7 @@ from grader.judging.judge import Judge
 from grader.store.database import Database, now
 from grader.store.leases import Lease, is_due, release
 from grader.store.models import HelpKind, HelpRequest, Job, JobState, Round
+from grader.store.statements import given
 
 
 @dataclass(frozen=True)
@@ -29,15 +31,20 @@ class HelpClaim(Lease):
     stdin: str
 
 
+@cache
+def _is_next(without: tuple[str, ...]) -> Select[bool]:
+    moment = given("moment")
+    asked = exists().where(is_due(HelpRequest, moment), can_do(HelpRequest, without))
+    awaited = exists().where(
+        is_due(Job, moment), can_do(Job, without), Job.priority < Priority.BULK
+    )
+    return select(asked & ~awaited)
+
+
 def claim(database: Database, lease_seconds: float, without: Collection[str]) -> HelpClaim | None:
     """It only reads unless there is one, and so holds up no writer on SQLite."""
     with database.reading() as session:
-        moment = now(session)
-        asked = exists().where(is_due(HelpRequest, moment), can_do(HelpRequest, without))
-        awaited = exists().where(
-            is_due(Job, moment), can_do(Job, without), Job.priority < Priority.BULK
-        )
-        if not session.scalar(select(asked & ~awaited)):
+        if not session.connection().scalar(_is_next(tuple(without)), {"moment": now(session)}):
             return None
     with database.writing() as session:
         if not (request := leases.take(session, HelpRequest, lease_seconds, without)):

@@ -8,10 +8,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
-from functools import lru_cache
-from typing import TypeVar, cast
+from functools import cache, lru_cache
+from typing import Any, TypeVar
 
-from sqlalchemy import Executable, bindparam, func, select, union_all
+from sqlalchemy import Executable, Select, func, select, union_all
 from sqlalchemy.orm import Session
 
 from grader.courses.queueing import Priority
@@ -32,6 +32,7 @@ from grader.store.models import (
     StoredVerdict,
     Submission,
 )
+from grader.store.statements import given
 from grader.text import one_line
 
 MAX_TRIES = 3
@@ -39,6 +40,14 @@ _RETRY_SECONDS = 1
 _LOGGED = 20
 _VANISHED = "the worker that was busy with it stopped answering"
 _Work = TypeVar("_Work", bound=Leased)
+_SUBMISSIONS = (
+    select(Round.exercise_hash, Submission.id, Assignment.round_id)
+    .join(Assignment, Assignment.id == Round.assignment_id)
+    .join(Submission, Submission.assignment_id == Round.assignment_id)
+    .where(Round.id == given("round"), Submission.source_hash == given("source"))
+    .limit(_LOGGED)
+)
+_CONTENT = select(Source.content).where(Source.hash == given("source"))
 
 
 class Trouble(StrEnum):
@@ -65,10 +74,9 @@ def take(
     """Leases the most urgent work that is due, and that can be done `without` these packages."""
     schema.require_known(session.connection())
     moment = now(session)
-    first = select(table).where(is_due(table, moment), can_do(table, without))
-    first = first.order_by(table.priority, table.id)
-    lost: Counter[str] = Counter()
-    while (work := session.scalar(first_unclaimed(first, table))) and work.tries >= MAX_TRIES:
+    work: _Work | None
+    first, lost = _most_urgent(table, tuple(without)), Counter[str]()
+    while (work := session.scalar(first, {"moment": moment})) and work.tries >= MAX_TRIES:
         work.state, work.lease, work.error = JobState.FAILED, None, _VANISHED
         lost.update(_failure(Trouble.WORKER_LOST, table is Job))
     if work and work.lease:
@@ -80,6 +88,12 @@ def take(
     return work
 
 
+@cache
+def _most_urgent(table: type[Leased], without: tuple[str, ...]) -> Select[Any]:
+    due = select(table).where(is_due(table, given("moment")), can_do(table, without))
+    return first_unclaimed(due.order_by(table.priority, table.id), table)
+
+
 def _failure(trouble: Trouble, ends_a_job: bool = False) -> dict[str, int]:
     return {f"failures.{trouble}": 1, f"verdicts.{Status.GRADER_ERROR}": ends_a_job}
 
@@ -88,13 +102,9 @@ def claim(database: Database, lease_seconds: float, without: Collection[str] = (
     with database.writing() as session:
         if not (job := take(session, Job, lease_seconds, without)):
             return None
-        work = (
-            select(Round.exercise_hash, Submission.id, Assignment.round_id)
-            .join(Assignment, Assignment.id == Round.assignment_id)
-            .join(Submission, Submission.assignment_id == Round.assignment_id)
-            .where(Round.id == job.round_id, Submission.source_hash == job.source_hash)
-        )
-        if not (rows := session.execute(work.limit(_LOGGED)).all()):  # its owner was erased
+        values = {"round": job.round_id, "source": job.source_hash}
+        if not (rows := session.connection().execute(_SUBMISSIONS, values).all()):
+            # Its owner was erased.
             session.delete(job)
             return None
         return Claim(
@@ -102,7 +112,7 @@ def claim(database: Database, lease_seconds: float, without: Collection[str] = (
             round_id=job.round_id,
             exercise_hash=rows[0].exercise_hash,
             source_hash=job.source_hash,
-            content=session.scalars(select(Source.content).filter_by(hash=job.source_hash)).one(),
+            content=session.connection().scalars(_CONTENT, values).one(),
             submissions=sorted(row.id for row in rows),
             waited_for_since=job.created_at if job.priority < Priority.BULK else None,
             round_in_use=rows[0].round_id if rows[0].round_id != job.round_id else None,
@@ -173,9 +183,7 @@ def _count_due(
 
 @lru_cache(maxsize=64)
 def _due_query(tables: tuple[type[Leased], ...], most: int, without: tuple[str, ...]) -> Executable:
-    """An idle slot asks ten times a second, and building this costs more than running it."""
-    moment = cast(datetime, bindparam("moment", type_=Job.due_at.type))
-    each = [select(t.id).where(is_due(t, moment), can_do(t, without)) for t in tables]
+    each = [select(t.id).where(is_due(t, given("moment")), can_do(t, without)) for t in tables]
     return union_all(*each).limit(most)
 
 

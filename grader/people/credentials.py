@@ -21,6 +21,7 @@ from sqlalchemy.orm import Session
 
 from grader.store.database import now
 from grader.store.models import Credential, CredentialKind, Enrolment, Person
+from grader.store.statements import given
 
 LINK, SESSION, TOKEN = CredentialKind
 MAILED_LIFE = timedelta(hours=1)
@@ -28,6 +29,7 @@ ISSUED_LIFE = timedelta(days=14)
 SESSION_LIFE = timedelta(days=30)
 LAUNCH_LIFE = timedelta(hours=24)
 _UNSPENT_MAILS = 5
+_TOKEN_BY_HASH = select(Credential).filter_by(kind=TOKEN, hash=given("hash"))
 
 
 class Reach(NamedTuple):
@@ -195,7 +197,7 @@ def issue_token(session: Session, person_id: int, course_id: int, label: str) ->
 
 def find_token(session: Session, secret: str) -> Credential | None:
     """Tokens do not expire."""
-    return session.scalar(select(Credential).filter_by(kind=TOKEN, hash=_hash(secret)))
+    return session.scalar(_TOKEN_BY_HASH, {"hash": _hash(secret)})
 
 
 def tokens(session: Session, course_id: int) -> Sequence[Credential]:

@@ -19,15 +19,28 @@ from grader.people.newcomers import Newcomer, add_newcomers
 from grader.people.register import Register
 from grader.store.database import among
 from grader.store.models import Alias, Enrolment, Role
+from grader.store.statements import given
+
+_MEMBER = select(Enrolment).filter_by(course_id=given("course"), person_id=given("person"))
+_NUMBER_HOLDER = select(Alias.person_id).filter_by(
+    course_id=given("course"), kind=STUDENT_ID, key=given("key")
+)
+_MEMBER_BY_NUMBER = select(Enrolment).filter_by(
+    course_id=given("course"), person_id=_NUMBER_HOLDER.scalar_subquery()
+)
 
 
 def member(session: Session, course_id: int, person_id: int | None) -> Enrolment | None:
-    return session.scalar(select(Enrolment).filter_by(course_id=course_id, person_id=person_id))
+    return session.scalar(_MEMBER, {"course": course_id, "person": person_id})
 
 
 def find_member(session: Session, course_id: int, student: str) -> Enrolment | None:
     """By an id or an address that this course has for them."""
-    seen = ExternalIdentity({STUDENT_ID: student_key(student)})
+    key = student_key(student)
+    # The matcher would put this one first too, at three times the cost.
+    if found := session.scalar(_MEMBER_BY_NUMBER, {"course": course_id, "key": key}):
+        return found
+    seen = ExternalIdentity({STUDENT_ID: key})
     return Matcher(Register.around(session, course_id, seen)).by_text(student)
 
 

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,6 +16,7 @@ from sqlalchemy import (
     Connection,
     Dialect,
     Engine,
+    Executable,
     bindparam,
     create_engine,
     event,
@@ -58,6 +60,7 @@ _POSTGRESQL = {
     "keepalives_interval": _PROBE_SECONDS,
     "options": " ".join(f"-c {name}={value}" for name, value in _ON_THE_SERVER.items()),
 }
+_CLOCK = select(func.clock_timestamp())
 
 
 class Database:
@@ -70,16 +73,7 @@ class Database:
             self.url.database if is_file else self.url.difference_update_query(_SECRETS)
         )
         self._log = Path(f"{Path(self.place).resolve()}-wal") if is_file else None
-        if is_file:
-            self.engine = _sqlite(self.url)
-        else:
-            defaults = {k: v for k, v in _POSTGRESQL.items() if k not in self.url.query}
-            self.engine = create_engine(
-                self.url.set(drivername="postgresql+psycopg"),
-                connect_args=defaults,
-                pool_pre_ping=True,
-                **_ENGINE,
-            )
+        self.engine = _sqlite(self.url) if is_file else _postgresql(self.url)
         self._writer = self.engine.execution_options(writing=True)
         self._writers = threading.BoundedSemaphore(_MOST_WRITERS)
         self.ran_out_of_room = False  # until `grader.store.room` finds some again
@@ -183,6 +177,29 @@ def _parse(text: str) -> URL:
     )
 
 
+def _postgresql(url: URL) -> Engine:
+    engine = create_engine(
+        url.set(drivername="postgresql+psycopg"),
+        connect_args={name: value for name, value in _POSTGRESQL.items() if name not in url.query},
+        pool_pre_ping=True,
+        **_ENGINE,
+    )
+
+    @event.listens_for(engine, "rollback")
+    def keep_plans(connection: Connection) -> None:
+        """Every reader ends with a rollback, at which psycopg drops all prepared statements.
+
+        That is needed only after an error, so a sound transaction is ended beneath psycopg.
+        """
+        if connection.invalidated:
+            return
+        driver = connection.connection.driver_connection
+        if driver and driver.info.transaction_status.name == "INTRANS":
+            driver.pgconn.exec_(b"ROLLBACK")
+
+    return engine
+
+
 def _sqlite(url: URL) -> Engine:
     path = Path(str(url.database))
     with contextlib.suppress(OSError):  # connecting gives the reason
@@ -210,9 +227,9 @@ def _sqlite(url: URL) -> Engine:
 
 def now(session: Session) -> datetime:
     """The database's time, so that machines whose clocks differ agree on leases and deadlines."""
-    if session.get_bind().dialect.name == "sqlite":
+    if dialect_of(session) == "sqlite":
         return datetime.now(UTC)
-    moment: datetime = session.scalars(select(func.clock_timestamp())).one()
+    moment: datetime = session.scalars(_CLOCK).one()
     return moment.astimezone(UTC)
 
 
@@ -237,12 +254,24 @@ def among(column: QueryableAttribute[Any], ids: Iterable[int]) -> ColumnElement[
 def insert_if_new(session: Session, table: type[Base], /, **values: object) -> bool:
     """Insert a row unless one of its unique keys is taken, even by a concurrent transaction."""
     session.flush()
-    insert = insert_into(session, table).on_conflict_do_nothing()
-    counting = insert.execution_options(preserve_rowcount=True)
+    counting = _counting_insert(dialect_of(session), table)
     return session.connection().execute(counting, values).rowcount == 1
+
+
+@cache
+def _counting_insert(dialect: str, table: type[Base]) -> Executable:
+    insert = insert_for(dialect, table).on_conflict_do_nothing()
+    return insert.execution_options(preserve_rowcount=True)
 
 
 def insert_into(session: Session, table: type[Base]) -> sqlite.Insert | postgresql.Insert:
     """An INSERT that can say what happens on a conflict."""
-    is_sqlite = session.get_bind().dialect.name == "sqlite"
-    return sqlite.insert(table) if is_sqlite else postgresql.insert(table)
+    return insert_for(dialect_of(session), table)
+
+
+def insert_for(dialect: str, table: type[Base]) -> sqlite.Insert | postgresql.Insert:
+    return sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
+
+
+def dialect_of(session: Session) -> str:
+    return session.get_bind().dialect.name

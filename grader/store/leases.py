@@ -12,6 +12,7 @@ import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cache
 from typing import TypeVar, TypeVarTuple
 
 from sqlalchemy import ColumnElement, Select, Update, and_, select, update
@@ -20,6 +21,7 @@ from sqlalchemy.orm import Session
 from grader.errors import ServiceError
 from grader.store.database import Database, now
 from grader.store.models import JobState, Leased
+from grader.store.statements import given
 
 _Work = TypeVar("_Work", bound=Leased)
 _Columns = TypeVarTuple("_Columns")
@@ -62,8 +64,14 @@ def still_held(session: Session, work: _Work) -> _Work | None:
     return session.scalar(own.with_for_update())
 
 
-def _as_holder(held: Lease) -> Update:
-    return update(held.table).where(held.table.id == held.job_id, held.table.lease == held.lease)
+@cache
+def _held_row(table: type[Leased]) -> Update:
+    return update(table).where(table.id == given("held_id"), table.lease == given("held_lease"))
+
+
+def _change(session: Session, held: Lease, **columns: object) -> bool:
+    values = {"held_id": held.job_id, "held_lease": held.lease, **columns}
+    return session.connection().execute(_held_row(held.table), values).rowcount == 1
 
 
 def release(
@@ -74,10 +82,8 @@ def release(
     due_at: datetime | None = None,
 ) -> bool:
     """False, with nothing written, if the lease has passed to another worker."""
-    change = _as_holder(held).values(state=state, lease=None, error=error)
-    if due_at:
-        change = change.values(due_at=due_at)
-    return session.connection().execute(change).rowcount == 1
+    later = {"due_at": due_at} if due_at else {}
+    return _change(session, held, state=state, lease=None, error=error, **later)
 
 
 @contextlib.contextmanager
@@ -88,8 +94,7 @@ def keeping(database: Database, held: Lease, lease_seconds: float) -> Iterator[N
     def keep() -> None:
         while not done.wait(lease_seconds / 3):
             with contextlib.suppress(ServiceError), database.writing() as session:
-                end = now(session) + timedelta(seconds=lease_seconds)
-                session.connection().execute(_as_holder(held).values(due_at=end))
+                _change(session, held, due_at=now(session) + timedelta(seconds=lease_seconds))
 
     threading.Thread(target=keep, daemon=True).start()
     try:

@@ -12,14 +12,16 @@ import zlib
 from collections.abc import Sequence
 from typing import Any, cast
 
-from sqlalchemy import Select, func, select
+from sqlalchemy import Integer, Select, func, select
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.orm import Session
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import Function
 
 from grader.errors import NotFoundError
+from grader.store.database import dialect_of
 from grader.store.models import Assignment, Course
+from grader.store.statements import given
 
 _WHOLE = 0  # in place of a person's id
 
@@ -43,31 +45,35 @@ def locking(query: Select[Assignment], is_shared: bool = False) -> Select[Assign
     return cast(Select[Assignment], rows)
 
 
-def _found(session: Session, assignment: Assignment, is_shared: bool) -> Assignment:
-    query = select(Assignment).filter_by(id=assignment.id)
-    if not (found := session.scalar(locking(query, is_shared))):
+_ONE = select(Assignment).where(Assignment.id == given("id"))
+_ALONE, _SHARED = locking(_ONE), locking(_ONE, is_shared=True)
+_TURN = select(func.pg_advisory_xact_lock(given("assignment", Integer), given("number", Integer)))
+
+
+def _found(session: Session, assignment: Assignment, query: Select[Assignment]) -> Assignment:
+    if not (found := session.scalar(query, {"id": assignment.id})):
         raise NotFoundError("this assignment no longer exists")
     return found
 
 
 def locked(session: Session, assignment: Assignment) -> Assignment:
     """The assignment as it is now. Whoever changes what a grade rests on locks it."""
-    return _found(session, assignment, is_shared=False)
+    return _found(session, assignment, _ALONE)
 
 
 def held_still(session: Session, assignment: Assignment) -> Assignment:
     """For submitting. Never call `locked` after it: two who did so would wait for each other."""
-    return _found(session, assignment, is_shared=True)
+    return _found(session, assignment, _SHARED)
 
 
 def lock_attempts(
     session: Session, assignment: Assignment, person_id: int, key: str | None
 ) -> None:
     """One student's submissions go in turn, and so do those with one idempotency key."""
-    if session.get_bind().dialect.name != "sqlite":
+    if dialect_of(session) != "sqlite":
         numbers = [-1 - zlib.crc32(key.encode(errors="replace")) // 2] if key else []
-        turns = (func.pg_advisory_xact_lock(assignment.id, n) for n in (*numbers, person_id))
-        session.execute(select(*turns))
+        for number in (*numbers, person_id):
+            session.execute(_TURN, {"assignment": assignment.id, "number": number})
 
 
 def lock_assignments(session: Session, course_id: int) -> Sequence[Assignment]:

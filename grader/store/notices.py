@@ -8,15 +8,17 @@ from collections.abc import Generator
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from grader.store.database import Database
+from grader.store.database import Database, dialect_of
+from grader.store.statements import given
 
 _CHANNEL = "judged"
+_NOTIFY = select(func.pg_notify(_CHANNEL, given("job")))
 
 
 def send(session: Session, job_id: int) -> None:
     """It goes out with the commit."""
-    if session.get_bind().dialect.name == "postgresql":
-        session.execute(select(func.pg_notify(_CHANNEL, str(job_id))))
+    if dialect_of(session) == "postgresql":
+        session.connection().execute(_NOTIFY, {"job": str(job_id)})
 
 
 def receive(database: Database, patience: float) -> Generator[int | None, None, None]:

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Engine, inspect, text
 from grader.errors import ServiceError
 
 _LOCK = int.from_bytes(b"grader")
+_REVISION = text("SELECT version_num FROM alembic_version")
 
 
 def migrations_folder() -> Path:
@@ -25,7 +26,7 @@ HEAD = max(path.name[:4] for path in migrations_folder().glob("versions/[0-9]*.p
 def _revision(connection: Connection) -> str | None:
     if not inspect(connection).has_table("alembic_version"):
         return None
-    revision: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    revision: str | None = connection.scalar(_REVISION)
     return revision
 
 
@@ -37,7 +38,7 @@ def _unknown(revision: str | None) -> ServiceError:
 
 def require_known(connection: Connection) -> None:
     """For a worker that is running while a newer release migrates the database."""
-    if (revision := connection.scalar(text("SELECT version_num FROM alembic_version"))) != HEAD:
+    if (revision := connection.scalar(_REVISION)) != HEAD:
         raise _unknown(revision)
 
 

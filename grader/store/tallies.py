@@ -2,11 +2,12 @@
 
 import random
 from collections.abc import Mapping
+from functools import cache
 
-from sqlalchemy import func, select
+from sqlalchemy import Executable, func, select
 from sqlalchemy.orm import Session
 
-from grader.store.database import insert_into
+from grader.store.database import dialect_of, insert_for
 from grader.store.models import Tally
 
 # Each counter has several rows, so that workers seldom wait for each other's commits.
@@ -15,14 +16,18 @@ LATENCY_BUCKETS = (0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, float("inf"
 
 
 def add(session: Session, amounts: Mapping[str, float]) -> None:
-    insert, shard = insert_into(session, Tally), random.randrange(_SHARDS)
+    shard = random.randrange(_SHARDS)
     rows = [
         {"name": name, "shard": shard, "value": float(amounts[name])} for name in sorted(amounts)
     ]
+    session.connection().execute(_adding(dialect_of(session)), rows)
+
+
+@cache
+def _adding(dialect: str) -> Executable:
+    insert = insert_for(dialect, Tally)
     more = {"value": Tally.value + insert.excluded.value}
-    session.connection().execute(
-        insert.on_conflict_do_update(index_elements=["name", "shard"], set_=more), rows
-    )
+    return insert.on_conflict_do_update(index_elements=["name", "shard"], set_=more)
 
 
 def latency(seconds: float) -> dict[str, float]:

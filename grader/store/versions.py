@@ -3,14 +3,27 @@
 import zlib
 from collections.abc import Iterable
 
-from sqlalchemy import select
+from sqlalchemy import case, select
 from sqlalchemy.orm import Session
 
 from grader.exercises.exercise import Exercise
 from grader.exercises.suite import Suite
 from grader.store.database import among, insert_if_new
 from grader.store.models import ExerciseVersion, Round
+from grader.store.statements import given
 from grader.text import printable
+
+_REMEMBERED = 16
+# By round. The hash is compared at each use, since another database has other rounds.
+_lately_read: dict[int | None, tuple[str, Exercise]] = {}
+_FILES_UNLESS_KNOWN = (
+    select(
+        ExerciseVersion.hash,
+        case((ExerciseVersion.hash != given("known"), ExerciseVersion.files)).label("files"),
+    )
+    .join_from(Round, ExerciseVersion)
+    .where(Round.id == given("round"))
+)
 
 
 def save_version(session: Session, exercise: Exercise, suite: Suite) -> None:
@@ -35,7 +48,17 @@ def exercises_of(session: Session, round_ids: Iterable[int | None]) -> dict[int 
 
 
 def exercise_of(session: Session, round_id: int | None) -> Exercise | None:
-    return exercises_of(session, [round_id]).get(round_id)
+    """Every submission and most pages need it, so its files are fetched and parsed only once."""
+    known_hash, known = _lately_read.get(round_id, ("", None))
+    values = {"round": round_id, "known": known_hash}
+    if not (row := session.execute(_FILES_UNLESS_KNOWN, values).first()):
+        return None
+    if row.hash == known_hash:
+        return known
+    if len(_lately_read) >= _REMEMBERED:
+        _lately_read.clear()
+    _lately_read[round_id] = row.hash, (exercise := Exercise(row.files))
+    return exercise
 
 
 def listed_files(session: Session, round_id: int | None) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ import contextlib
 import logging
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 
 from starlette.concurrency import run_in_threadpool
@@ -15,10 +16,11 @@ from grader.store.database import Database
 
 log = logging.getLogger(__name__)
 
-_FIRST_PAUSE = 0.015
+_FIRST_PAUSE, _FIRST_PAUSE_WITH_NOTICES = 0.015, 0.5
 # How the pause between looks grows, and to what: with a notice to count on, and without.
 _WITH_NOTICES, _WITHOUT = (10, 2.0), (1.25, 0.5)
 _LINGER_SECONDS = 30
+_REMEMBERED = 256
 
 
 class WaitingRoom:
@@ -28,6 +30,8 @@ class WaitingRoom:
         self._database = database
         self._seats: dict[Callable[[], object], int] = {}  # how to wake each, and for which job
         self._listening = threading.Lock()
+        # A notice may come between a look and the taking of a seat.
+        self._lately_judged = deque[int](maxlen=_REMEMBERED)
 
     async def until_judged(
         self,
@@ -35,15 +39,21 @@ class WaitingRoom:
         id: int,
         assignment_id: int | None = None,
         person_id: int | None = None,
+        job_id: int | None = None,
     ) -> None:
-        """For the submission with this `id`. If it is not theirs, this returns at once."""
+        """For the submission with this `id`. If it is not theirs, this returns at once.
+
+        Whoever has just queued it gives its `job_id`, and saves a look.
+        """
 
         def look() -> int | None:
             with self._database.reading() as session:
                 return awaited_job(session, id, assignment_id, person_id)
 
         deadline, pause = time.monotonic() + seconds, _FIRST_PAUSE
-        if not seconds or not (job_id := await run_in_threadpool(look)):
+        if self._listening.locked():
+            pause = max(pause, _FIRST_PAUSE_WITH_NOTICES)
+        if not seconds or not (job_id := job_id or await run_in_threadpool(look)):
             return
         with self._seat(job_id) as judged:
             while (left := deadline - time.monotonic()) > 0:
@@ -62,6 +72,8 @@ class WaitingRoom:
             loop.call_soon_threadsafe(judged.set)
 
         self._seats[wake] = job_id
+        if job_id in self._lately_judged.copy():
+            judged.set()
         if self._database.engine.name == "postgresql" and self._listening.acquire(blocking=False):
             threading.Thread(target=self._listen, daemon=True).start()
         try:
@@ -75,6 +87,8 @@ class WaitingRoom:
                 for job_id in heard:
                     if job_id is None and not self._seats:
                         return
+                    if job_id is not None:
+                        self._lately_judged.append(job_id)
                     for wake, awaited in self._seats.copy().items():
                         if awaited == job_id:
                             wake()

@@ -124,7 +124,10 @@ async def submit(
     receipt = await take_in(request, to.id, new.student, store)
     response.status_code = 200 if receipt.repeated else 201
     response.headers["Location"] = f"{quote(request.scope['path'])}/{receipt.submission_id}"
-    return await get_submission(service, to, receipt.submission_id, wait, lang, include_held)
+    if receipt.queued:
+        room = service.waiting_room
+        await room.until_judged(wait, id=receipt.submission_id, job_id=receipt.job_id)
+    return await get_submission(service, to, receipt.submission_id, 0, lang, include_held)
 
 
 @router.get("/{assignment}/submissions/{submission}", response_model=SubmissionJson)
