@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from urllib.parse import urlsplit
 
-from sqlalchemy import Select, func, select, update
+from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
 from grader.errors import InputError
@@ -27,6 +27,7 @@ from grader.store import leases
 from grader.store.database import Database, now
 from grader.store.locks import locked
 from grader.store.models import Assignment, Context, Delivery, Enrolment, JobState, Link, Platform
+from grader.store.statements import given
 
 log = logging.getLogger(__name__)
 
@@ -39,28 +40,26 @@ _TIME_NOT_TAKEN = (
     "the platform allows no more attempts, so it kept the earlier time of submission: "
     "see there whether it counts as late"
 )
-
-
-def _due(session: Session) -> Select[Delivery, str | None, Platform]:
-    return (
-        select(Delivery, Link.column_url, Platform)
-        .join_from(Delivery, Link)
-        .join(Assignment, Assignment.id == Link.assignment_id)
-        .join(Context, Context.id == Link.context_id)
-        .join(Platform)
-        .where(leases.is_due(Delivery, now(session)), ~Assignment.held)
-        .order_by(Delivery.due_at)
-        .limit(1)
-    )
+_DUE = (
+    select(Delivery, Link.column_url, Platform)
+    .join_from(Delivery, Link)
+    .join(Assignment, Assignment.id == Link.assignment_id)
+    .join(Context, Context.id == Link.context_id)
+    .join(Platform)
+    .where(leases.is_due(Delivery, given("moment")), ~Assignment.held)
+    .order_by(Delivery.due_at)
+    .limit(1)
+)
 
 
 def deliver_next(database: Database, caller: PlatformClient) -> bool:
     """False if none is due."""
     with database.reading() as session:
-        if not session.execute(_due(session)).first():
+        if not session.execute(_DUE, {"moment": now(session)}).first():
             return False
     with database.writing() as session:
-        found = session.execute(leases.first_unclaimed(_due(session), Delivery)).first()
+        unclaimed = leases.first_unclaimed(_DUE, Delivery)
+        found = session.execute(unclaimed, {"moment": now(session)}).first()
         if not found:
             return False
         sent, column_url, platform = found

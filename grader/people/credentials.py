@@ -13,10 +13,10 @@ import hashlib
 import secrets
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from sqlalchemy import Select, delete, func, or_, select
+from sqlalchemy import ColumnElement, Select, delete, func, or_, select
 from sqlalchemy.orm import Session
 
 from grader.store.database import now
@@ -29,7 +29,18 @@ ISSUED_LIFE = timedelta(days=14)
 SESSION_LIFE = timedelta(days=30)
 LAUNCH_LIFE = timedelta(hours=24)
 _UNSPENT_MAILS = 5
+
+
+def _lasts(moment: datetime) -> ColumnElement[bool]:
+    return or_(Credential.expires_at.is_(None), Credential.expires_at > moment)
+
+
 _TOKEN_BY_HASH = select(Credential).filter_by(kind=TOKEN, hash=given("hash"))
+_SIGNED_IN = (
+    select(Credential, Person)
+    .join_from(Credential, Person)
+    .where(Credential.kind == SESSION, Credential.hash == given("hash"), _lasts(given("moment")))
+)
 
 
 class Reach(NamedTuple):
@@ -61,8 +72,7 @@ def _hash(secret: str) -> str:
 
 
 def _live(session: Session, kind: CredentialKind, secret: str) -> Select[Credential]:
-    unexpired = or_(Credential.expires_at.is_(None), Credential.expires_at > now(session))
-    return select(Credential).filter_by(kind=kind, hash=_hash(secret)).where(unexpired)
+    return select(Credential).filter_by(kind=kind, hash=_hash(secret)).where(_lasts(now(session)))
 
 
 def _issue(
@@ -181,7 +191,7 @@ def open_session(session: Session, person_id: int, course_id: int, old: str) -> 
 
 
 def signed_in(session: Session, secret: str) -> SignedIn | None:
-    rows = session.execute(_live(session, SESSION, secret).add_columns(Person).join(Person)).all()
+    rows = session.execute(_SIGNED_IN, {"hash": _hash(secret), "moment": now(session)}).all()
     return SignedIn(rows[0][1], [grant for grant, _ in rows]) if rows else None
 
 

@@ -257,15 +257,17 @@ def prepare(database: Database, id_: int, assignment: Assignment | None = None) 
     read_ahead(database, assignment, regrade.replaced_round_id or regrade.round_id)
 
 
+_MOVING_REGRADES = (
+    select(Regrade, Assignment.round_id).join(Assignment).where(Regrade.state.in_(MOVING))
+)
+
+
 def advance_all(database: Database) -> None:
     """Looks before it locks, so that a long wait holds up no submission."""
     with database.reading() as session:
-        moving = (
-            select(Regrade, Assignment.round_id).join(Assignment).where(Regrade.state.in_(MOVING))
-        )
         ready = [
             each.id
-            for each, current in session.execute(moving).all()
+            for each, current in session.execute(_MOVING_REGRADES).all()
             if _is_ready(session, each, current)
         ]
     for id_ in ready:

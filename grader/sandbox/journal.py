@@ -1,9 +1,9 @@
 """What a batch of steps came to, read from a child's journal with no trust in it."""
 
-import json
 from collections import defaultdict
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
+from json.decoder import scanstring  # type: ignore[attr-defined]
 
 from grader.sandbox import protocol
 from grader.sandbox.protocol import Said
@@ -39,7 +39,7 @@ class Stop:
     activity: Activity | None = None
 
 
-@dataclass
+@dataclass(slots=True)
 class Events:
     """What one step did, besides answering."""
 
@@ -93,7 +93,7 @@ def _split(text: str) -> tuple[list[str], dict[int, Events], set[str]]:
         mark, body, index = protocol.EVENT + record[:1], record[1:], len(answers)
         answers += following
         if mark == protocol.CALLED:
-            called.add(json.loads(f'"{body}"'))
+            called.add(_unquoted(body))
             continue
         step = events[index]
         number, _, rest = body.partition(" ")
@@ -107,9 +107,9 @@ def _split(text: str) -> tuple[list[str], dict[int, Events], set[str]]:
         elif mark == protocol.FORBIDDEN:
             step.forbidden, step.forbidden_line = rest[:80], _line(number)
         elif mark == protocol.SAID:
-            step.dialogue.append((Said(number), json.loads(f'"{rest}"')))
+            step.dialogue.append((Said(number), _unquoted(rest)))
         elif mark == protocol.COMPLAINED:
-            step.errors = (step.errors + json.loads(f'"{body}"'))[: protocol.ERROR_CHARS]
+            step.errors = (step.errors + _unquoted(body))[: protocol.ERROR_CHARS]
         elif mark == protocol.SCENE:
             step.scene = body[:_MAX_SCENE_CHARS]
         elif mark == protocol.MOMENT:
@@ -122,8 +122,16 @@ def _split(text: str) -> tuple[list[str], dict[int, Events], set[str]]:
         else:
             raise ValueError("an unknown event")
     for index, parts in printed.items():
-        events[index].printed = json.loads(f'"{"".join(parts)}"')
+        events[index].printed = _unquoted("".join(parts))
     return answers, dict(events), called
+
+
+def _unquoted(inside: str) -> str:
+    """What a JSON string holds. `json.loads` takes five times as long over a short one."""
+    text, end = scanstring(f'{inside}"', 0)
+    if end <= len(inside):
+        raise ValueError("a bare quote")
+    return str(text)
 
 
 def _line(digits: str) -> int:

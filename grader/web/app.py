@@ -91,10 +91,9 @@ def create_app(service: Service) -> FastAPI:
     app.state.service = service
     routes = [route for module in _PAGES for route in module.router.routes]
     app.state.paths = {route.name: route.path for route in routes if isinstance(route, APIRoute)}
-    for module in _PAGES:
-        app.include_router(module.router, include_in_schema=False)
-    for module in _API:
-        app.include_router(module.router)
+    # A request is tried against each route in turn, so those that take submissions come first.
+    for module in sorted((*_PAGES, *_API), key=lambda module: module not in (api, work)):
+        app.include_router(module.router, include_in_schema=module in _API)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"), "static")
     app.add_middleware(Gate)
     explain_errors(app)
