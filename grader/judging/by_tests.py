@@ -14,6 +14,7 @@ from grader.judging.program import StudentFile
 from grader.judging.reports import describe_failure
 from grader.judging.task import Task
 from grader.judging.verdict import FunctionStatus, FunctionVerdict, Message
+from grader.sandbox.child import Child
 from grader.sandbox.journal import Cause, Stop
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.meter import Budget
@@ -30,6 +31,7 @@ class TestsJudge:
         self._plan = plan_of(exercise, suite.names)
         self._tests = {test.id: test for own in suite.functions.values() for test in own.tests}
         self._owners = {t.id: name for name, own in suite.functions.items() for t in own.tests}
+        self._has_cases = any(own.has_cases for own in suite.functions.values())
 
     def passes(self, program: StudentFile) -> bool:
         account = self._run(program, set(self._tests), urgent=True, ends_at_a_failure=True)
@@ -67,7 +69,7 @@ class TestsJudge:
         """Reports on at least one test, so that starting again comes to an end."""
         account.of_files.clear()
         found, otherwise = [], _NEVER_LOADED
-        if child := program.fresh(()):
+        if child := self._untouched_child(program):
             found = run_tests(self._sandbox, child, self._plan, wanted, account, urgent)
             broken = (each for each in account.of_files.values() if each.outcome == "broken")
             otherwise = next(broken, _NOT_FOUND)
@@ -75,6 +77,13 @@ class TestsJudge:
         for name in sorted(wanted - set(found) if has_progressed else wanted):
             of_file = account.of_files.get(name.partition("::")[0], otherwise)
             account.record(name, of_file if of_file.outcome == "failed" else otherwise)
+
+    def _untouched_child(self, program: StudentFile) -> Child | None:
+        """The child that first loaded the file is kept for the cases, if there are any.
+
+        A session closes its child, so the next one gets a new child either way.
+        """
+        return program.fresh(()) if self._has_cases else program.shared(())[0]
 
 
 @dataclass

@@ -4,6 +4,7 @@ import pytest
 
 from grader.errors import ExerciseError
 from grader.feedback.as_json import verdict_json
+from grader.judging.program import StudentFile
 from grader.judging.verdict import FunctionStatus
 from grader.language import Language
 from tests.support.kinds import judging, terminal
@@ -45,6 +46,16 @@ def test_each_function_has_its_own_tests_and_a_missing_one_costs_no_other(sandbo
         assert verdict.functions[1].status is FunctionStatus.MISSING
         [_, triple] = judge("def triple(n): return 3 * n").functions
         assert (triple.passed, triple.problem.values["name"]) == (1, "double")
+
+
+def test_the_file_is_loaded_once_and_again_only_for_hidden_tests(sandbox, monkeypatch):
+    children, spawn = [], StudentFile.empty_child
+    with graded_by(sandbox, "def double(n): return 2 * n", WEIGHTED) as judge:
+        monkeypatch.setattr(
+            StudentFile, "empty_child", lambda file: children.append(spawn(file)) or children[-1]
+        )
+        assert judge("def double(n): return n + n").functions[0].passed == 3
+    assert len(children) == 2
 
 
 def test_feedback_has_the_test_its_calls_and_both_sides(sandbox):
