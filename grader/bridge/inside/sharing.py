@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from itertools import chain
 from operator import is_
 from sys import getrefcount
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from grader.bridge.inside.classes import plain_base
 
+_Told = TypeVar("_Told")
 _OUR_REFERENCES = 2  # the table's, and the argument of `getrefcount`
 
 
@@ -29,24 +30,19 @@ def refill(container: Any, items: list[Any]) -> None:
     (base.extend if base is list else base.update)(container, content)
 
 
-class Shared:
+class SharedTable(Generic[_Told]):
+    """Values by the key that both sides know them by, each with what the other side was told."""
+
     def __init__(self) -> None:
         self.by_key: dict[int, Any] = {}
         self._keys: dict[int, int] = {}  # by `id`
-        self._as_told: dict[int, list[Any] | None] = {}  # None until the other side knows of it
+        self._as_told: dict[int, _Told | None] = {}  # None until the other side knows of it
 
-    def key_of(self, container: Any) -> int | None:
-        return self._keys.get(id(container))
+    def key_of(self, value: Any) -> int | None:
+        return self._keys.get(id(value))
 
-    def add(self, key: int, container: Any) -> None:
-        self.by_key[key], self._keys[id(container)], self._as_told[key] = container, key, None
-
-    def note_told(self, key: int) -> list[Any]:
-        items = self._as_told[key] = items_of(self.by_key[key])
-        return items
-
-    def changed(self) -> list[int]:
-        return [key for key, told in self._as_told.items() if not _are_same(told, self.by_key[key])]
+    def add(self, key: int, value: Any) -> None:
+        self.by_key[key], self._keys[id(value)], self._as_told[key] = value, key, None
 
     def unused(self) -> Iterator[int]:
         """Forgets those that nothing else refers to. An outer one goes first, freeing the rest."""
@@ -57,6 +53,15 @@ class Shared:
 
     def forget(self, key: int) -> None:
         del self._keys[id(self.by_key.pop(key))], self._as_told[key]
+
+
+class Shared(SharedTable[list[Any]]):
+    def note_told(self, key: int) -> list[Any]:
+        items = self._as_told[key] = items_of(self.by_key[key])
+        return items
+
+    def changed(self) -> list[int]:
+        return [key for key, told in self._as_told.items() if not _are_same(told, self.by_key[key])]
 
 
 def _are_same(told: list[Any] | None, container: Any) -> bool:

@@ -110,7 +110,7 @@ class Wire:
         if known := self._arrays.key_of(value):
             return ["array", known]
         key = next(self._new_keys)
-        return ["array", key] if self._arrays.add(key, value) else None
+        return ["array", key] if self._arrays.add_if_plain(key, value) else None
 
     def _share(self, container: Any, key: int | None = None) -> int:
         if (known := self._shared.key_of(container)) is None:
@@ -295,6 +295,8 @@ def _written_whole(value: Any) -> list[Any] | None:
 
 
 def _read_whole(node: list[Any]) -> Any:
+    # The first three stand in `values._decode` too, under the tags that stored suites hold. Each is
+    # one built-in call, and that reader also makes records such as `Raised`, which may not cross.
     match node:
         case ["int", str(digits)]:
             return int(digits, 16)
