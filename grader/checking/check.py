@@ -27,6 +27,7 @@ from grader.exercises.building import build_suite
 from grader.exercises.display import show
 from grader.exercises.exercise import Exercise, load_exercise
 from grader.exercises.host import Host
+from grader.exercises.inside.statements import is_checked_as_statement
 from grader.exercises.layouts import homes_of, solution_as_sent
 from grader.exercises.manifest import FILE, line_of_key
 from grader.exercises.packing import load_samples
@@ -225,7 +226,7 @@ class _Proof:
         if examples:  # building the suite has run them
             yield passed(f"The reference agrees with {count(examples, 'example')}")
         for file, text in self._files.items():
-            for name in self._suite.functions if re.fullmatch(r"statement.*\.md", file) else ():
+            for name in self._suite.functions if is_checked_as_statement(file) else ():
                 aliases = self._exercise.manifest.aliases(name)
                 if self._judge.tasks[name].rules.kind is Kind.PROGRAM:
                     continue

@@ -36,6 +36,7 @@ _MODULES = (
     "grader.exercises.inside.script_shrinking",
     "grader.exercises.inside.admitting",
     "grader.exercises.inside.script_examples",
+    "grader.exercises.inside.statements",
     "grader.exercises.inside.examples",
     "grader.exercises.inside.input_examples",
     "grader.exercises.inside.driver",

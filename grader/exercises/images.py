@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from grader.exercises.inside.statements import is_statement
+
 MAX_IMAGE_BYTES = 2 * 2**20  # each is sent again with every page that shows it
 MEDIA_TYPES = {
     ".png": "image/png",
@@ -53,7 +55,7 @@ class ImageUse(NamedTuple):
 
 def image_uses(files: Mapping[str, str]) -> Iterator[ImageUse]:
     for file, text in files.items():
-        if re.fullmatch(r"statement(\..*)?\.md", file) and "![" in text:
+        if is_statement(file) and "![" in text:
             yield from _uses_in(file, text)
 
 

@@ -4,10 +4,11 @@ import re
 from dataclasses import replace
 
 from grader.exercises.exercise import Exercise
+from grader.exercises.inside.statements import is_statement
 from grader.exercises.manifest import FILE, Manifest
 from grader.judging.verdict import Status, Verdict
 
-_WORDING = re.compile(r"statement(\.[^/]+)?\.md|starter(\.[^/]+)?\.py")
+_STARTER = re.compile(r"starter(\.[^/]+)?\.py")
 
 
 def judges_alike(old: Exercise, new: Exercise) -> bool:
@@ -17,12 +18,14 @@ def judges_alike(old: Exercise, new: Exercise) -> bool:
 
 def _what_judges(exercise: Exercise) -> tuple[object, ...]:
     manifest = exercise.manifest
-    code = {
-        n: text for n, text in exercise.texts.items() if n != FILE and not _WORDING.fullmatch(n)
-    }
+    code = {n: text for n, text in exercise.texts.items() if n != FILE and not _is_wording(n)}
     rules = [(name, own.model_dump(exclude={"points"})) for name, own in manifest.functions.items()]
     rest = manifest.model_dump(exclude={"title", "equivalent", "functions", "classes", "program"})
     return code, rules, rest, list(manifest.classes), exercise.data, exercise.private_data
+
+
+def _is_wording(file: str) -> bool:
+    return is_statement(file) or bool(_STARTER.fullmatch(file))
 
 
 def rescored(verdict: Verdict, manifest: Manifest) -> Verdict | None:

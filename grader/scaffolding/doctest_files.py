@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from pathlib import PurePath
 
+from grader.exercises.inside.statements import without_fences
 from grader.text import numbered, read_text
 
 _RUNNER = '''"""Runs the examples as doctest does. Each paragraph of them is one test."""
@@ -71,9 +72,7 @@ def with_doctests(
     for name, content in data.items():
         text = read_text(content) or ""
         if re.search(r"(?m)^[ \t]*>>> ", text):
-            # A closing fence would be read as the last example's output.
-            without_fences = re.sub(r"(?m)^[ \t]*(```|~~~).*", "", text)
-            examples[f"{PurePath(name).stem}.txt"] = without_fences.encode()
+            examples[f"{PurePath(name).stem}.txt"] = without_fences(text).encode()
         else:
             others[name] = content
     name = next(each for each in numbered("test_examples", "{}_{}") if f"{each}.py" not in code)

@@ -8,7 +8,6 @@ import ast
 import contextlib
 import doctest
 import io
-import re
 import sys
 from collections.abc import Callable, Iterator
 from inspect import signature
@@ -17,6 +16,7 @@ from typing import Any
 from grader.exercises.inside.admitting import Yield, copied
 from grader.exercises.inside.modules import SOLUTION, renew_reference
 from grader.exercises.inside.script_examples import script_of
+from grader.exercises.inside.statements import is_checked_as_statement, without_fences
 from grader.exercises.inside.units import UNITS, AuthorError
 from grader.sandbox.scripts import GRADED
 from grader.sandbox.values import encode, is_plain
@@ -75,9 +75,8 @@ def run_examples(
 
 def _passages(files: dict[str, str], with_classes: bool) -> Iterator[tuple[str, int, str]]:
     for file, text in files.items():
-        if file.startswith("statement") and file.endswith(".md"):
-            # A closing fence would be read as the last example's output.
-            yield file, 1, re.sub(r"(?m)^[ \t]*(```|~~~).*", "", text)
+        if is_checked_as_statement(file):
+            yield file, 1, without_fences(text)
     for file in (f"{module}.py" for module in ("reference", *SOLUTION.others)):
         for node in ast.walk(ast.parse(files[file])):
             if isinstance(node, ast.ClassDef) and not with_classes:

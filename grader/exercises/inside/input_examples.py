@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from grader.exercises.inside.admitting import Yield, copied
+from grader.exercises.inside.statements import is_statement
 from grader.script_writing import run
 
-_STATEMENT = re.compile(r"statement(\.[^/]+)?\.md")  # students can get to see no other
 # Every block is matched, so that one which is only quoted inside another is passed over.
 _BLOCK = re.compile(
     r"^(?P<indent> *)(?P<fence>(?P<sign>[`~])(?P=sign){2,}+)(?P<mark>[^`\n]*)\n"
@@ -17,7 +17,7 @@ _BLOCK = re.compile(
 
 def input_examples(files: dict[str, str]) -> Iterator[tuple[Yield, str]]:
     """Each case with its place."""
-    for file in filter(_STATEMENT.fullmatch, files):
+    for file in filter(is_statement, files):
         text = files[file].replace("\r\n", "\n")
         for block in _BLOCK.finditer(text):
             if block["mark"].strip() == "input":
