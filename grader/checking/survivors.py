@@ -1,7 +1,6 @@
 """Judges the mutants of a reference, and reports those that the cases miss."""
 
 import ast
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -18,6 +17,7 @@ from grader.checking.solution import definitions
 from grader.checking.telling_apart import MutantSearch, TellingInput, Warrant
 from grader.exercises.exercise import Exercise
 from grader.exercises.layouts import solution_as_sent
+from grader.exercises.literals import quoted
 from grader.exercises.manifest import FILE, line_of_key
 from grader.exercises.script_display import show_case
 from grader.exercises.suite import Suite
@@ -94,7 +94,7 @@ def mutant_findings(
     yield from found
     if not (in_doubt := [each.mutant for each in found if not each.case]):
         return
-    entries = (f'{json.dumps(name, ensure_ascii=False)} = ""' for name in in_doubt)
+    entries = (f'{quoted(name)} = ""' for name in in_doubt)
     heading = [] if listed else ["[equivalent]"]
     yield Finding(
         Outcome.ADVICE,
@@ -106,7 +106,7 @@ def mutant_findings(
 
 
 def _line_of_entry(name: str, manifest: str) -> int:
-    spellings = (json.dumps(name, ensure_ascii=False), f"'{name}'")
+    spellings = (quoted(name), f"'{name}'")
     lines = enumerate(manifest.split("\n"), 1)
     own = (number for number, line in lines if line.lstrip().startswith(spellings))
     return next(own, line_of_key(["equivalent"], manifest))

@@ -1,6 +1,5 @@
 """A course as the files of a folder that `grader push` takes."""
 
-import json
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -14,6 +13,7 @@ from grader.courses.section_dates import Dates, dates_by_section
 from grader.courses.sets import name_in_set
 from grader.exchange.course_file import COURSE_FILE, PlannedAssignment
 from grader.exercises.exercise import built_in, load_exercise
+from grader.exercises.literals import quoted, toml_key
 from grader.exercises.packing import ROOM, pack, unpack
 from grader.store.models import Assignment, Course
 from grader.store.sets import parts_of
@@ -34,9 +34,9 @@ def pull(session: Session, course: Course) -> tuple[dict[str, bytes], list[str]]
         if not (parts := [part for part in parts if part.round_id]):
             continue
         names = [_add_exercise(session, part, files) for part in parts]
-        lines += ["", f"[assignments.{_key(owner.slug)}]", *_lines(_table(owner, parts, names))]
+        lines += ["", f"[assignments.{toml_key(owner.slug)}]", *_lines(_table(owner, parts, names))]
         for section, dates in dates_by_section(session, owner).items():
-            heading = f"[assignments.{_key(owner.slug)}.sections.{_as_toml(section.name)}]"
+            heading = f"[assignments.{toml_key(owner.slug)}.sections.{quoted(section.name)}]"
             lines += ["", heading, *_lines(_times(dates, course))]
         remarks += [
             f"The rubric of {p.slug} is left out, and a push keeps it"
@@ -111,8 +111,4 @@ def _as_toml(value: object) -> str:
         return f"{{ {', '.join(_lines(value))} }}"
     if isinstance(value, list):
         return "[\n" + "".join(f"    {_as_toml(item)},\n" for item in value) + "]"
-    return json.dumps(value, ensure_ascii=False)  # TOML writes the rest as JSON does
-
-
-def _key(slug: str) -> str:
-    return slug if slug.isascii() and "." not in slug else f'"{slug}"'
+    return quoted(value)

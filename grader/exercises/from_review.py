@@ -11,6 +11,7 @@ from typing import Self
 from pydantic import Field, ValidationError
 
 from grader.errors import ExerciseError
+from grader.exercises.literals import quoted
 from grader.exercises.rules import Table
 
 FILE = "from_review.toml"
@@ -43,11 +44,7 @@ class FromReview(Table):
         ]
         if self.left_out:
             lines += ["", "[left_out]"]
-            lines += [f"{_toml(name)} = {_toml(cases)}" for name, cases in self.left_out.items()]
+            lines += [f"{quoted(name)} = {quoted(cases)}" for name, cases in self.left_out.items()]
         for hint in self.hints:
-            lines += ["", "[[hints]]", *(f"{key} = {_toml(value)}" for key, value in hint)]
+            lines += ["", "[[hints]]", *(f"{key} = {quoted(value)}" for key, value in hint)]
         return "\n".join([*lines, ""])
-
-
-def _toml(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)  # TOML writes texts and lists as JSON does

@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 from itertools import takewhile
 
+from grader.exercises.literals import quoted
 from grader.scaffolding.files import opened_by
 from grader.scaffolding.generators import FLOORS, LowerBounds
 from grader.scaffolding.input_reading import reads_input
@@ -19,7 +20,6 @@ from grader.scaffolding.parts import (
     family,
     heading,
     indented,
-    quoted,
 )
 from grader.scaffolding.solution import Solution, constants_in, docstrings, names_in
 from grader.scaffolding.ties import ties_in

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from grader.exercises.exercise import MAX_BYTES, is_part
+from grader.exercises.literals import quoted
 from grader.sandbox.scripts import lines_of
 from grader.scaffolding.generators import LowerBounds
 from grader.scaffolding.input_reading import line_from_code, reads_input
 from grader.scaffolding.input_samples import Sampler
 from grader.scaffolding.likeness import Clues
-from grader.scaffolding.parts import GAP, quoted
+from grader.scaffolding.parts import GAP
 from grader.scaffolding.shapes import Field, LineShape, Shape, fixed_line
 from grader.scaffolding.solution import Example, Solution, last_name, names_in
 from grader.scaffolding.texts import among, text_like

@@ -13,6 +13,7 @@ from pathlib import PurePath
 from grader.bridge.relay import TestReport
 from grader.errors import ExerciseError, InputError
 from grader.exercises.exercise import Exercise, exercise_from
+from grader.exercises.literals import quoted
 from grader.exercises.manifest import OWN_FILES, Limits, parse_manifest
 from grader.exercises.own_tests import ReferenceRun, concerned, on_reference, run_on_reference
 from grader.exercises.rules import PROGRAM
@@ -21,7 +22,7 @@ from grader.scaffolding.beside import ALONE, Beside
 from grader.scaffolding.doctest_files import with_doctests
 from grader.scaffolding.handouts import starter_of_all, statement
 from grader.scaffolding.members import Classes
-from grader.scaffolding.parts import Part, heading, opening_lines, quoted
+from grader.scaffolding.parts import Part, heading, opening_lines
 from grader.scaffolding.scaffold import Scaffold, parsed, read_whole
 from grader.scaffolding.solution import Solution
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from grader.scaffolding.parts import quoted
+from grader.exercises.literals import quoted
 from grader.scaffolding.solution import constants_in, names_in
 from grader.scaffolding.turning_points import TurningPoint, turning_points
 

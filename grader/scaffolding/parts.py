@@ -1,6 +1,5 @@
 """What is written for one graded function, class or program, and how that is tried out."""
 
-import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -8,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from grader.errors import ExerciseError
 from grader.exercises.building import build_suite
 from grader.exercises.exercise import exercise_from
+from grader.exercises.literals import quoted, toml_key
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.packages import PACKAGES
 from grader.scaffolding.beside import ALONE, Beside
@@ -82,13 +82,8 @@ class NotGradedError(Exception):
     """Its message is the reason."""
 
 
-def quoted(value: object) -> str:
-    """A text, a number or a list of those, as both Python and TOML read it."""
-    return json.dumps(value, ensure_ascii=False)
-
-
 def heading(group: str, name: str) -> str:
-    return f"{group}.{name if name.isascii() else quoted(name)}"
+    return f"{group}.{toml_key(name)}"
 
 
 def indented(lines: Iterable[str], depth: int = 1) -> list[str]:

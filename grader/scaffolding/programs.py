@@ -4,6 +4,7 @@ import ast
 import re
 from dataclasses import replace
 
+from grader.exercises.literals import quoted
 from grader.exercises.rules import PROGRAM
 from grader.sandbox.scripts import lines_of
 from grader.scaffolding.files import Opened, opened_by
@@ -19,7 +20,7 @@ from grader.scaffolding.input_reading import (
 )
 from grader.scaffolding.input_samples import Sampler
 from grader.scaffolding.likeness import Clues, number_like
-from grader.scaffolding.parts import GAP, Part, Trials, family, indented, quoted, validity
+from grader.scaffolding.parts import GAP, Part, Trials, family, indented, validity
 from grader.scaffolding.shapes import Shape
 from grader.scaffolding.solution import Solution, docstrings, names_in
 from grader.scaffolding.texts import text_like

@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
+from grader.exercises.literals import quoted
 from grader.scaffolding.likeness import Clues, one_of
-from grader.scaffolding.parts import quoted
 
 
 class Records(NamedTuple):

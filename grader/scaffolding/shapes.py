@@ -10,8 +10,9 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
+from grader.exercises.literals import quoted
 from grader.scaffolding.likeness import Draw, one_of, raw
-from grader.scaffolding.parts import indented, quoted
+from grader.scaffolding.parts import indented
 
 _COUNTS = ("count", "width", "size", "length")
 _MOST = 6

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from datetime import date
 
+from grader.exercises.literals import quoted
 from grader.scaffolding.likeness import (
     DATE_WORDS,
     DRAW_DATE,
@@ -14,7 +15,6 @@ from grader.scaffolding.likeness import (
     thresholds,
     whole_numbers,
 )
-from grader.scaffolding.parts import quoted
 from grader.scaffolding.solution import constants_in, names_in
 
 _DATE_ORDERS = (("year", "month", "day"), ("day", "month", "year"), ("month", "day", "year"))

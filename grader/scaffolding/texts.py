@@ -5,8 +5,8 @@ import re
 import string
 from collections.abc import Iterable, Sequence
 
+from grader.exercises.literals import quoted
 from grader.scaffolding.likeness import Clues, Draw, one_of, stands_for
-from grader.scaffolding.parts import quoted
 from grader.scaffolding.solution import names_in
 from grader.scaffolding.stated_characters import stated_characters
 from grader.scaffolding.text_formats import dates_like, numbered_like, times_like

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from grader.errors import ExerciseError, InputError
 from grader.exercises.building import build_suite
 from grader.exercises.exercise import Exercise, exercise_from
+from grader.exercises.literals import quoted
 from grader.exercises.manifest import FILE
 from grader.exercises.rules import PROGRAM
 from grader.judging.judge import Judge
@@ -20,7 +21,7 @@ from grader.scaffolding.dodona.python_judge import read_pair
 from grader.scaffolding.dodona.tested import read_suite
 from grader.scaffolding.from_pairs import agrees, printed_by
 from grader.scaffolding.from_tests import failing_tests, from_tests
-from grader.scaffolding.parts import Part, cases_file, family, heading, manifest_file, quoted
+from grader.scaffolding.parts import Part, cases_file, family, heading, manifest_file
 from grader.scaffolding.scaffold import Scaffold, parsed
 from grader.text import count, numbered
 
