@@ -23,10 +23,6 @@ _HEADINGS = {
 _CANVAS_OWN_ROWS = 3
 
 
-def find_table(data: bytes, heading: str = "", encoding: str = "") -> GradeTable:
-    return find_tables(data, heading, encoding)[0]
-
-
 def find_tables(data: bytes, heading: str = "", encoding: str = "") -> list[GradeTable]:
     """At most one in each tab. With `heading`, any sheet will do that has that column."""
     starts = [
