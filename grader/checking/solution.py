@@ -47,6 +47,19 @@ def running_nodes(node: ast.AST) -> Iterator[ast.AST]:
                 yield from running_nodes(child)
 
 
+def uses_random(source: str) -> bool:
+    """Python's or numpy's. False for a draft that cannot be parsed, which its check reports."""
+    try:
+        tree = ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    for node in ast.walk(tree):
+        match node:
+            case ast.alias("random") | ast.ImportFrom("random") | ast.Attribute(attr="random"):
+                return True
+    return False
+
+
 def line_of(source: str, name: str) -> int:
     """Of a function, a class or a method such as `Stack.pop`."""
     owner, _, method = name.partition(".")

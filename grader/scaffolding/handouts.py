@@ -6,6 +6,7 @@ import re
 import textwrap
 
 from grader import projects
+from grader.checking.stock_phrases import StockPhrase
 from grader.exercises.rules import PROGRAM
 from grader.sandbox.scripts import lines_of
 from grader.scaffolding.beside import Beside
@@ -21,10 +22,10 @@ def statement(title: str, solution: Solution, parts: list[Part]) -> str:
     for part in parts:
         match solution.defined.get(part.name):
             case _ if part.example:
-                paragraphs += ["An input may look like this:", input_block(part.example)]
+                paragraphs += [StockPhrase.SAMPLE, input_block(part.example)]
             case _ if part.table == PROGRAM:
                 for sample in list(solution.samples.values())[:1]:
-                    paragraphs += ["An input may look like this:", f"```\n{sample.rstrip()}\n```"]
+                    paragraphs += [StockPhrase.SAMPLE, f"```\n{sample.rstrip()}\n```"]
             case ast.FunctionDef() as function:
                 paragraphs += [f"## `{_signature(function)}`", _described(function)]
                 paragraphs.append(_raising(solution.raises(function)))
@@ -34,7 +35,7 @@ def statement(title: str, solution: Solution, parts: list[Part]) -> str:
                     a for a in Classes(solution).attributes(own.name) if a in part.members
                 ]
                 if attributes:
-                    paragraphs.append(f"Attributes: {', '.join(f'`{a}`' for a in attributes)}.")
+                    paragraphs.append(f"{StockPhrase.ATTRIBUTES} {_listed(attributes)}.")
                 methods = _methods(solution, part)
                 # Such as those that only a private method or a setter raises.
                 whole = solution.raises(*Classes(solution).lineage(own.name))
@@ -53,7 +54,11 @@ def input_block(text: str) -> str:
 
 
 def _raising(names: list[str]) -> str:
-    return f"It can raise {', '.join(f'`{name}`' for name in names)}." if names else ""
+    return f"{StockPhrase.RAISES} {_listed(names)}." if names else ""
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
 
 
 def starter_of_all(source: str, parts: list[Part], beside: Beside) -> str:

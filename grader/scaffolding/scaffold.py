@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from grader.checking.solution import reachable
+from grader.checking.solution import reachable, uses_random
 from grader.errors import InputError
 from grader.exercises.rules import PROGRAM
 from grader.sandbox.launcher import Sandbox
@@ -19,7 +19,7 @@ from grader.scaffolding.handouts import starter_of_all, statement
 from grader.scaffolding.input_reading import reads_input
 from grader.scaffolding.parts import GAP, NotGradedError, Part, Trials, cases_file, manifest_file
 from grader.scaffolding.programs import actions, is_program, program_part
-from grader.scaffolding.solution import Solution, names_in
+from grader.scaffolding.solution import Solution
 from grader.scaffolding.ties import without_ties
 
 # With these an author tries out their file. They are not for students to write.
@@ -72,7 +72,7 @@ def scaffold(
     }
     guesses = [f"{part.name}: {guess}" for part in parts for guess in part.guesses]
     guesses += beside.guesses
-    if "random" in names_in(ast.walk(solution.tree)) or "from random" in solution.source:
+    if uses_random(solution.source):
         guesses.append("your solution uses `random`, so right answers may differ: write a @checker")
     return Scaffold(
         files,

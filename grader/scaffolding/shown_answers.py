@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 
+from grader.checking.stock_phrases import StockPhrase
 from grader.exercises.script_display import Listing
 from grader.exercises.suite import Suite
 from grader.sandbox.scripts import Script, Seen
@@ -38,9 +39,10 @@ def _runs(played: list[Played]) -> Iterator[str]:
             words = frozenset(re.findall(r"[^\W\d]{2,}", printed)) - {*script.text.split()}
             by_wording.setdefault(words, (script.text, printed))
     for typed, printed in list(by_wording.values())[:_MOST_RUNS]:
-        yield from (
-            ("With this input:", input_block(typed), "it prints:") if typed else ("It prints:",)
-        )
+        if typed:
+            yield from (StockPhrase.WITH_INPUT, input_block(typed), StockPhrase.THEN_PRINTS)
+        else:
+            yield StockPhrase.PRINTS
         yield f"```text\n{printed.rstrip()}\n```"
 
 
@@ -50,5 +52,5 @@ def _text_of_an_object(name: str, played: list[Played]) -> Iterator[str]:
             if step.member == "__str__" and isinstance(text := seen.outcome, str):
                 lines = Listing(name, script.steps[: number + 1]).lines()
                 yield "\n".join(["```text", *lines, "```"])
-                yield f"The last line gives this text:\n\n```text\n{text}\n```"
+                yield f"{StockPhrase.TEXT_OF_OBJECT}\n\n```text\n{text}\n```"
                 return
