@@ -13,7 +13,7 @@ from grader.sandbox.launcher import Sandbox
 from grader.sandbox.packages import PACKAGES
 from grader.scaffolding.from_tests import from_tests
 from grader.scaffolding.scaffold import Scaffold, parsed, scaffold
-from grader.scaffolding.shown_answers import shown_answers
+from grader.scaffolding.shown_answers import has_texts_to_show, shown_answers
 
 _KNOWN = {*sys.stdlib_module_names, *PACKAGES, "pytest"}
 
@@ -34,12 +34,18 @@ def from_pasted(sandbox: Sandbox, pasted: Pasted) -> Scaffold:
         made.files["statement.en.md"] = f"{title}\n\n{words}\n{rest}"
     if not (pasted.tests.strip() or made.gaps):
         with contextlib.suppress(ExerciseError):  # which the draft's check reports
-            files = {name: text.encode() for name, text in made.files.items()}
-            suite = build_suite(sandbox, exercise_from(files, None, made.data.get))
-            made.files["statement.en.md"] += "".join(
-                f"\n{each}\n" for each in shown_answers(suite, _samples(pasted).values())
-            )
+            made.files["statement.en.md"] += _examples(sandbox, made, pasted)
     return made
+
+
+def _examples(sandbox: Sandbox, made: Scaffold, pasted: Pasted) -> str:
+    """They add cases to a program, so the suite that is built here cannot serve the draft."""
+    files = {name: text.encode() for name, text in made.files.items()}
+    exercise = exercise_from(files, None, made.data.get)
+    if not has_texts_to_show(exercise):
+        return ""
+    paragraphs = shown_answers(build_suite(sandbox, exercise), _samples(pasted).values())
+    return "".join(f"\n{each}\n" for each in paragraphs)
 
 
 def _scaffold(sandbox: Sandbox, pasted: Pasted) -> Scaffold:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from grader.checking.stock_phrases import StockPhrase
+from grader.exercises.exercise import Exercise
 from grader.exercises.script_display import Listing
 from grader.exercises.suite import Suite
 from grader.sandbox.scripts import Script, Seen
@@ -12,6 +13,11 @@ from grader.scaffolding.handouts import input_block
 
 _MOST_RUNS, _MOST_CHARS = 4, 400
 Played = tuple[Script, list[Seen]]  # with what the solution gave at each step
+
+
+def has_texts_to_show(exercise: Exercise) -> bool:
+    """Only a program's output and an object's text are shown."""
+    return bool(exercise.manifest.program or exercise.manifest.classes)
 
 
 def shown_answers(suite: Suite, samples: Collection[str]) -> Iterator[str]:
