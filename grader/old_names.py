@@ -56,6 +56,24 @@ MODULES = {
 # By the module as it was released. A name without a dot is still in that module, or its successor.
 NAMES = {
     "checking.generators": {"Floor": "LowerBounds"},
+    "cli.app": {
+        "grade": "cli.file_commands.grade",
+        "assign": "cli.course_commands.assign",
+        "submit": "cli.course_commands.submit",
+        "results": "cli.course_commands.results",
+        "export": "cli.course_commands.export",
+        "retry": "cli.course_commands.retry",
+        "exercises": "cli.author_commands.exercises",
+        "check": "cli.author_commands.check",
+        "new": "cli.author_commands.new",
+        "show": "cli.author_commands.show",
+        "worker": "cli.operator_commands.worker",
+        "serve": "cli.operator_commands.serve",
+        "link": "cli.operator_commands.link",
+        "migrate": "cli.operator_commands.migrate",
+        "backup": "cli.operator_commands.backup",
+        "doctor": "cli.operator_commands.doctor",
+    },
     "courses.adjusting": {
         "Settings": "courses.settings.AssignmentSettings",
         "fingerprint": "courses.settings.fingerprint",
