@@ -3,13 +3,14 @@
 import ast
 import re
 
+from grader.scaffolding.drawing import Drawing
 from grader.scaffolding.files import Opened, opened_by
 from grader.scaffolding.generators import DRAW_SPREAD, FLOORS, SPREAD, LowerBounds
 from grader.scaffolding.input_reading import reads_input, shape_from_code
 from grader.scaffolding.likeness import Clues, one_of
 from grader.scaffolding.lookups import draw_keys_together
 from grader.scaffolding.members import Classes
-from grader.scaffolding.parameters import Argument, Drawing, Parameter, parameters_of
+from grader.scaffolding.parameters import Argument, Parameter, parameters_of
 from grader.scaffolding.parts import (
     GAP,
     NotGradedError,

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 
 from grader.exercises.literals import quoted
 from grader.sandbox.scripts import OPERATORS
+from grader.scaffolding.drawing import Drawing
 from grader.scaffolding.generators import LowerBounds
 from grader.scaffolding.likeness import Clues, one_of
-from grader.scaffolding.parameters import Argument, Drawing, Parameter, parameters_of
+from grader.scaffolding.parameters import Argument, Parameter, parameters_of
 from grader.scaffolding.parts import GAP
 from grader.scaffolding.preconditions import Evidence
 from grader.scaffolding.solution import Solution, docstrings, last_name, names_in, results_of
