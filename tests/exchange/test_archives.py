@@ -1,23 +1,15 @@
-"""Each platform's "download all" archive. All names are made up."""
+"""Reading each platform's "download all" archive. All names are made up."""
 
 import io
-import json
 import unicodedata
 import zipfile
-from datetime import UTC, datetime
 
 import pytest
 
-from grader.courses.assignments import find_course
-from grader.courses.class_results import results
 from grader.errors import InputError
 from grader.exchange.class_archives import read_archive, read_folder
-from grader.exchange.rosters import read_roster
-from grader.people.roster import enrol
-from grader.store.database import Database
-from grader.store.models import Enrolment, Submission
-from tests.support.samples import DOUBLE, doubling, write_exercise, zipped, zipped_by_windows
-from tests.support.site import ADDRESS, COURSE, EXERCISE, WORK, WRONG
+from tests.support.samples import DOUBLE, zipped
+from tests.support.site import EXERCISE, WRONG
 
 LAB, D2L = "Lab_1_jdoe_attempt_2026-03-0", "15271-35176 - Zoë Doe-Roe - "
 INFO = "filename,full_name,id,created_at\ndouble/a.py,Jo Doe,7,2026-03-02 14:05:09 +0100\n"
@@ -193,30 +185,6 @@ def test_files_named_after_students_are_not_given_to_their_folders(tmp_path):
     assert unpacked(tmp_path, files) is None
 
 
-@pytest.mark.slow
-def test_an_unpacked_download_is_submitted_in_the_shell(grader):
-    grader("assign", "cs/lab", write_exercise(doubling(), grader.folder / "double"))
-    grader.write("all/doejo_41_901_main.py", DOUBLE)
-    grader.write("all/doejo_41_902_util.py", "x = 1")
-    [row] = grader.json("submit", "cs/lab", "all/")
-    assert (row["student"], row["file"]) == ("doejo_41", "all/doejo_41_901_main.py")
-
-
-@pytest.mark.slow
-def test_files_that_bear_students_names_go_to_them_in_the_shell_too(grader):
-    grader.env["GRADER_DATABASE_URL"] = url = f"sqlite:///{grader.folder}/a.db"
-    grader("assign", "cs/lab", write_exercise(doubling(), grader.folder / "double"))
-    roster = read_roster(b"student id,name\ns1,Jo Doe\ns2,Kim Roe\ns3,Kim Roe\ns4,Max Noe")
-    with Database(url) as database, database.writing() as session:
-        enrol(session, find_course(session, "cs"), roster.entries, None)
-    for name in ("Jo Doe", "Kim Roe", "s4", "eve"):
-        grader.write(f"all/{name}.py", DOUBLE)
-    done = grader("submit", "cs/lab", "all", "--json", code=2)
-    assert [json.loads(row)["student"] for row in done.stdout.splitlines()] == ["s1", "eve", "s4"]
-    assert "Jo Doe → s1" in done.stderr and "now on the roster: eve." in done.stderr
-    assert "Kim Roe.py: not stored" in done.stderr
-
-
 def test_a_receipt_tells_a_username_with_an_underscore():
     stem = "Lab_1_j_doe_attempt_2026-03-02-14-05-09"
     files = {f"{stem}_a.py": DOUBLE, f"{stem}.txt": "Name: Zoë Doe (j_doe)\r\nAssignment: Lab_1"}
@@ -283,138 +251,6 @@ def declaring(size, number):
 def test_an_archive_past_a_limit_is_refused(make, cause):
     with pytest.raises(InputError, match=cause):
         read_archive(make(), EXERCISE)
-
-
-def upload(site, files, status=200):
-    page = site["prof"].form(
-        f"{WORK}/gradebook/archive", {"archive": ("a.zip", zipped(files))}, status
-    )
-    site.grade()
-    return page
-
-
-@pytest.mark.slow
-def test_importing_twice_adds_nothing_and_a_refusal_stores_nothing(site):
-    files = {f"{LAB}2-14-05-09_a.py": DOUBLE, f"{LAB}3-14-05-09_a.py": WRONG}
-    assert "nothing was imported" in upload(site, files | {"../x": ""}, 422).lower()
-    assert "Stored 2 submissions" in upload(site, files) and site.scores() == {"jdoe": 10}
-    assert "Stored 0 submissions; 2 were here" in upload(site, files)
-    assert (len(site.all(Submission.id)), len(site.all(Enrolment.id))) == (2, 6)
-    site.set(policy="LATEST")
-    upload(site, {f"{LAB}1-14-05-09_a.py": f"{DOUBLE}# older"})
-    assert site.scores() == {"jdoe": 0}
-
-
-@pytest.mark.slow
-def test_a_file_repeats_the_latest_by_time_and_not_the_last_imported(lite):
-    upload(lite, {f"{LAB}3-14-05-09_a.py": DOUBLE})
-    upload(lite, {f"{LAB}1-14-05-09_a.py": WRONG})
-    lite.set(policy="LATEST")
-    assert "Stored 1 submission" in upload(lite, {"jdoe.py": WRONG})
-    assert lite.scores() == {"jdoe": 0}
-
-
-@pytest.mark.slow
-def test_lateness_comes_from_the_time_or_else_from_the_mark(site):
-    site["prof"].form(f"{COURSE}/settings", title="CS", time_zone="Europe/Brussels")
-    site.set(due_at=datetime(2026, 3, 2, 13, 30, tzinfo=UTC), late_penalty=10)
-    upload(
-        site,
-        {f"{LAB}2-14-05-09_a.py": DOUBLE, "Lab_1_kim_attempt_2026-03-03-15-00-00_a.py": DOUBLE},
-    )
-    upload(site, {"ann_LATE_41_901_a.py": DOUBLE, "bob_42_902_a.py": DOUBLE})
-    assert site.scores() == {"ann": 9, "bob": 10, "jdoe": 10, "kim": 8}
-    site["prof"].form(f"{site.page_of('ann')}/extension", extra_hours="1")
-    assert site.scores()["ann"] == 10
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("roster_first", [True, False])
-def test_a_name_joins_an_archive_to_a_roster_unless_two_share_it(site, roster_first):
-    def enrol():
-        sheet = 'id,name\ns1,"Doe, Zoë"\ns2,Kim Roe\ns3,Kim Roe'
-        site["prof"].form(f"{COURSE}/people/roster", {"roster": ("r.csv", sheet)})
-
-    files = {f"{who}_assignsubmission_file/a.py": DOUBLE for who in ("Zoe Doe_1", "Kim Roe_2")}
-    if roster_first:
-        enrol()
-        assert "Matched by name: Zoe Doe → s1. These matched nobody" in upload(site, files).replace(
-            ".These", ". These"
-        )
-    upload(site, files)
-    enrol()
-    assert site.scores() == {"s1": 10, "Kim Roe": 10}
-    site["prof"].form(f"{COURSE}/people/merge", id_to_keep="s3", other_id="kim roe")
-    assert "Stored 0" in upload(site, files) and site.scores() == {"s1": 10, "s3": 10}
-    assert [len(result.attempts) for result in results(site.database, ADDRESS)] == [1, 1]
-
-
-def test_namesakes_in_an_archive_stay_two(lite):
-    upload(
-        lite,
-        {"Ann_1_assignsubmission_file/a.py": DOUBLE, "Ann_2_assignsubmission_file/a.py": WRONG},
-    )
-    assert lite.scores() == {"Ann (2)": 10, "Ann (3)": 0}
-    both = {"id_to_keep": "Ann (2)", "other_id": "Ann (3)"}
-    assert "two people" in lite["prof"].form(f"{COURSE}/people/merge", status=422, **both)
-
-
-@pytest.mark.slow
-def test_from_an_archive_to_a_gradebook_in_the_shell(grader):
-    exercise = write_exercise(doubling(), grader.folder / "double")
-    grader.write(
-        "all.zip",
-        zipped(
-            {"doejo_41_901_a.py": DOUBLE, "roekim_LATE_42_902_a.py": WRONG, "x_43_903_a.pdf": ""}
-        ),
-    )
-    graded = grader.json("grade", exercise, "all.zip", code=1)
-    assert [(row["student"], row["score"]) for row in graded] == [
-        ("doejo_41", 10),
-        ("roekim_42", 0),
-    ]
-    grader("assign", "cs/lab", exercise)
-    done = grader("submit", "cs/lab", "all.zip", "--wait", "--json")
-    assert [json.loads(line)["score"] for line in done.stdout.splitlines()] == [10, 0]
-    assert "Skipped x_43_903_a.pdf" in done.stderr
-    assert "Stored 0 submissions" in grader("submit", "cs/lab", "all.zip").stdout
-    grader("export", "cs/lab", "--format", "Canvas")
-    assert "doejo,41,,,,10" in (grader.folder / "cs-lab-canvas.csv").read_text()
-    sheet = grader.write("own.csv", 'Student,ID,Section,Lab (5)\n"Doe, Jo",41,A,\n')
-    assert "roekim_42" in grader("export", "cs/lab", "--into", sheet, code=1).stderr
-    assert (grader.folder / sheet).read_text().endswith("41,A,10\n")
-    assert "your own downloaded sheet" in grader.refusal("export", "cs/lab", "--format", "moodle")
-    grader.write("windows.zip", zipped_by_windows({"Šťastná_44_904_a.py": DOUBLE}, "cp852"))
-    in_cp852 = ("windows.zip", "--zip-encoding", "cp852")
-    assert grader.json("grade", exercise, *in_cp852)[0]["student"] == "Šťastná_44"
-    assert "Šťastná" in grader("submit", "cs/lab", *in_cp852, "--wait").stderr
-    czech = "Student,ID,Section,Lab (5)\nŠťastná,44,A,".encode("cp1250")
-    grader("export", "cs/lab", "--into", grader.write(sheet, czech), "--encoding", "cp1250", code=1)
-    assert (grader.folder / sheet).read_bytes() == czech + b"10"
-
-
-def test_neither_a_helper_nor_a_stub_is_the_latest_attempt(site):
-    site.set(policy="LATEST")
-    upload(
-        site,
-        {
-            "ann_41_901_main.py": DOUBLE,
-            "ann_41_902_old.py": WRONG,
-            "bob_42_903_a.py": DOUBLE,
-            "bob_42_904_a-1.py": WRONG,
-        },
-    )
-    upload(
-        site, {f"{D2L}Mar 2, 2026 205 PM/a.py": DOUBLE, f"{D2L}Mar 2, 2026 207 PM/b.py": "x = 1"}
-    )
-    assert site.scores() == {"ann": 10, "bob": 0, "Zoë Doe-Roe": 10}
-
-
-def test_a_late_mark_that_the_platform_has_lifted_goes(lite):
-    lite.set(late_penalty=50)
-    for name, score in (("ann_LATE_41_901_a.py", 5), ("ann_41_901_a.py", 10)):
-        upload(lite, {name: DOUBLE})
-        assert lite.scores() == {"ann": score}
 
 
 def test_another_exercises_file_earns_nobody_a_zero():
