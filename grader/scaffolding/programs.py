@@ -10,6 +10,7 @@ from grader.sandbox.scripts import lines_of
 from grader.scaffolding.files import Opened, opened_by
 from grader.scaffolding.generators import FLOORS, LowerBounds
 from grader.scaffolding.input_bounds import keep_within_bounds
+from grader.scaffolding.input_edges import reach_branches
 from grader.scaffolding.input_reading import (
     provides_for_no_lines,
     reads_in_a_loop,
@@ -27,6 +28,10 @@ from grader.scaffolding.texts import text_like
 from grader.scaffolding.ties import key_test, ties_in
 
 _RUNS = 200
+_WITHOUT_SAMPLES = (
+    "with no sample, the input is negative or empty only where your solution tests for that. If "
+    "the task allows negative numbers anyway, start again with a sample that has one"
+)
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 
 
@@ -73,6 +78,7 @@ class _ProgramWriter:
             body, given = shape.code("lines"), ["*lines"]
             origin = "like the samples" if self.samples else "by the code that reads it"
             guesses.insert(0, f"the input, {origin}, is {shape.words}")
+            guesses += [] if self.samples else [_WITHOUT_SAMPLES]
         elif self.samples:
             body, given = [f"text = rng.choice({quoted(self.samples)})"], ["text"]
             guesses.insert(0, "nothing about the input: only your samples are used, so add more")
@@ -135,6 +141,8 @@ class _ProgramWriter:
             clues = replace(self._clues, end=sentinel(self._nodes))
             if not floor.length and provides_for_no_lines(self._nodes):
                 shape.fewest = 0
+            if not samples:
+                reach_branches(shape, self._solution.tree, clues, floor)
             keep_within_bounds(shape, as_read, self._solution, clues)
             shape.key_by_first_field(samples, key_test(self._nodes))
         return shape

@@ -50,10 +50,12 @@ class LineShape:
     length: Field | None = None  # the count of a list's items, or of a text's characters
     is_sorted: bool = False
     others: list["LineShape"] = field(default_factory=list)  # that may stand in its place
+    may_be_empty: bool = False
 
     @property
     def code(self) -> str:
-        return one_of([self._own_code, *(other.code for other in self.others)])
+        code = one_of([self._own_code, *(other.code for other in self.others)])
+        return f'("" if rng.random() < 0.1 else {code})' if self.may_be_empty else code
 
     @property
     def _own_code(self) -> str:
@@ -77,6 +79,7 @@ class LineShape:
             own = f"{own}({separator}{own})*"
         elif self.length:
             own = re.sub(r"\{\d+\}$", "+", own)
+        own = f"({own})?" if self.may_be_empty else own
         return (
             f"({'|'.join([own, *(each.pattern for each in self.others)])})" if self.others else own
         )
@@ -91,6 +94,7 @@ class LineShape:
             own = f"a line of {many} {'sorted ' if self.is_sorted else ''}items, each {own}"
         elif self.length:
             own += f", `{self.length.count}` long"
+        own += ", or an empty line" if self.may_be_empty else ""
         return " or ".join([own, *(other.words for other in self.others)])
 
     @property
