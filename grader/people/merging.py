@@ -114,9 +114,7 @@ def _move_work(session: Session, assignment: Assignment, old: int, new: int) -> 
             raise InputError(
                 f"in {assignment.title} both have an override or an extension: lift one"
             )
-    marked = select(RubricMark.person_id.distinct()).where(
-        RubricMark.assignment_id == assignment.id
-    )
+    marked = select(RubricMark.person_id).filter_by(assignment_id=assignment.id).distinct()
     if len(session.scalars(marked.where(RubricMark.person_id.in_([old, new]))).all()) == 2:
         raise InputError(f"in {assignment.title} both have marks: clear those of one")
     session.execute(delete(MarkingDuty).filter_by(assignment_id=assignment.id, person_id=old))
