@@ -49,24 +49,33 @@ def crashed_steps(host: Host, name: str, rules: FunctionRules, cases: Sequence[s
 
     return [
         next((number for number, seen in enumerate(steps) if is_crash(seen[0])), None)
-        for steps in _seen(host, name, cases)
+        for steps in _seen(run_on(host, name, cases), cases)
     ]
 
 
 def tied_steps(host: Host, name: str, _: FunctionRules, cases: Sequence[str]) -> Steps:
+    return tied_steps_in(run_on(host, name, cases), host, name, cases)
+
+
+def tied_steps_in(run: Run, host: Host, name: str, cases: Sequence[str]) -> Steps:
+    """For a caller that has the reference's `run` on these cases already."""
+
     def first_difference(ours: list[Any], theirs: list[Any]) -> int | None:
         pairs = enumerate(zip(ours, theirs, strict=False))
         return next((number for number, (a, b) in pairs if not _are_alike(a, b)), None)
 
-    other = host.with_other_choices()
-    return list(map(first_difference, _seen(host, name, cases), _seen(other, name, cases)))
+    other = run_on(host.with_other_choices(), name, cases)
+    return list(map(first_difference, _seen(run, cases), _seen(other, cases)))
 
 
-def _seen(host: Host, name: str, cases: Sequence[str]) -> list[list[Any]]:
+def run_on(host: Host, name: str, cases: Sequence[str]) -> Run:
+    return host.call(name, [pack(decode(case)) for case in cases])
+
+
+def _seen(run: Run, cases: Sequence[str]) -> list[list[Any]]:
     """For each case, what each of its steps came to: its outcome first, then its effects."""
-    decoded = [decode(case) for case in cases]
-    run = host.call(name, [pack(case) for case in decoded])
-    return [_steps(case, run, index) for index, case in enumerate(decoded[: len(run.answers)])]
+    answered = cases[: len(run.answers)]
+    return [_steps(decode(case), run, index) for index, case in enumerate(answered)]
 
 
 def _steps(case: Any, run: Run, index: int) -> list[Any]:

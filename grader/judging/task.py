@@ -12,7 +12,7 @@ from grader.exercises.host import Host
 from grader.exercises.inside.shrinking import complexity
 from grader.exercises.manifest import Manifest
 from grader.exercises.rules import Kind
-from grader.exercises.skipping import tied_steps
+from grader.exercises.skipping import run_on, tied_steps_in
 from grader.exercises.suite import Batch, Case, Suite
 from grader.judging.diagnosing.survey import Survey
 from grader.judging.marking import Marker, Marks, read_answer
@@ -139,14 +139,15 @@ class Task:
         if self.name in self.host.from_review.left_out:  # so it is in doubt beyond the suite
             known = {case.arguments for case in self.suite.visible.cases}
             inputs = [each for each in inputs if each in known]
-        if inputs and self.rules.skip_ties:
-            steps = tied_steps(self.host, self.name, self.rules, inputs)
-            inputs = [each for each, step in zip(inputs, steps, strict=False) if step is None]
         if not inputs:
             return Batch()
-        run = self.host.call(self.name, [pack(decode(text)) for text in inputs])
+        run = run_on(self.host, self.name, inputs)
+        usable = list(range(len(run.answers)))
+        if self.rules.skip_ties:
+            steps = tied_steps_in(run, self.host, self.name, inputs)
+            usable = [index for index, step in enumerate(steps) if step is None]
         cases = []
-        for index in range(len(run.answers)):
+        for index in usable:
             with contextlib.suppress(ExerciseError):
                 cases.append(to_case(inputs[index], run, index, self.rules))
         return Batch(tuple(cases))
