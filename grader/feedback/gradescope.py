@@ -20,7 +20,8 @@ def gradescope_json(file: str, verdict: Verdict, language: Language) -> Json:
     tests = []
     for function in verdict.functions:
         status = word(f"status.{function.status}", language)
-        lines = [Text(f"{status}: {report.counts(function)}"), *report.details(function)]
+        counts = report.counts(function, "label.cases")  # as released, since programs read this
+        lines = [Text(f"{status}: {counts}"), *report.details(function)]
         tests.append(
             {
                 "name": function.written,

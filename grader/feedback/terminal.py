@@ -95,8 +95,8 @@ class Report:
                 (f"  {symbol} ", style), f"{name}  {score}  ", (status, style), "  ", counts
             )
 
-    def counts(self, function: FunctionVerdict) -> str:
-        text = word("label.cases", self._language, passed=function.passed, total=function.total)
+    def counts(self, function: FunctionVerdict, label: str = "label.cases_passed") -> str:
+        text = word(label, self._language, passed=function.passed, total=function.total)
         if function.not_run:
             text += f", {word('label.not_run', self._language, count=function.not_run)}"
         if function.hidden_total:

@@ -30,4 +30,4 @@ def test_the_first_difference_is_marked_and_values_stay_text(lite, sandbox):
 def test_the_count_says_how_many_cases_were_not_run(lite, sandbox):
     exercise = one_function("tags", TAGS, "range(10)", limits="call_seconds = 0.05")
     page = page_after(lite, sandbox, exercise, "def tags(n):\n    while True: pass")
-    assert "0 of 11 cases, 10 not run" in text_of(page)
+    assert "0 of 11 cases passed, 10 not run" in text_of(page)

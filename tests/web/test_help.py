@@ -124,7 +124,7 @@ def test_a_program_has_examples_too(lite, sandbox):
     lite["ann"].form(f"{PAGE}/runs", code=squares, examples="yes")
     lite["ann"].form(PAGE, code=squares)
     lite.grade()
-    assert "1 of 2 examples" in lite["ann"].read(f"{PAGE}/help/1")
+    assert "1 of 2 examples passed" in lite["ann"].read(f"{PAGE}/help/1")
     assert "passes 1 of the statement's 2" in lite["ann"].read(PAGE)
 
 
