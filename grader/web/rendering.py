@@ -18,7 +18,7 @@ from markupsafe import Markup
 
 from grader.courses.assignments import slug_from
 from grader.errors import ExerciseError, InputError, NotFoundError
-from grader.feedback import brief, catalogue, diagnosis, dialogue, repeats
+from grader.feedback import brief, catalogue, diagnosis, dialogue, pytest_ids, repeats
 from grader.feedback.svg_picture import draw_svg
 from grader.feedback.terminal import look
 from grader.judging.verdict import Diagnosis, Message
@@ -57,10 +57,15 @@ def _moment(context: Context, value: datetime, seconds: bool = False) -> Markup:
 
 @pass_context
 def _said(context: Context, message: Message) -> Markup:
-    return Markup().join(
-        Markup("<code>{}</code>").format(text) if is_code else text
-        for text, is_code in catalogue.spans(message, context["language"])
-    )
+    pytest_id = pytest_ids.pytest_id_in(message)
+
+    def as_code(text: str) -> Markup:
+        if text == pytest_id:
+            return Markup('<q title="{}">{}</q>').format(text, pytest_ids.in_words(text))
+        return Markup("<code>{}</code>").format(text)
+
+    spans = catalogue.spans(message, context["language"])
+    return Markup().join(as_code(text) if is_code else text for text, is_code in spans)
 
 
 def _with_code(text: str) -> Markup:
