@@ -24,6 +24,7 @@ from grader.web.access import Instructor, Member, SignedInPerson, Staff
 from grader.web.forms import time_zones
 from grader.web.new_secrets import NewSecret, page_with_secret, redirect_with_secret
 from grader.web.pages import COURSE
+from grader.web.pages.next_step import due_next
 from grader.web.pages.student_course import student_course
 from grader.web.rendering import download, download_name, page, redirect, returning_to
 
@@ -49,15 +50,18 @@ def course(visit: Member) -> Response:
         return student_course(visit)
     with visit.reading() as session:
         assignments = assignments_of(session, visit.course.id)
+        listed = [(each, Terms.of(each)) for each in assignments if not each.parent_id]
+        moment = now(session)
         return page(
             visit,
             "course_staff",
-            assignments=[(each, Terms.of(each)) for each in assignments if not each.parent_id],
+            assignments=listed,
+            due_next=due_next(listed, moment),
             parts=Counter(each.parent_id for each in assignments),
             submitters=submitters(session, visit.course.id, visit.people),
             size=count_students(session, visit.course.id, visit.people),
             questions=count_open(session, visit.course.id, visit.people),
-            now=now(session),
+            now=moment,
         )
 
 

@@ -11,7 +11,7 @@ from grader.store.database import now
 from grader.store.sets import parts_of
 from grader.web import paging
 from grader.web.access import Visit
-from grader.web.pages.student_course import CourseTile, tiles_of
+from grader.web.pages.course_tiles import CourseTile, tiles_of
 from grader.web.rendering import page
 
 

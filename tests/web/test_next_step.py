@@ -1,0 +1,78 @@
+"""What the course's page marks as current, and where it sends a student."""
+
+import re
+
+import pytest
+from sqlalchemy import update
+
+from grader.store.models import Assignment
+from tests.support.samples import DOUBLE
+from tests.support.sets import ONE, TWO, WEEK, add_set
+from tests.support.site import COURSE, WORK, WRONG
+
+
+def set_week(site, **terms):
+    with site.database.writing() as session:
+        session.execute(update(Assignment).filter_by(slug="week").values(**terms))
+
+
+def step(site, name="ann"):
+    found = re.search(r'class="button" href="([^"]*)"', site[name].get(COURSE).text)
+    return found and found[1]
+
+
+def marked(site, name):
+    return re.findall(r'class="due-next">\s*<a [^>]*>([^<]*)', site[name].get(COURSE).text)
+
+
+@pytest.fixture
+def term(lite, clock):
+    """One assignment is overdue, and a set is due at noon."""
+    add_set(lite)
+    lite.set(due_at=clock.at("08:00"))
+    set_week(lite, due_at=clock.at("12:00"))
+    return lite
+
+
+@pytest.mark.slow
+def test_the_way_leads_through_the_nearest_deadline_and_then_to_late_work(term):
+    for exercise in (ONE, TWO, WORK):
+        assert step(term) == exercise
+        term["ann"].form(exercise, code=DOUBLE)
+        term.grade()
+    assert step(term) is None
+    assert marked(term, "ann") == marked(term, "ta") == ["Week 1"]
+    assert "Due next: Week 1" in (page := term["ta"].read(COURSE)) and "open for late work" in page
+
+
+def test_what_is_not_open_is_neither_marked_nor_offered(term, clock):
+    set_week(term, opens_at=clock.at("10:00"))
+    assert (step(term), marked(term, "ann")) == (WORK, [])
+    term.set(closes_at=clock.at("08:30"))
+    assert step(term) is None
+
+
+@pytest.mark.slow
+def test_the_next_step_does_not_tell_whether_held_work_is_right(term):
+    set_week(term, held=True)
+    term["ann"].form(ONE, code=DOUBLE)
+    term["bob"].form(ONE, code=WRONG)
+    term.grade()
+    assert step(term, "ann") == step(term, "bob") == TWO
+
+
+@pytest.mark.slow
+def test_an_exercise_without_attempts_left_is_passed_over(lite):
+    lite.set(attempt_limit=1)
+    lite.hand_in("ann", WRONG)
+    assert (step(lite, "ann"), step(lite, "bob")) == (None, WORK)
+
+
+def test_an_exam_is_offered_by_its_door_and_then_leaves_no_link_that_is_refused(term):
+    ann = term["ann"]
+    set_week(term, minutes=60)
+    assert step(term) == WEEK and "One" not in ann.read(COURSE)
+    ann.form(f"{WEEK}/exam/start")
+    assert step(term) == WEEK and WORK not in ann.get(COURSE).text
+    set_week(term, open_book=True)
+    assert WORK in ann.get(COURSE).text
