@@ -93,7 +93,9 @@ def test_numbers_follow_the_language_and_the_count_says_what_was_not_run(judge_f
     verdict = judge_for(exercise)("def double(n):\n    while True: pass")
     halved = replace(verdict, score=2.5)
     dutch, english = ("\n".join(report(halved, each)) for each in (Language.NL, Language.EN))
-    assert all(part in dutch for part in ("2,5/10", "0,05 s", "11 gevallen, 10 niet uitgevoerd"))
+    assert all(
+        part in dutch for part in ("2,5/10", "0,05 s", "11 gevallen geslaagd, 10 niet uitgevoerd")
+    )
     assert all(part in english for part in ("2.5/10", "0.05 s", "0 of 11 cases passed, 10 not run"))
     assert "`a.b`" in sentence(Message("unavailable_module", {"module": "a.b"}), Language.NL)
 
