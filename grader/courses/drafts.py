@@ -100,6 +100,24 @@ def _store(
     session.execute(delete(Check).filter_by(id=earlier, adopts=False))
 
 
+def failed_paste(
+    session: Session, course_id: int, set_name: str, title: str, actor_id: int
+) -> Assignment | None:
+    """Where this person has pasted a solution under this title, and no exercise came of it."""
+    query = (
+        select(Assignment)
+        .join(ExerciseDraft, ExerciseDraft.assignment_id == Assignment.id)
+        .join(Check, Check.id == ExerciseDraft.check_id)
+        .where(Assignment.course_id == course_id, Assignment.title == title)
+        .where(Assignment.round_id.is_(None), Check.state != JobState.OPEN)
+        .where(ExerciseDraft.actor_id == actor_id, ExerciseDraft.archive == b"")
+    )
+    for found in session.scalars(query).all():
+        if set_name in ((found.owner.slug, found.owner.title) if found.parent_id else ("",)):
+            return found
+    return None
+
+
 def pasted_for(session: Session, check: Check) -> Pasted | None:
     """What a check without an archive is to make one from."""
     values = session.scalar(select(ExerciseDraft.pasted).filter_by(check_id=check.id))

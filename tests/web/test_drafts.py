@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from grader.courses import drafts
 from grader.people import credentials, privacy
-from grader.store.models import Check, ExerciseDraft, Submission
+from grader.store.models import Assignment, Check, ExerciseDraft, Submission
 from tests.support.browser import CodeBox, audit, listening
 from tests.support.samples import DOUBLE
 from tests.support.site import COURSE, WORK, WRONG
@@ -25,6 +25,7 @@ SOLUTION = '''def larger(a: int, b: int) -> int:
     return a if a > b else b
 '''
 MISTAKEN = "def larger(a, b):\n    return a"
+UNUSABLE = f"1 / 0\n{MISTAKEN}"
 
 
 def paste(site, solution=SOLUTION, **more):
@@ -95,11 +96,38 @@ def test_programs_and_tests_can_be_pasted(lite, solution, more, wrong):
 
 
 def test_a_solution_that_cannot_be_used_is_kept_for_another_try(lite):
-    page = paste(lite, "def larger(a, b)\n    return a")
+    page = paste(lite, UNUSABLE)
     assert "No exercise could be made" in page and "line 1" in page and "return a" in page
+    refused = lite["prof"].form(f"{NEW}/draft/begin", solution="def mine(", status=422)
+    assert "Your solution, line 1" in refused and "def mine(" in refused
+    overview = lite["prof"].read(f"{NEW}/exercise")
+    assert "Go on editing" in overview and "upload it again" not in overview
     lite["prof"].form(f"{NEW}/draft/begin", solution=SOLUTION)
     lite.check()
     assert "The larger of two numbers." in lite["prof"].read(f"{NEW}/draft")
+
+
+def test_a_paste_that_python_cannot_read_makes_no_assignment(lite):
+    before, fields = lite.all(Assignment.id), {"title": "Larger", "status": 422}
+    page = lite["prof"].form(f"{COURSE}/paste", solution="def larger(a)\n    return a", **fields)
+    assert "Your solution, line 1: expected ':'" in page and "return a" in page
+    page = lite["prof"].form(f"{COURSE}/paste", solution=SOLUTION, tests="\ndef (", **fields)
+    assert "Your tests, line 2" in page and lite.all(Assignment.id) == before
+
+
+def test_a_failed_paste_is_replaced_by_the_next_or_discarded_whole(site):
+    before = site.all(Assignment.id)
+    paste(site, UNUSABLE)
+    site["prof"].form(f"{COURSE}/paste", title="Larger", solution=SOLUTION)
+    assert [each["solution"] for each in site.all(ExerciseDraft.pasted)] == [SOLUTION]
+    assert "Larger is deleted" in site["prof"].form(f"{NEW}/draft/discard", with_assignment="yes")
+    assert sorted(site.all(Assignment.id)) == sorted(before)
+
+
+def test_discarding_a_draft_never_deletes_an_assignment_that_has_an_exercise(lite):
+    lite["prof"].form(f"{WORK}/draft/begin")
+    page = lite["prof"].form(f"{WORK}/draft/discard", with_assignment="yes")
+    assert "The draft is discarded" in page and "In use" in page
 
 
 def test_a_harmless_mutant_is_accepted_with_one_click(lite):

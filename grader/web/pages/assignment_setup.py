@@ -80,13 +80,17 @@ def exercise(visit: Staff) -> Response:
         check = uploads.latest_check(session, assignment)
         current = exercise_of(session, assignment.round_id)
         current_check = proofs.check_of(session, assignment, current.version) if current else None
+        draft = drafts.draft_of(session, assignment)
         return page(
             visit,
             "exercise",
             exercise=current,
             is_built_in=bool(current and is_built_in(current.version)),
             current_outcome=proofs.outcome_of(current_check) if current_check else None,
-            has_draft=bool(drafts.draft_of(session, assignment)),
+            has_draft=bool(draft),
+            is_drafts_check=bool(
+                draft and check and check.id == draft.check_id and not check.adopts
+            ),
             check=check,
             outcome=proofs.outcome_of(check) if check else None,
             findings=findings.from_data(check.findings) if check else [],
@@ -190,6 +194,10 @@ def delete_assignment(visit: Instructor) -> Response:
         named = assignment_in(session, visit.course.id, typed)
     if not named or named.slug != slug:
         raise InputError(f"nothing was deleted: to confirm, type its short name, {slug}")
+    return delete_and_leave(visit)
+
+
+def delete_and_leave(visit: Visit) -> Response:
     deletion.delete_assignment(visit.service.database, visit.assignment, visit.person_id)
     back = visit.url("course")
     if visit.assignment.parent_id:

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from grader.checking import findings, remedies
 from grader.checking.readiness import doubts_about
-from grader.courses import asking, drafts, proofs
+from grader.courses import asking, deletion, drafts, proofs, uploads
 from grader.courses.assignments import Assigned, assignment_in, slug_from, version_in_use
 from grader.courses.sets import create_assignment_in
 from grader.courses.settings import configure, settings_of
@@ -21,6 +21,7 @@ from grader.jobs.reusing import moves_no_grade
 from grader.judging.source import file_of
 from grader.regrading import lifecycle
 from grader.scaffolding.pasted import Pasted
+from grader.scaffolding.scaffold import parsed
 from grader.store.locks import locked
 from grader.store.models import ExerciseDraft, HelpKind, HelpRequest
 from grader.store.versions import load_version
@@ -30,7 +31,7 @@ from grader.web.access import Instructor, Visit
 from grader.web.case_samples import samples_of
 from grader.web.forms import parse_id
 from grader.web.pages import ASSIGNMENT, COURSE
-from grader.web.pages.assignment_setup import exercise, new_assignment
+from grader.web.pages.assignment_setup import delete_and_leave, exercise, new_assignment
 from grader.web.rendering import page, redirect, returning_to
 from grader.web.statements import statement_of
 
@@ -48,7 +49,11 @@ def _pasted(visit: Visit, title: str) -> Pasted:
         raise InputError("paste your solution")
     if max(map(len, texts)) > MAX_SOURCE_KIB << 8:
         raise InputError(f"each box takes at most {MAX_SOURCE_KIB >> 2} KiB")
-    return Pasted(title, *texts)
+    pasted = Pasted(title, *texts)
+    # Parsing runs nothing, so the commonest failure is told before an assignment is made.
+    for name, code in (("your solution", pasted.solution), ("your tests", pasted.tests)):
+        parsed(code.encode(errors="replace").decode().rstrip(), name)
+    return pasted
 
 
 @router.post(COURSE + "/paste")
@@ -56,10 +61,12 @@ def _pasted(visit: Visit, title: str) -> Pasted:
 def paste_solution(visit: Instructor) -> Response:
     title, set_name = visit.form.line("title"), visit.form.line("set", required=False)
     pasted = _pasted(visit, title)
+    course = visit.course
     with visit.writing() as session:
-        names = numbered(slug_from(title)[:30].rstrip("-"))
-        slug = next(n for n in names if set_name or not assignment_in(session, visit.course.id, n))
-        made = create_assignment_in(session, visit.course, set_name, slug, title)
+        if not (made := drafts.failed_paste(session, course.id, set_name, title, visit.person_id)):
+            names = numbered(slug_from(title)[:30].rstrip("-"))
+            slug = next(n for n in names if set_name or not assignment_in(session, course.id, n))
+            made = create_assignment_in(session, course, set_name, slug, title)
         drafts.begin(session, made, pasted, visit.person_id)
     return redirect(visit, visit.url("edit_draft", assignment=made.slug))
 
@@ -131,13 +138,22 @@ def _back(visit: Visit, notice: str = "", **query: object) -> Response:
     return redirect(visit, f"{visit.url('edit_draft')}?{urlencode(query)}", notice)
 
 
+@returning_to(edit_draft)
+def _paste_again(visit: Visit) -> Response:
+    pasted = _pasted(visit, visit.assignment.title)
+    with visit.writing() as session:
+        drafts.begin(session, visit.assignment, pasted, visit.person_id)
+    return _back(visit)
+
+
 @router.post(_DRAFT + "/begin")
 @returning_to(exercise)
 def begin_draft(visit: Instructor) -> Response:
     """Also takes a solution again, if the first could not be made into an exercise."""
-    pasted = _pasted(visit, visit.assignment.title) if "solution" in visit.form.fields else None
+    if "solution" in visit.form.fields:
+        return _paste_again(visit)
     with visit.writing() as session:
-        drafts.begin(session, visit.assignment, pasted, visit.person_id)
+        drafts.begin(session, visit.assignment, None, visit.person_id)
     return _back(visit)
 
 
@@ -238,9 +254,18 @@ def publish_draft(visit: Instructor) -> Response:
     return redirect(visit, visit.url("settings", assignment=assignment.owner.slug), notice)
 
 
-@router.post(_DRAFT + "/discard")
+@router.post(_DRAFT + "/discard", response_model=None)
 @returning_to(exercise)
-def discard_draft(visit: Instructor) -> str:
+def discard_draft(visit: Instructor) -> str | Response:
+    """If asked, also its assignment, provided that the draft was all that it had."""
     with visit.writing() as session:
         drafts.discard(session, visit.assignment)
-    return "The draft is discarded."
+        assignment = locked(session, visit.assignment)
+        holds_more = (
+            assignment.round_id
+            or uploads.latest_check(session, assignment)
+            or any(deletion.belongings_of(session, assignment))
+        )
+    if holds_more or not visit.form.flag("with_assignment"):
+        return "The draft is discarded."
+    return delete_and_leave(visit)
