@@ -132,7 +132,9 @@ def test_discarding_a_draft_never_deletes_an_assignment_that_has_an_exercise(lit
 
 def test_a_harmless_mutant_is_accepted_with_one_click(lite):
     paste(lite, SOLUTION.replace("a if a > b else b", "(a + b + abs(a - b) + 0 * 5) // 2"))
-    assert "Accept it as harmless" in lite["prof"].read(f"{NEW}/draft")
+    assert "Accept it as harmless" in (page := lite["prof"].read(f"{NEW}/draft"))
+    assert page.count("Possibly harmless") == page.count("reference.py, line 7") == 1
+    assert page.count("changed to") > 1 and "mutant" not in page and "✗" not in page
     publish(lite, status=422)
     lite["prof"].form(f"{NEW}/draft/mutant", revision=hidden(lite, "revision"))
     lite.check()
@@ -146,7 +148,8 @@ def test_a_case_that_tells_a_mutant_apart_is_added_with_one_click(lite):
     few += "@cases('larger')\ndef few(rng):\n"
     save(lite, "cases.py", few + "    yield from [(1, 2), (0, 5), (9000, 3)]\n")
     lite.check()
-    assert "Add this case" in lite["prof"].read(f"{NEW}/draft")
+    assert "Add this case" in (page := lite["prof"].read(f"{NEW}/draft"))
+    assert re.search(r"would get full marks.*Fails on larger\(432\d, ", page)
     lite["prof"].form(f"{NEW}/draft/mutant", revision=hidden(lite, "revision"), add_case="yes")
     lite.check()
     assert b"4321" in files(lite)["cases.py"]

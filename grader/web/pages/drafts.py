@@ -32,6 +32,7 @@ from grader.web.case_samples import samples_of
 from grader.web.forms import parse_id
 from grader.web.pages import ASSIGNMENT, COURSE
 from grader.web.pages.assignment_setup import delete_and_leave, exercise, new_assignment
+from grader.web.pages.missed_changes import missed_changes
 from grader.web.rendering import page, redirect, returning_to
 from grader.web.statements import statement_of
 
@@ -88,10 +89,12 @@ def _state(session: Session, visit: Visit, draft: ExerciseDraft) -> dict[str, An
     if tried and (tried.assignment_id, tried.kind) != (visit.assignment.id, HelpKind.TRIAL):
         tried = None
     in_use = version_in_use(session, visit.assignment)
+    found = findings.from_data(check.findings) if check else []
     return {
         "check": check,
         "outcome": proofs.outcome_of(check) if check else None,
-        "findings": findings.from_data(check.findings) if check else [],
+        "findings": found,
+        "missed": missed_changes(found),
         "statement": statement,
         "doubts": doubts,
         "samples": samples_of(load_version(session, version)[1]) if version else [],
