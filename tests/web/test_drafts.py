@@ -239,7 +239,9 @@ class Stack:
     def pop(self): return self._items.pop()
     def __str__(self): return f"{self._owner} holds {len(self._items)}"
 """
-    paste(lite, stack, statement="Write a stack.")
+    draft = paste(lite, stack, statement="Write a stack.")
+    assert draft.count("A case, step by step") == 3 and "; a." not in draft
+    assert re.search(r"a\.push\([^)]*\)None", draft)
     publish(lite, accept="yes")
     page = verdict(lite, stack.replace("pop()\n", "pop(0)\n"))
     assert "gives the wrong answer" in page
