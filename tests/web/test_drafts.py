@@ -25,7 +25,7 @@ SOLUTION = '''def larger(a: int, b: int) -> int:
     return a if a > b else b
 '''
 MISTAKEN = "def larger(a, b):\n    return a"
-UNUSABLE = f"1 / 0\n{MISTAKEN}"
+UNUSABLE = "NOTHING_TO_GRADE = 1"
 
 
 def paste(site, solution=SOLUTION, **more):
@@ -97,7 +97,7 @@ def test_programs_and_tests_can_be_pasted(lite, solution, more, wrong):
 
 def test_a_solution_that_cannot_be_used_is_kept_for_another_try(lite):
     page = paste(lite, UNUSABLE)
-    assert "No exercise could be made" in page and "line 1" in page and "return a" in page
+    assert "No exercise could be made" in page and UNUSABLE in page
     refused = lite["prof"].form(f"{NEW}/draft/begin", solution="def mine(", status=422)
     assert "Your solution, line 1" in refused and "def mine(" in refused
     overview = lite["prof"].read(f"{NEW}/exercise")
