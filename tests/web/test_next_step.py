@@ -1,4 +1,4 @@
-"""What the course's page marks as current, and where it sends a student."""
+"""What the course's page marks as current, and where pages send their reader next."""
 
 import re
 
@@ -76,3 +76,24 @@ def test_an_exam_is_offered_by_its_door_and_then_leaves_no_link_that_is_refused(
     assert step(term) == WEEK and WORK not in ann.get(COURSE).text
     set_week(term, open_book=True)
     assert WORK in ann.get(COURSE).text
+
+
+def test_a_finished_exam_leads_back_to_the_course(term):
+    set_week(term, minutes=60, held=True)
+    term["ann"].form(f"{WEEK}/exam/start")
+    assert "Back to the course" in term["ann"].form(f"{WEEK}/exam/finish", sure="yes")
+
+
+def test_an_overview_without_an_exercise_says_so_and_draws_no_chart(lite):
+    lite.set(round_id=None)
+    page = lite["ta"].read(f"{WORK}/overview")
+    assert "no exercise in use yet" in page and "Median score" not in page
+
+
+@pytest.mark.slow
+def test_links_lead_past_the_statement_to_the_code_and_the_result(lite):
+    assert "Down to your result" not in lite["ann"].read(WORK)
+    lite.hand_in("ann", WRONG)
+    page = lite["ann"].get(WORK).text
+    for place in ("your-code", "outcome"):
+        assert f'href="#{place}"' in page and f'id="{place}"' in page
