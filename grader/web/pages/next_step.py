@@ -36,7 +36,7 @@ def due_next(assignments: Iterable[tuple[Assignment, Terms]], moment: datetime) 
 
 
 def _has_work_left(tile: CourseTile) -> bool:
-    """Held work that was handed in counts as done, whatever it earns, so this gives nothing away."""
+    """Held work counts as done once it is handed in, so that this gives no result away."""
     standing = tile.visible.standing
     if tile.visible.held and standing.used:
         return False
