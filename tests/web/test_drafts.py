@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from grader.courses import drafts
 from grader.people import credentials, privacy
-from grader.store.models import Check, ExerciseDraft, Submission
+from grader.store.models import Assignment, Check, ExerciseDraft, Submission
 from tests.support.browser import CodeBox, audit, listening
 from tests.support.samples import DOUBLE
 from tests.support.site import COURSE, WORK, WRONG
@@ -25,6 +25,7 @@ SOLUTION = '''def larger(a: int, b: int) -> int:
     return a if a > b else b
 '''
 MISTAKEN = "def larger(a, b):\n    return a"
+UNUSABLE = "NOTHING_TO_GRADE = 1"
 
 
 def paste(site, solution=SOLUTION, **more):
@@ -95,16 +96,45 @@ def test_programs_and_tests_can_be_pasted(lite, solution, more, wrong):
 
 
 def test_a_solution_that_cannot_be_used_is_kept_for_another_try(lite):
-    page = paste(lite, "def larger(a, b)\n    return a")
-    assert "No exercise could be made" in page and "line 1" in page and "return a" in page
+    page = paste(lite, UNUSABLE)
+    assert "No exercise could be made" in page and UNUSABLE in page
+    refused = lite["prof"].form(f"{NEW}/draft/begin", solution="def mine(", status=422)
+    assert "Your solution, line 1" in refused and "def mine(" in refused
+    overview = lite["prof"].read(f"{NEW}/exercise")
+    assert "Go on editing" in overview and "upload it again" not in overview
     lite["prof"].form(f"{NEW}/draft/begin", solution=SOLUTION)
     lite.check()
     assert "The larger of two numbers." in lite["prof"].read(f"{NEW}/draft")
 
 
+def test_a_paste_that_python_cannot_read_makes_no_assignment(lite):
+    before, fields = lite.all(Assignment.id), {"title": "Larger", "status": 422}
+    page = lite["prof"].form(f"{COURSE}/paste", solution="def larger(a)\n    return a", **fields)
+    assert "Your solution, line 1: expected ':'" in page and "return a" in page
+    page = lite["prof"].form(f"{COURSE}/paste", solution=SOLUTION, tests="\ndef (", **fields)
+    assert "Your tests, line 2" in page and lite.all(Assignment.id) == before
+
+
+def test_a_failed_paste_is_replaced_by_the_next_or_discarded_whole(site):
+    before = site.all(Assignment.id)
+    paste(site, UNUSABLE)
+    site["prof"].form(f"{COURSE}/paste", title="Larger", solution=SOLUTION)
+    assert [each["solution"] for each in site.all(ExerciseDraft.pasted)] == [SOLUTION]
+    assert "Larger is deleted" in site["prof"].form(f"{NEW}/draft/discard", with_assignment="yes")
+    assert sorted(site.all(Assignment.id)) == sorted(before)
+
+
+def test_discarding_a_draft_never_deletes_an_assignment_that_has_an_exercise(lite):
+    lite["prof"].form(f"{WORK}/draft/begin")
+    page = lite["prof"].form(f"{WORK}/draft/discard", with_assignment="yes")
+    assert "The draft is discarded" in page and "In use" in page
+
+
 def test_a_harmless_mutant_is_accepted_with_one_click(lite):
     paste(lite, SOLUTION.replace("a if a > b else b", "(a + b + abs(a - b) + 0 * 5) // 2"))
-    assert "Accept it as harmless" in lite["prof"].read(f"{NEW}/draft")
+    assert "Accept it as harmless" in (page := lite["prof"].read(f"{NEW}/draft"))
+    assert page.count("Possibly harmless") == page.count("reference.py, line 7") == 1
+    assert page.count("changed to") > 1 and "mutant" not in page and "✗" not in page
     publish(lite, status=422)
     lite["prof"].form(f"{NEW}/draft/mutant", revision=hidden(lite, "revision"))
     lite.check()
@@ -118,7 +148,8 @@ def test_a_case_that_tells_a_mutant_apart_is_added_with_one_click(lite):
     few += "@cases('larger')\ndef few(rng):\n"
     save(lite, "cases.py", few + "    yield from [(1, 2), (0, 5), (9000, 3)]\n")
     lite.check()
-    assert "Add this case" in lite["prof"].read(f"{NEW}/draft")
+    assert "Add this case" in (page := lite["prof"].read(f"{NEW}/draft"))
+    assert re.search(r"would get full marks.*Fails on larger\(432\d, ", page)
     lite["prof"].form(f"{NEW}/draft/mutant", revision=hidden(lite, "revision"), add_case="yes")
     lite.check()
     assert b"4321" in files(lite)["cases.py"]
@@ -208,7 +239,9 @@ class Stack:
     def pop(self): return self._items.pop()
     def __str__(self): return f"{self._owner} holds {len(self._items)}"
 """
-    paste(lite, stack, statement="Write a stack.")
+    draft = paste(lite, stack, statement="Write a stack.")
+    assert draft.count("A case, step by step") == 3 and "; a." not in draft
+    assert re.search(r"a\.push\([^)]*\)None", draft)
     publish(lite, accept="yes")
     page = verdict(lite, stack.replace("pop()\n", "pop(0)\n"))
     assert "gives the wrong answer" in page
