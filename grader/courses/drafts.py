@@ -21,7 +21,7 @@ from grader.exercises.exercise import MAX_BYTES, MAX_FILES
 from grader.exercises.packing import ROOM, pack, unpack
 from grader.grades import audit
 from grader.scaffolding.pasted import Pasted
-from grader.scaffolding.scaffold import Scaffold
+from grader.scaffolding.scaffold import USES_RANDOM, Scaffold
 from grader.store.database import now
 from grader.store.locks import locked
 from grader.store.models import Assignment, Check, ExerciseDraft, HelpRequest, JobState, Round
@@ -130,7 +130,7 @@ def take_scaffold(session: Session, check: Check, made: Scaffold) -> bytes:
     for draft in session.scalars(select(ExerciseDraft).filter_by(check_id=check.id)):
         draft.archive, draft.pasted = check.archive, None
         draft.notes = [*made.gaps[1:], *(f"Not graded: {each}" for each in made.left_out)]
-        draft.notes += [f"Guessed for {each}" for each in made.guesses if "`random`" not in each]
+        draft.notes += [f"Guessed for {each}" for each in made.guesses if each != USES_RANDOM]
     return check.archive
 
 

@@ -20,7 +20,7 @@ from grader.judging.function_run import Subject
 from grader.judging.inspection import bindings, none_hint
 from grader.judging.kept_hints import kept_hint
 from grader.judging.marking import Marks, read_answer
-from grader.judging.member_hints import sharing_hint
+from grader.judging.member_hints import WRONG_NUMBER_OF_ARGUMENTS, sharing_hint
 from grader.judging.program import StudentFile, asked_for_input, missing_module
 from grader.judging.script_hints import changes_an_argument, script_hint
 from grader.judging.standard_library import explain_missing_module
@@ -46,7 +46,6 @@ _FOR_A_PROGRAM = {
     "waits": "program_waits",
 }
 _OUTPUTS_READ = 50
-_MISFIT_CALL = re.compile(r"takes .*arguments?\b|missing \d+ required")
 
 
 def choose_hint(subject: Subject, failure: Failure, marks: Marks, own: Marks) -> Message | None:
@@ -180,7 +179,7 @@ def _certain(subject: Subject, failure: Failure, marks: Marks) -> Message | None
         is_one_call
         and got.type == "TypeError"
         and not got.frames
-        and _MISFIT_CALL.search(got.message)
+        and WRONG_NUMBER_OF_ARGUMENTS.search(got.message)
     ):
         definition = subject.program.outline.functions[subject.written]
         line = subject.program.source.line(definition.line)

@@ -14,7 +14,8 @@ from grader.sandbox.scripts import GRADED, OPERATORS, Script
 from grader.sandbox.values import Opaque, Raised, decode, encode, is_plain
 from grader.text import printable
 
-_MISFIT_CALL = re.compile(r"takes .*arguments?\b|missing \d+ required|unexpected keyword")
+WRONG_NUMBER_OF_ARGUMENTS = re.compile(r"takes .*arguments?\b|missing \d+ required")
+_MISFIT_CALL = re.compile(f"{WRONG_NUMBER_OF_ARGUMENTS.pattern}|unexpected keyword")
 _DEFAULT_TEXT = re.compile(r"<[\w.]+ object at 0x")
 _NO_ATTRIBUTE = re.compile(r"'(\w+)' object has no attribute '(\w+)'")
 _WHY_ABSENT = {"outside": "method_outside", "nested": "method_nested", "local": "self_left_out"}

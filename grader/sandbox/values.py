@@ -17,7 +17,7 @@ from grader.sandbox import arrays, library_values
 MAX_DEPTH = 100
 MAX_CHARS = 16 * 2**20
 # Larger integers travel in hexadecimal, which converts in linear time.
-_LOWEST, _HIGHEST = -(10**18), 10**18
+LOWEST, HIGHEST = -(10**18), 10**18
 _MAX_COLLISIONS = 256
 _SEQUENCES: dict[str, type] = {"t": tuple, "l": list, "s": set, "z": frozenset}
 
@@ -113,7 +113,7 @@ def _encode(value: Any, room: int, depth: int) -> str:
         return "true" if value else "false"
     if issubclass(kind, int):
         number = int.__index__(value)
-        if _LOWEST < number < _HIGHEST:
+        if LOWEST < number < HIGHEST:
             return str(number)
         _fit(number.bit_length() // 4, room)
         return f'["i","{number:x}"]'
@@ -159,7 +159,7 @@ def _array(opening: str, values: Iterable[Any], room: int, depth: int, sort: boo
         raise _UnsendableError("deep")
     texts = []
     for value in values:
-        if type(value) is int and _LOWEST < value < _HIGHEST:
+        if type(value) is int and LOWEST < value < HIGHEST:
             text = f"{value}"
         elif value is None:
             text = "null"

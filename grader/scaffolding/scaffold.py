@@ -24,6 +24,7 @@ from grader.scaffolding.ties import without_ties
 
 # With these an author tries out their file. They are not for students to write.
 _TRY_OUTS = ("main", "test")
+USES_RANDOM = "your solution uses `random`, so right answers may differ: write a @checker"
 
 
 @dataclass
@@ -73,7 +74,7 @@ def scaffold(
     guesses = [f"{part.name}: {guess}" for part in parts for guess in part.guesses]
     guesses += beside.guesses
     if uses_random(solution.source):
-        guesses.append("your solution uses `random`, so right answers may differ: write a @checker")
+        guesses.append(USES_RANDOM)
     return Scaffold(
         files,
         [part.name for part in parts],

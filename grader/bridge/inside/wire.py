@@ -16,11 +16,10 @@ from grader.bridge.inside.mirrors import OtherSide, is_mirror, mirror_class, new
 from grader.bridge.inside.shared_arrays import SharedArrays
 from grader.bridge.inside.sharing import Shared, refill
 from grader.sandbox import arrays, library_values
-from grader.sandbox.values import MAX_DEPTH, MalformedError, decode, encode
+from grader.sandbox.values import HIGHEST, LOWEST, MAX_DEPTH, MalformedError, decode, encode
 
 MAX_HANDLES = 200_000
 MAX_CLASSES = 2000
-_LOWEST, _HIGHEST = -(10**18), 10**18
 _AS_THEY_ARE = frozenset((str, float, bool, type(None)))
 _CONTAINERS: dict[str, Any] = {kind.__name__: kind for kind in CHANGING_BASES}
 _SINGLETONS = {"...": ..., "NotImplemented": NotImplemented}
@@ -79,7 +78,7 @@ class Wire:
 
     def _nodes(self, values: Any, as_key: bool = False) -> list[Any]:
         kinds = set(map(type, values))
-        are_small = kinds == {int} and min(values) > _LOWEST and max(values) < _HIGHEST
+        are_small = kinds == {int} and min(values) > LOWEST and max(values) < HIGHEST
         if are_small or kinds <= _AS_THEY_ARE:
             return list(values)
         return [self._node(value, as_key) for value in values]
@@ -89,7 +88,7 @@ class Wire:
         if kind in _AS_THEY_ARE:
             return value
         if kind is int:
-            return value if _LOWEST < value < _HIGHEST else ["int", f"{value:x}"]
+            return value if LOWEST < value < HIGHEST else ["int", f"{value:x}"]
         if kind is tuple:
             return ["tuple", *self._nodes(value, as_key)]
         if kind in CHANGING_BASES:
