@@ -47,6 +47,14 @@ def pytest_collection_finish():
     gc.freeze()
 
 
+@pytest.fixture(scope="module", autouse=True)
+def kept_out_of_collections():
+    """The same goes for what a module's tests leave in caches: statements, suites and templates."""
+    yield
+    gc.collect()
+    gc.freeze()
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     """In CI a skip fails, so that a missing server cannot pass for a passing test."""

@@ -60,7 +60,8 @@ def test_it_grades_and_stores(grader, tmp_path, monkeypatch, way):
     if way == "wheel":
         if not shutil.which("npm"):
             pytest.skip("install Node.js and npm")
-        run(sys.executable, "-m", "build", copy)  # by way of the source distribution
+        # By way of the source distribution. The other way shows that an isolated build works.
+        run(sys.executable, "-m", "build", "--no-isolation", copy)
         [package] = copy.glob("dist/*.whl")
     else:
         author = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")

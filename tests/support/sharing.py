@@ -1,11 +1,17 @@
 """Work whose result is the same in every test, and which is therefore done once."""
 
+import functools
+import itertools
+from types import SimpleNamespace
+
 import pytest
+from cryptography.hazmat.primitives.asymmetric import rsa
 from jinja2 import FileSystemBytecodeCache
 from sqlalchemy import Engine, event
 from sqlalchemy.util import LRUCache
 
 from grader.jobs import checks
+from grader.lti import keys
 from grader.web import rendering
 from tests.support.once import once, shared_suite
 
@@ -54,3 +60,19 @@ def shared_checks(suite_cache):
         patch.setattr(checks, "build_suite", build_once)
         patch.setattr(checks, "prove", prove_once)
         yield
+
+
+@functools.cache
+def _signing_key(number, **size):
+    return rsa.generate_private_key(**size)
+
+
+@pytest.fixture(autouse=True)
+def shared_signing_keys(monkeypatch):
+    """Making and validating one takes a tenth of a second. Those of one test still all differ."""
+    numbers = itertools.count()
+    in_turn = SimpleNamespace(
+        generate_private_key=lambda **size: _signing_key(next(numbers), **size),
+        RSAPrivateKey=rsa.RSAPrivateKey,
+    )
+    monkeypatch.setattr(keys, "rsa", in_turn)
