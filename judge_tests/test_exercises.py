@@ -54,7 +54,7 @@ def test_every_sample_has_an_expected_verdict(name):
 def test_it_passes_the_check_and_kills_the_mutants(name, sandbox, suite_cache):
     exercise, samples = load_exercise(EXERCISES[name]), load_samples(EXERCISES[name])
     suite = shared_suite(sandbox, exercise, suite_cache)
-    findings = list(prove(exercise, suite, samples, Tier.LANDLOCK, 2))
+    findings = list(prove(exercise, suite, samples, Tier.LANDLOCK, jobs=1))
     remarks = [finding for finding in findings if finding.outcome is not Outcome.PASSED]
     # A whole Sudoku or puzzle cannot be shrunk, so those suites start from the smallest there is.
     assert [each for each in remarks if not each.text.startswith("With a @valid test")] == []

@@ -4,6 +4,7 @@ Importing is most of what a command costs. Each command is still a process of it
 own folder, settings, streams and signals. `tests.support.forking` gives the orders.
 """
 
+import atexit
 import contextlib
 import functools
 import gc
@@ -13,6 +14,7 @@ import os
 import pkgutil
 import socket
 import sys
+import threading
 
 from sqlalchemy.orm import configure_mappers
 
@@ -100,8 +102,22 @@ def become_command(line, stdout, stderr):
     sys.argv[:] = order["command"]
 
 
+def run_and_leave():
+    """Ends as Python would, except that it frees nothing: that would copy every shared page."""
+    try:
+        main()
+    except SystemExit as leaving:
+        if not isinstance(leaving.code, int | None):
+            raise
+        threading._shutdown()
+        atexit._run_exitfuncs()
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(leaving.code or 0)
+
+
 if __name__ == "__main__":
     gc.disable()  # as in the command, which turns it on again
     import_ahead()
     become_command(*await_order(socket.socket(fileno=int(sys.argv[1]))))
-    main()
+    run_and_leave()

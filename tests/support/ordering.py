@@ -2,13 +2,13 @@
 
 import pytest
 
+# These sleep until a whole minute. One worker takes them all, so that the others fill the cores.
+SLEEPY = ("test_a_lock_held_across_closing_",)
 # The starts of their names, the longest first.
 LONG = (
     "test_schemathesis_",
-    "test_a_lock_held_across_closing_",
     "test_an_instructor_goes_from_upload_",
     "test_nobody_gets_anothers_work_",
-    "test_it_grades_and_stores",
     "test_from_a_launch_in_a_frame_",
     "test_nobody_is_refused_while_",
     "test_a_student_goes_from_sign_in_",
@@ -24,10 +24,11 @@ def pytest_collection_modifyitems(config, items):
         return
     workers = config.workerinput["workercount"]
     long = [item for start in LONG for item in items if item.name.startswith(start)]
-    others = [item for item in items if not item.name.startswith(LONG)]
+    sleepy = [item for item in items if item.name.startswith(SLEEPY)]
+    others = [item for item in items if not item.name.startswith(LONG + SLEEPY)]
     ordered = []
     for number in range(workers):
-        first = long[number::workers]
+        first = ([] if number else sleepy) + long[number::workers]
         size = (len(items) - len(ordered)) // (workers - number)
         room = max(0, size - len(first))
         ordered += first + others[:room]
