@@ -4,6 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 WITH_SERVERS := $(BIN)/python -m tests.support.servers
 PYTEST := $(BIN)/pytest --dist worksteal -rs
 PEERS := .venv/openedx/installed .venv/oidc/installed
+CHECK50 := .venv/check50/installed
 EDITOR_BUNDLE := grader/web/static/codemirror.js
 
 .PHONY: demo serve test quick lint benchmark faults fuzz pictures lock
@@ -33,8 +34,9 @@ lint: .venv/installed-dev
 	done
 	$(BIN)/lint-imports
 
-benchmark: .venv/installed-dev
+benchmark: .venv/installed-dev $(CHECK50)
 	$(BIN)/python benchmarks/cost.py
+	$(BIN)/python benchmarks/peers.py
 	$(BIN)/python benchmarks/diagnosis.py
 	$(BIN)/python benchmarks/own_tests.py
 	$(BIN)/python benchmarks/packages.py
@@ -84,8 +86,10 @@ $(EDITOR_BUNDLE): $(wildcard editor/*.js editor/*.json)
 	@if command -v npm >/dev/null; then npm --prefix editor run build; \
 	else echo "The code editor is left out. To build it, install Node.js and npm."; fi
 
-# Open edX and the sign-in provider have pins of their own, which must stay out of the service's environment.
-$(PEERS): .venv/%/installed: tests/%/requirements.lock | $(BIN)/pip
+# Open edX, the sign-in provider and check50 have pins of their own, which must stay out of the service's environment.
+$(PEERS): .venv/%/installed: tests/%/requirements.lock
+$(CHECK50): benchmarks/check50.lock
+$(PEERS) $(CHECK50): | $(BIN)/pip
 	$(PYTHON) -m venv --clear $(@D)
-	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --requirement $<
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --requirement $^
 	@touch $@
