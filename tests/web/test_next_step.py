@@ -97,3 +97,26 @@ def test_links_lead_past_the_statement_to_the_code_and_the_result(lite):
     page = lite["ann"].get(WORK).text
     for place in ("your-code", "outcome"):
         assert f'href="#{place}"' in page and f'id="{place}"' in page
+
+
+def primary_buttons(response):
+    main = response.text.partition("<main")[2]
+    return re.findall(r'<(?:button(?: class="")?|a class="button"[^>]*)>([^<]*)', main)
+
+
+def test_the_gradebook_leads_from_importing_to_filling_in_to_the_download(lite):
+    prof, page = lite["prof"], f"{WORK}/gradebook"
+    assert primary_buttons(prof.get(page)) == ["Import"]
+    assert primary_buttons(lite["ta"].get(page)) == ["Fill it in"]
+    lite["ann"].form(WORK, code=WRONG)
+    assert primary_buttons(prof.get(page)) == ["Fill it in"]
+    prof.form(f"{lite.page_of('ann')}/override", score="1", reason="Oral")
+    sheet = {"sheet": ("marks.csv", "Student id,Grade\nann,\n")}
+    filled = prof.post(f"{page}/fill", data={"csrf": prof.csrf, "column": "Grade"}, files=sheet)
+    assert primary_buttons(filled) == ["Download marks.csv"]
+
+
+@pytest.mark.parametrize("name", ["ann", "ta", "prof"])
+def test_editing_a_person_has_one_primary_button(lite, name):
+    page = lite["prof"].get(f"{COURSE}/people/{lite.id(name)}/edit")
+    assert primary_buttons(page) == ["Save"]

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from fastapi import APIRouter, HTTPException, Response
 
 from grader.courses import importing
+from grader.courses.assignments import has_grades
 from grader.errors import InputError
 from grader.exchange import gradebooks
 from grader.exchange.class_archives import ClassArchive, read_archive
@@ -32,10 +33,11 @@ def _gradebook(visit: Visit, **outcome: object) -> Response:
     with visit.reading() as session:
         linked = visit.assignment.by_link
         cells = outbox.cells(session, visit.assignment, visit.people) if linked else []
+        has_work = has_grades(session, visit.assignment)
     states = Counter(cell.state for cell in cells)
     values = {"linked": linked, "cells": paging.page_of(visit, cells), "states": states}
     values["encodings"] = {"": "Unicode or Windows Western"} | ENCODINGS
-    return page(visit, "gradebook", False, **values, **outcome)
+    return page(visit, "gradebook", False, has_work=has_work, **values, **outcome)
 
 
 @router.get("")
