@@ -31,6 +31,7 @@ class Finding:
     case: str = ""  # a family that catches the mutant, to append to cases.py
     doubtful_case: str = ""  # the same, where nothing shows that the statement allows its input
     seems_harmless: bool = False  # an input that catches the mutant was sought, and not found
+    failing_input: str = ""  # that of `case` or `doubtful_case`, as feedback would show it
 
 
 _ADAPTER = TypeAdapter(list[Finding])
@@ -47,6 +48,7 @@ def to_data(findings: Iterable[Finding]) -> list[Any]:
             text=printable(each.text),
             diff=tuple(one_line(line.expandtabs(4)) for line in each.diff),
             paste=tuple(map(one_line, each.paste)),
+            failing_input=printable(each.failing_input),
         )
         for each in findings
     ]

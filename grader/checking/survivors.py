@@ -134,5 +134,7 @@ def _searched(mutant: Mutant, found: TellingInput | None, suite: Suite) -> Findi
     case = family_for(task.name, task.rules.kind, arguments, warrant is Warrant.DRAWN_HIDDEN)
     if warrant is Warrant.NONE:
         doubt = "That may be outside your statement: a @valid test would tell."
-        return replace(_survivor(mutant, f", but fails on {shown}. {doubt}"), doubtful_case=case)
-    return replace(_survivor(mutant, f", but fails on {shown}, {_WARRANTS[warrant]}"), case=case)
+        survivor = _survivor(mutant, f", but fails on {shown}. {doubt}")
+        return replace(survivor, doubtful_case=case, failing_input=shown)
+    survivor = _survivor(mutant, f", but fails on {shown}, {_WARRANTS[warrant]}")
+    return replace(survivor, case=case, failing_input=shown)

@@ -136,6 +136,7 @@ def test_an_input_that_nothing_vouches_for_is_named_and_not_offered(sandbox):
     found = survivor(sandbox, one_function("adult", ADULT, "[17, 30]"), OVER_18)
     assert (found.file, found.line, found.case) == ("reference.py", 2, "")
     assert "fails on adult(18). That may be outside your statement" in found.text
+    assert found.failing_input == "adult(18)"
 
 
 @pytest.mark.slow

@@ -150,6 +150,11 @@ def test_a_case_that_tells_a_mutant_apart_is_added_with_one_click(lite):
     lite.check()
     assert "Add this case" in (page := lite["prof"].read(f"{NEW}/draft"))
     assert re.search(r"would get full marks.*Fails on larger\(432\d, ", page)
+    assert "@valid allows" not in page
+    with lite.database.writing() as session:  # as a check was stored before it had that field
+        for check in session.query(Check):
+            check.findings = [each | {"failing_input": ""} for each in check.findings]
+    assert "but fails on larger(432" in lite["prof"].read(f"{NEW}/draft")
     lite["prof"].form(f"{NEW}/draft/mutant", revision=hidden(lite, "revision"), add_case="yes")
     lite.check()
     assert b"4321" in files(lite)["cases.py"]

@@ -20,7 +20,6 @@ class Remedy(StrEnum):
 class MissedChange(NamedTuple):
     finding: Finding
     after: str
-    fails_on: str  # the rest of the finding's sentence, if it names an input
 
 
 class ChangedPlace(NamedTuple):
@@ -48,6 +47,5 @@ def missed_changes(findings: Iterable[Finding]) -> dict[Remedy, list[ChangedPlac
     for finding in (each for each in findings if each.mutant):
         key = finding.file, finding.line, _side(finding, "-")
         place = groups[_remedy(finding)].setdefault(key, ChangedPlace(*key, []))
-        fails_on = finding.text.partition(" fails on ")[2]
-        place.changes.append(MissedChange(finding, _side(finding, "+"), fails_on))
+        place.changes.append(MissedChange(finding, _side(finding, "+")))
     return {remedy: list(places.values()) for remedy, places in groups.items() if places}
