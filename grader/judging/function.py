@@ -14,6 +14,7 @@ from grader.judging.draws import wrong_draw
 from grader.judging.faults import Fault
 from grader.judging.function_run import FunctionRun, Subject
 from grader.judging.marking import Marks
+from grader.judging.member_hints import WRONG_KIND_RETURNED
 from grader.judging.methods import method_notes
 from grader.judging.partial_credit import partial_score, with_remaining_families
 from grader.judging.program import StudentFile
@@ -200,7 +201,9 @@ class FunctionJudge:
             got = encode([draw.answer] * task.rules.draws if draw else shown.got)
             picture = self._optional(lambda: task.host.draw(task.name, shown.case, got))
 
-        lacks_a_return = isinstance(shown.got, Raised) and "returned non-" in shown.got.message
+        lacks_a_return = isinstance(shown.got, Raised) and WRONG_KIND_RETURNED.search(
+            shown.got.message
+        )
         if lacks_a_return or (hint and hint.id in _HINTS_ON_CONDUCT):
             notes = tuple(note for note in notes if note.id not in ("printed", "changed"))
         example = describing.counterexample_of(subject, shown, picture, draw)

@@ -16,6 +16,10 @@ from grader.text import printable
 
 WRONG_NUMBER_OF_ARGUMENTS = re.compile(r"takes .*arguments?\b|missing \d+ required")
 _MISFIT_CALL = re.compile(f"{WRONG_NUMBER_OF_ARGUMENTS.pattern}|unexpected keyword")
+# Of a special method. The second wording in each is that of Python 3.15.
+WRONG_KIND_RETURNED = re.compile(r"returned non-|__\(\) must return an? ")
+_NO_ITERATOR = re.compile(r"returned non-iterator|must return an iterator")
+_NO_TEXT = re.compile(r"returned non-string \(type NoneType\)|must return a str, not NoneType")
 _DEFAULT_TEXT = re.compile(r"<[\w.]+ object at 0x")
 _NO_ATTRIBUTE = re.compile(r"'(\w+)' object has no attribute '(\w+)'")
 _WHY_ABSENT = {"outside": "method_outside", "nested": "method_nested", "local": "self_left_out"}
@@ -63,9 +67,9 @@ def _about_refusal(
 ) -> Message | None:
     """For a `TypeError` that Python raised outside the student's code."""
     step, words, program = script.steps[failure.step], failure.got.message, subject.program
-    if "returned non-iterator" in words:
+    if _NO_ITERATOR.search(words):
         return Message("iterator_needed")
-    if "returned non-string (type NoneType)" in words:
+    if _NO_TEXT.search(words):
         if failure.events.printed.rstrip().endswith(str(failure.expected)):
             line = program.source.line(failure.events.printed_line)
             return Message("printed_not_returned", line=line)
@@ -73,7 +77,8 @@ def _about_refusal(
     if step.member in OPERATORS:
         definition = program.outline.defs.get(step.member)
         if not definition:
-            return None if "returned" in words else _absent(subject, owner, step.member)
+            has_run = "returned" in words or WRONG_KIND_RETURNED.search(words)
+            return None if has_run else _absent(subject, owner, step.member)
         if not _MISFIT_CALL.search(words):
             return _slip(subject, owner, step.member, _WHY_ABSENT)
     if words.endswith("object is not callable"):

@@ -76,7 +76,6 @@ def test_using_the_missing_name_points_at_its_import(judge):
     assert (hint.id, hint.line.number, hint.values["version"]) == ("not_in_this_python", 1, VERSION)
 
 
-@pytest.mark.skipif(sys.version_info >= (3, 14), reason="annotations are not evaluated")
 @pytest.mark.parametrize(
     "source",
     [
@@ -94,7 +93,7 @@ def test_a_failing_annotation_costs_nothing(judge, source):
     verdict = judge(source)
     assert (verdict.status, [note.id for note in verdict.notes]) == (
         "correct",
-        ["annotation_failed"],
+        ["annotation_failed"] if sys.version_info < (3, 14) else [],  # which evaluates none
     )
 
 

@@ -1,5 +1,6 @@
 """What is said of a function whose run ended early."""
 
+import sys
 import time
 
 import pytest
@@ -115,7 +116,9 @@ def test_endless_recursion_is_named_whichever_limit_ends_it(judge_for, work, lim
             {work}
             return double(n)
     """
-    assert judged(judge_for(doubling(limits=limits)), source).hint.id == "endless_recursion"
+    crashes = "memory_mib" in limits and sys.version_info >= (3, 15)  # plain Python does there too
+    hint = judged(judge_for(doubling(limits=limits)), source).hint
+    assert hint.id == ("recursion_limit_set" if crashes else "endless_recursion")
 
 
 def test_a_recursion_that_crashes_python_is_told_of_its_limit(judge_for):

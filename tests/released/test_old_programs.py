@@ -1,5 +1,6 @@
 """A program that was written against a release keeps working."""
 
+import enum
 import importlib
 import inspect
 import sqlite3
@@ -36,7 +37,9 @@ def test_every_released_name_is_there_and_takes_its_arguments():
         renames = ARGUMENTS.get(module.removeprefix("grader."), [])
         try:
             thing = reduce(getattr, name.split("."), importlib.import_module(module))
-            if arguments:
+            if isinstance(thing, enum.EnumType):  # whose signature differs between Pythons
+                assert all(thing(value=member.value) is member for member in thing)
+            elif arguments:
                 renamed = {old: new for function, old, new in renames if function == name}
                 require_callable_as_before(thing, arguments, renamed)
         except (ImportError, AttributeError, AssertionError) as error:

@@ -1,9 +1,11 @@
 """What can be told of a test that has failed: the two sides of its assertion, or its words."""
 
 import contextlib
+import dis
 import re
 import traceback
 import unittest.case
+from types import CodeType
 from typing import Any
 
 from grader.bridge.inside.tests_side import TestsSide
@@ -64,8 +66,14 @@ def explained(error: BaseException, compared: Comparison | None, side: TestsSide
             claim = claim.partition("\n")[0]
             return found | {"words": advice.strip(), "claim": "" if claim == "False" else claim}
     own_frames = [frame for frame in frames if is_untrusted_file(frame.f_code.co_filename)]
-    literals = own_frames[-1].f_code.co_consts if own_frames else ()
+    literals = _literals(own_frames[-1].f_code) if own_frames else ()
     return found | _sides(compared, side, literals) | {"words": advice.strip()}
+
+
+def _literals(code: CodeType) -> tuple[Any, ...]:
+    """From Python 3.14 on, a small integer is part of its instruction, and no constant."""
+    small = (each.argval for each in dis.get_instructions(code) if each.opname == "LOAD_SMALL_INT")
+    return (*code.co_consts, *small)
 
 
 def _asserts_on_arrays(frame: Any) -> bool:

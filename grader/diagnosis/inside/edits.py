@@ -3,7 +3,6 @@
 import ast
 from collections.abc import Iterator, Sequence
 from itertools import combinations
-from os.path import commonprefix
 
 from grader.diagnosis.inside.expression_edits import Scope, edits_of
 from grader.diagnosis.inside.statement_edits import edits_of_block, edits_of_function, hoisted
@@ -43,7 +42,8 @@ def _repeated(file: FileText, edits: list[Edit]) -> Iterator[Edit]:
     alike: dict[tuple[object, ...], list[Edit]] = {}
     for edit in (each for each in edits if each.kind in _OFTEN_REPEATED):
         old = file.source[edit.start : edit.end]
-        start = len(commonprefix([old, edit.new]))  # noqa: RUF071
+        differing = (at for at, (a, b) in enumerate(zip(old, edit.new, strict=False)) if a != b)
+        start = next(differing, min(len(old), len(edit.new)))
         alike.setdefault((edit.kind, edit.line, old[start:], edit.new[start:]), []).append(edit)
     for group in alike.values():
         group.sort(key=lambda edit: edit.start)

@@ -30,7 +30,7 @@ _MEANINGS = {
         r"(?P<name>min|max)\(\) .* empty": "extreme_of_nothing",
         r"not in (list|tuple)|substring not found": "item_not_there",
         r"values to unpack": "wrong_number_to_unpack",
-        r"math domain error": "outside_domain",
+        r"math domain error|expected a (\w+ input|number in range)": "outside_domain",
     },
     "TypeError": {
         rf"'{_FUNCTION}' object is not subscriptable": "function_not_called",
@@ -41,7 +41,7 @@ _MEANINGS = {
         r"between instances of '(?P<one>\w+)' and '(?P<other>\w+)'": "cannot_compare",
         r"'(?P<type>\w+)' object is not callable": "not_callable",
         r"'(?P<type>\w+)' object is not subscriptable": "has_no_items",
-        r"'(?P<type>\w+)'( object)? is not iterable": "cannot_loop_over",
+        r"'(?P<type>\w+)'( object)? is not (a container or )?iterable": "cannot_loop_over",
         r"non-iterable (?P<type>\w+) object": "cannot_loop_over",
         r"object of type '(?P<type>\w+)' has no len": "has_no_length",
         r"'(?P<type>\w+)' object (does not|doesn't) support item": "cannot_change",

@@ -5,6 +5,7 @@ It may name a package that only the student has, and from 3.14 on Python does no
 
 import ast
 import builtins
+import sys
 from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
@@ -50,7 +51,8 @@ class InnerAnnotations:
 
     def rewrite(self, tree: ast.Module) -> dict[str, Any]:
         """Change `tree` in place, and return the names that it now needs."""
-        self._visit(tree, None)
+        if sys.version_info < (3, 14):
+            self._visit(tree, None)
         return {_GUARD: _value_or_text} if self._guarded else {}
 
     def _visit(self, node: ast.AST, outer: ast.FunctionDef | None) -> None:

@@ -10,7 +10,7 @@ from grader.sandbox.inside import plotting
 from grader.sandbox.protocol import Tier
 
 # These need a system library, which only the template can still open.
-_LINKED = ("_bz2", "_lzma", "_sqlite3")
+_LINKED = ("_bz2", "_lzma", "_sqlite3", "pyexpat")
 # Without Landlock a child can import nothing. With it, these would only slow every fork down.
 _LESS_USUAL = """
     argparse array base64 bz2 cmath codecs contextvars csv fileinput getopt graphlib gzip html
