@@ -88,9 +88,9 @@ def few_cases(judge: Judge, suite: Suite, others: Others) -> None:
     row(f"{CASES} cases: the calls themselves", in_s(calling(suite), CORRECT, 20), "S")
     row("  gradescope-utils, no sandbox", in_s(others.gradescope_utils, CORRECT, 9), "S")
     row("  pytest, no sandbox", in_s(others.pytest, CORRECT, 9), "S")
-    row("  a correct file", in_s(judging(judge, Status.CORRECT), CORRECT, 150), "S", "at most 1")
+    row("  a correct file", in_s(judging(judge, Status.CORRECT), CORRECT, 150), "S", "at most 0.8")
     wrong = wrong_ones(judge, 5)
-    row(f"  a wrong file, the mean of {len(wrong)}", fmean(wrong), "S", "at most 4")
+    row(f"  a wrong file, the mean of {len(wrong)}", fmean(wrong), "S", "at most 3.5")
     row("  the dearest of those", max(wrong), "S")
 
 

@@ -48,7 +48,7 @@ def idle(service: Deployment) -> None:
         for number, source in enumerate(workload(IDLE, seed=2))
     ]
     print(f"S is {1000 * median(s for s, _ in pairs):.1f} ms")
-    print(f"idle: median {median(wait / s for s, wait in pairs):.1f} S  (target 10)", flush=True)
+    print(f"idle: median {median(wait / s for s, wait in pairs):.1f} S  (target 8)", flush=True)
 
 
 async def _students(api: httpx.Client, size: int) -> list[float | None]:
@@ -92,11 +92,13 @@ def burst(database: Database, service: Deployment, size: int) -> None:
     waits = [wait for wait in outcomes if wait is not None]
     print(
         f"{size:,} in {SECONDS} s: {size - len(waits)} refused; median {median(waits):.2f} s, "
-        f"95th percentile {p95(waits):.2f} s  (target 1); all done after {seconds:.0f} s"
+        f"95th percentile {p95(waits):.2f} s  (target 2); all done after {seconds:.0f} s"
     )
-    parts = zip(("worker", "server", "students", "database and broker"), before, after, strict=True)
-    costs = ", ".join(f"{name} {(b - a) / size / s:.1f} S" for name, a, b in parts)
+    each = [(end - begin) / size / s for begin, end in zip(before, after, strict=True)]
+    parts = dict(zip(("worker", "server", "students", "database and broker"), each, strict=True))
+    costs = ", ".join(f"{name} {cost:.1f} S" for name, cost in parts.items())
     print(f"  CPU for each, with S {1000 * s:.1f} ms: {costs}")
+    print(f"  without the students: {sum(each) - parts['students']:.1f} S  (target 10)")
     print(f"  stored for each: {(stored_kib(database) - kib) / size:.1f} KiB", flush=True)
 
 
