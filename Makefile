@@ -36,6 +36,7 @@ lint: .venv/installed-dev
 
 benchmark: .venv/installed-dev $(CHECK50)
 	$(BIN)/python benchmarks/cost.py
+	$(BIN)/python benchmarks/steps.py
 	$(BIN)/python benchmarks/peers.py
 	$(BIN)/python benchmarks/diagnosis.py
 	$(BIN)/python benchmarks/own_tests.py
