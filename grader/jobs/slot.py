@@ -78,7 +78,7 @@ class Slot:
         if not held.round_in_use:
             return None
         with self._database.reading() as session:
-            return self._earlier.find(session, held, judge.manifest)
+            return self._earlier.find(session, held, judge)
 
     def _help_next(self) -> bool:
         if not (held := helping.claim(self._database, self._lease_seconds, self.lacking)):

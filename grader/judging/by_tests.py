@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from grader.bridge.relay import Allowance, TestReport, run_tests
 from grader.exercises.exercise import Exercise
@@ -13,7 +14,7 @@ from grader.judging.function import is_defined, missing, unjudged
 from grader.judging.program import StudentFile
 from grader.judging.reports import describe_failure
 from grader.judging.task import Task
-from grader.judging.verdict import FunctionStatus, FunctionVerdict, Message
+from grader.judging.verdict import FunctionStatus, FunctionVerdict, Message, Share
 from grader.sandbox.child import Child
 from grader.sandbox.journal import Cause, Stop
 from grader.sandbox.launcher import Sandbox
@@ -151,7 +152,8 @@ def _verdict(task: Task, program: StudentFile, written: str, account: _Account) 
     )
     if len(passing) == len(tests):
         return verdict
-    verdict = replace(verdict, status=FunctionStatus.WRONG, score=_partial_score(task, passing))
+    verdict = replace(verdict, status=FunctionStatus.WRONG, shares=_shares(task, passing))
+    verdict = replace(verdict, score=verdict.score_out_of(task.rules.points))
     failing = (test for test in tests if test.id in reports and not account.has_passed(test.id))
     if not (shown := next((test for test in failing if not test.hidden), None)):
         return replace(verdict, problem=Message("hidden_failed"))
@@ -163,11 +165,11 @@ def _name_in(program: StudentFile, task: Task) -> str:
     return next((alias for alias in aliases if is_defined(task, program, alias)), "")
 
 
-def _partial_score(task: Task, passing: list[BuiltTest]) -> float:
+def _shares(task: Task, passing: list[BuiltTest]) -> tuple[Share, ...]:
     whole = sum(test.weight for test in task.suite.tests)
     if not task.rules.partial_credit or not whole:
-        return 0
-    return round(task.rules.points * sum(test.weight for test in passing) / whole, 6)
+        return ()
+    return (Share(sum(test.weight for test in passing), whole, decimals=6),)
 
 
 def together(by_cases: FunctionVerdict, by_tests: FunctionVerdict) -> FunctionVerdict:
@@ -175,9 +177,11 @@ def together(by_cases: FunctionVerdict, by_tests: FunctionVerdict) -> FunctionVe
     if by_cases.status is FunctionStatus.MISSING:
         return by_cases
     is_shown = by_cases.counterexample or by_tests.status is FunctionStatus.CORRECT
+    shares = [each.shares for each in (by_cases, by_tests) if not each.status.earns_points]
     return replace(
         by_cases if is_shown else by_tests,
         score=min(by_cases.score, by_tests.score),
+        shares=tuple(chain(*shares)) if all(shares) else (),
         passed=by_cases.passed + by_tests.passed,
         total=by_cases.total + by_tests.total,
         hidden_passed=by_cases.hidden_passed + by_tests.hidden_passed,

@@ -16,7 +16,7 @@ from grader.judging.function_run import FunctionRun, Subject
 from grader.judging.marking import Marks
 from grader.judging.member_hints import WRONG_KIND_RETURNED
 from grader.judging.methods import method_notes
-from grader.judging.partial_credit import partial_score, with_remaining_families
+from grader.judging.partial_credit import partial_score, share_of, with_remaining_families
 from grader.judging.program import StudentFile
 from grader.judging.script_describing import file_notes
 from grader.judging.task import Task
@@ -60,7 +60,8 @@ class FunctionJudge:
                 if verdicts[-1].status is FunctionStatus.CORRECT:
                     return verdicts[-1]
         if verdicts:
-            return max(verdicts, key=lambda verdict: (verdict.score, verdict.passed))
+            # Not by its own points, which may be 0, and may change without a new run.
+            return max(verdicts, key=lambda verdict: (verdict.score_out_of(100), verdict.passed))
         return missing(task, self._program)
 
     def _judge(self, written: str) -> FunctionVerdict:
@@ -161,12 +162,15 @@ class FunctionJudge:
     ) -> FunctionVerdict:
         task, marks = self._task, attempt.visible
         attempt = with_remaining_families(subject, attempt)
-        score = partial_score(task, attempt)
-        if assistant and assisted:
-            score = max(score, partial_score(task, with_remaining_families(assistant, assisted)))
-        if task.rules.require_recursion and RECURSION not in marks.run.called:
-            score = 0
-        verdict = self._verdict(subject, attempt, FunctionStatus.WRONG, score)
+        verdict = self._verdict(subject, attempt, FunctionStatus.WRONG, score=0)
+        lacks_recursion = task.rules.require_recursion and RECURSION not in marks.run.called
+        if task.rules.partial_credit and not lacks_recursion:
+            runs = [attempt]
+            if assistant and assisted:
+                runs.append(with_remaining_families(assistant, assisted))
+            best = max(runs, key=lambda run: share_of(task, run).earned)
+            score, share = partial_score(task, best), share_of(task, best)
+            verdict = replace(verdict, score=score, shares=(share,))
         if task.examples:
             verdict = replace(
                 verdict, examples=(sum(map(marks.passes, task.examples)), len(task.examples))

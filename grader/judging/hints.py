@@ -126,7 +126,7 @@ def known_mistake(task: Task, marks: Marks, ruled_out: Sequence[str] = ()) -> Me
     # Any slip can make every case raise, so that is no likeness. Only a symptom sees the words.
     if exact and always_raises(marks):
         exact = None
-    if exact and not any("{" in text for text in hints[exact].values()):
+    if exact and not has_fields(hints[exact]):
         return Message(exact, authored=hints[exact])
     if any(mistake.has_symptom for mistake in task.suite.mistakes):
         readable = {answer: encode(read_answer(answer)) for answer in set(wrong.values())}
@@ -136,6 +136,10 @@ def known_mistake(task: Task, marks: Marks, ruled_out: Sequence[str] = ()) -> Me
             values = {printable(key, 80): printable(value, 200) for key, value in found[1].items()}
             return Message(found[0], values, authored=hints[found[0]])
     return Message(exact, authored=hints[exact]) if exact else None
+
+
+def has_fields(hint: dict[str, str]) -> bool:
+    return any("{" in text for text in hint.values())
 
 
 def always_raises(marks: Marks) -> bool:

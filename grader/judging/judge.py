@@ -43,7 +43,7 @@ class Judge:
     def __init__(
         self, sandbox: Sandbox, exercise: Exercise, suite: Suite, strict: bool = False
     ) -> None:
-        self.sandbox = sandbox
+        self.sandbox, self.suite = sandbox, suite
         self._exercise = exercise
         self.manifest = manifest = exercise.manifest
         sandbox = sandbox.with_packages(manifest.packages)

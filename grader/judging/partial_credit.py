@@ -5,21 +5,24 @@ from dataclasses import replace
 from grader.judging.function_run import FunctionRun, Subject
 from grader.judging.marking import Marks
 from grader.judging.task import Task
+from grader.judging.verdict import Share
 from grader.sandbox.journal import Cause
 from grader.sandbox.meter import Budget
 
 
 def partial_score(task: Task, attempt: FunctionRun) -> float:
-    """The share of the families passed in full, less those that a constant answer would pass."""
-    if not task.rules.partial_credit:
-        return 0
+    return share_of(task, attempt).of(task.rules.points) if task.rules.partial_credit else 0
+
+
+def share_of(task: Task, attempt: FunctionRun) -> Share:
+    """The families passed in full, less those that a constant answer would pass."""
     earned = sum(
         family.weight
         for family in task.suite.families
         if not family.constant
         and all(map((attempt.hidden if family.hidden else attempt.visible).passes, family.members))
     )
-    return round(task.rules.points * earned / sum(f.weight for f in task.suite.families), 4)
+    return Share(earned, sum(family.weight for family in task.suite.families), decimals=4)
 
 
 def with_remaining_families(subject: Subject, attempt: FunctionRun) -> FunctionRun:

@@ -142,6 +142,18 @@ class Counterexample:
 
 
 @dataclass(frozen=True)
+class Share:
+    """Partial credit, by weight. It is kept so that other points need no new run."""
+
+    earned: float
+    whole: float
+    decimals: int
+
+    def of(self, points: float) -> float:
+        return min(points, round(points * self.earned / self.whole, self.decimals))
+
+
+@dataclass(frozen=True)
 class FunctionVerdict:
     name: str
     written: str  # the name under which the student wrote it
@@ -162,6 +174,12 @@ class FunctionVerdict:
     examples: tuple[int, int] | None = (
         None  # if it fails: how many of the statement's pass, of how many
     )
+    shares: tuple[Share, ...] = ()  # if it fails: by its cases, and by its tests. The least counts.
+
+    def score_out_of(self, points: float) -> float:
+        if self.status.earns_points:
+            return points
+        return min((share.of(points) for share in self.shares), default=0)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """A regrade that changes only points or wording runs no code, and gives what a run would."""
 
 import re
+from textwrap import dedent
 
 import pytest
 from sqlalchemy import select, update
@@ -9,12 +10,12 @@ from grader.exercises.building import build_suite
 from grader.exercises.cache import cached_suite
 from grader.exercises.exercise import Exercise, load_exercise, locate
 from grader.judging.judge import Judge
-from grader.judging.rescoring import judges_alike, rescored
+from grader.judging.rescoring import rescored, what_judges
 from grader.judging.verdict import Verdict
 from grader.store.models import Source, StoredVerdict
 from tests.support.regrades import Regrade, worth
 from tests.support.reviewing import submit_all
-from tests.support.samples import DOUBLE, doubling
+from tests.support.samples import DOUBLE, doubling, exercise_of
 from tests.support.site import EXERCISE, WRONG
 
 pytestmark = pytest.mark.slow
@@ -66,19 +67,104 @@ def test_a_rescored_verdict_equals_a_fresh_one(sandbox, suite_cache, name):
         r"(?m)^(points|hang|fetch|free) = (\d+)$", r"\1 = \2.3", old.files["exercise.toml"]
     )
     new, suite = with_file(old, "exercise.toml", manifest), cached_suite(sandbox, old, suite_cache)
-    assert judges_alike(old, new) and new.manifest.max_score > old.manifest.max_score
+    assert what_judges(old, suite) == what_judges(new, suite)
+    assert new.manifest.max_score > old.manifest.max_score
     with Judge(sandbox, old, suite) as before, Judge(sandbox, new, suite) as after:
         for path in [
             locate(name) / "reference.py",
             *sorted(locate(name).glob("samples/[f-z]*.py"))[:4],
         ]:
             code = path.read_bytes()
-            assert rescored(before.judge(code), new.manifest) == after.judge(code), path
+            assert rescored(before.judge(code), new.manifest, suite) == after.judge(code), path
 
 
-def test_a_share_of_other_points_is_not_guessed(sandbox):
-    old = doubling(rules="partial_credit = true")
-    with Judge(sandbox, old, build_suite(sandbox, old)) as judge:
-        verdict = judge.judge(WRONG.encode())
-    assert rescored(verdict, old.manifest) == verdict
-    assert rescored(verdict, worth(7, old).manifest) is None
+def assert_rescored_as_fresh(sandbox, old, new, sources):
+    """Gives the new verdicts."""
+    old_suite, suite = build_suite(sandbox, old), build_suite(sandbox, new)
+    assert what_judges(old, old_suite) == what_judges(new, suite)
+    with Judge(sandbox, old, old_suite) as before, Judge(sandbox, new, suite) as after:
+        stored = [Verdict.from_data(before.judge(code.encode()).to_data()) for code in sources]
+        fresh = [after.judge(code.encode()) for code in sources]
+    assert [rescored(verdict, new.manifest, suite) for verdict in stored] == fresh
+    return fresh
+
+
+SIGNS = """
+    @cases("size")
+    def positive(rng): return range(1, 9)
+    @cases("size", weight=2, hidden=True)
+    def negative(rng): return range(-9, -1)
+"""
+SIZE_TESTS = """
+    from work import size
+    def test_positive(): assert size(2) == 2
+    def test_large(): assert size(200) == 200
+    def test_negative(): assert size(-2) == 2
+"""
+SIZES = [
+    "def size(n): return abs(n)",
+    "def size(n): return n",
+    "def size(n): return -n",
+    "def size(n): return abs(n) % 100",
+    "def size(n): return None",
+    "def other(n): return n",
+    "def size(:",
+]
+
+
+@pytest.mark.parametrize(("before", "after"), [(10, 7), (0, 7), (7, 0)])
+def test_partial_credit_is_worked_out_again_for_other_points(sandbox, before, after):
+    manifest = "[functions.size]\npoints = 10\npartial_credit = true"
+    exercise = exercise_of(manifest, SIZES[0], SIGNS)
+    old, new = worth(before, exercise), worth(after, exercise)
+    scores = [verdict.score for verdict in assert_rescored_as_fresh(sandbox, old, new, SIZES)]
+    assert scores == ([7, 2.3333, 4.6667, 7, 0, 0, 0] if after else [0] * 7)
+
+
+def test_the_lower_of_two_shares_counts_for_other_points_too(sandbox):
+    manifest = """
+        [functions.size]
+        points = 10
+        partial_credit = true
+        [tests]
+        module = "work"
+        files = ["test_work.py"]
+    """
+    old = with_file(exercise_of(manifest, SIZES[0], SIGNS), "test_work.py", dedent(SIZE_TESTS))
+    fresh = assert_rescored_as_fresh(sandbox, old, worth(7, old), SIZES)
+    assert [verdict.score for verdict in fresh] == [7, 2.3333, 2.333333, 4.666667, 0, 0, 0]
+
+
+def with_hints(docstring, keywords, answer="n"):
+    mistakes = f"""
+        @mistake("double")
+        def unchanged(n):
+            {docstring!r}
+            return {answer}
+
+        @mistake("double", like=lambda trials: {{"got": trials[0].got}}, {keywords})
+        def tripled(n):
+            return 3 * n
+    """
+    return doubling(mistakes=mistakes)
+
+
+def test_a_reworded_hint_reaches_the_verdicts_that_have_it(sandbox):
+    old = with_hints("Same.", "en='You gave {got}.'")
+    new = with_hints("It is not doubled.", "en='It gave {got}.', nl='Het gaf {got}.'")
+    fresh = assert_rescored_as_fresh(sandbox, old, new, [WRONG, "def double(n): return 5 * n + 1"])
+    assert [verdict.functions[0].hint.authored for verdict in fresh] == [
+        {"en": "It is not doubled."},
+        {"en": "It gave {got}.", "nl": "Het gaf {got}."},
+    ]
+
+
+@pytest.mark.parametrize(
+    "new",
+    [with_hints("Same.", "en='No field.'"), with_hints("Same.", "en='{got}'", answer="n + 0")],
+    ids=["a field goes", "its code changes"],
+)
+def test_a_mistake_that_changes_in_more_than_words_needs_a_run(sandbox, new):
+    old = with_hints("Same.", "en='{got}'")
+    before, after = (what_judges(each, build_suite(sandbox, each)) for each in (old, new))
+    assert before != after
