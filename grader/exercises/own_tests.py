@@ -62,7 +62,7 @@ def plan_of(exercise: Exercise, names: tuple[str, ...] | None = None) -> Plan:
         exercise.private_data,
         None if names is None else list(names),
         manifest.program is not None,
-        {name: manifest.aliases(name) for name in manifest.functions if "." not in name},
+        {manifest.target(name): manifest.aliases(name) for name in manifest.functions},
         manifest.limits.memory_mib << 20,
         [name.removesuffix(".py") for name in others],
     )

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
-from grader.bridge.relay import Allowance, TestReport, run_tests
+from grader.bridge.relay import Allowance, Plan, TestReport, run_tests
 from grader.exercises.exercise import Exercise
 from grader.exercises.manifest import Manifest
 from grader.exercises.own_tests import plan_of
 from grader.exercises.suite import BuiltTest, Suite
-from grader.judging.function import is_defined, missing, unjudged
+from grader.judging.function import best_of, defined_names, missing, unjudged
 from grader.judging.program import StudentFile
 from grader.judging.reports import describe_failure
 from grader.judging.task import Task
@@ -35,43 +35,58 @@ class TestsJudge:
         self._has_cases = any(own.has_cases for own in suite.functions.values())
 
     def passes(self, program: StudentFile) -> bool:
-        account = self._run(program, set(self._tests), urgent=True, ends_at_a_failure=True)
+        everything = set(self._tests)
+        account = self._run(program, self._plan, everything, urgent=True, ends_at_a_failure=True)
         return all(map(account.has_passed, self._tests))
 
     def judge(
         self, program: StudentFile, tasks: Mapping[str, Task], urgent: bool
     ) -> dict[str, FunctionVerdict]:
-        """For each function, class or program that has tests."""
+        """For each function, class or program that has tests.
+
+        What fails under one of its names is tried under the next that the file defines.
+        """
         tested = {name: task for name, task in tasks.items() if task.suite.tests}
-        written = {name: _name_in(program, task) for name, task in tested.items()}
-        wanted = {name for name, owner in self._owners.items() if written[owner]}
-        account = self._run(program, wanted, urgent)
+        untried = {name: defined_names(task, program) for name, task in tested.items()}
+        verdicts: dict[str, list[FunctionVerdict]] = {name: [] for name in tested}
+        aliases = dict(self._plan.aliases)
+        while written := {name: left.pop(0) for name, left in untried.items() if left}:
+            aliases |= {self._manifest.target(name): (alias,) for name, alias in written.items()}
+            wanted = {test for test, owner in self._owners.items() if owner in written}
+            account = self._run(program, self._plan._replace(aliases=aliases), wanted, urgent)
+            for name, alias in written.items():
+                verdicts[name].append(_verdict(tested[name], program, alias, account))
+                if verdicts[name][-1].status is FunctionStatus.CORRECT:
+                    untried[name].clear()
         return {
-            name: _verdict(task, program, written[name], account)
-            if written[name]
-            else missing(task, program)
+            name: best_of(verdicts[name]) if verdicts[name] else missing(task, program)
             for name, task in tested.items()
         }
 
     def _run(
-        self, program: StudentFile, wanted: set[str], urgent: bool, ends_at_a_failure: bool = False
+        self,
+        program: StudentFile,
+        plan: Plan,
+        wanted: set[str],
+        urgent: bool,
+        ends_at_a_failure: bool = False,
     ) -> "_Account":
         """A child can read all that it is given, so the hidden tests have children of their own."""
         account = _Account(self._manifest, self._tests, self._owners, ends_at_a_failure)
         for hidden in (False, True):
             left = {name for name in wanted if self._tests[name].hidden == hidden}
             while left := {n for n in left - account.reports.keys() if account.allowance(n)}:
-                self._session(program, left, account, urgent)
+                self._session(program, plan, left, account, urgent)
         return account
 
     def _session(
-        self, program: StudentFile, wanted: set[str], account: "_Account", urgent: bool
+        self, program: StudentFile, plan: Plan, wanted: set[str], account: "_Account", urgent: bool
     ) -> None:
         """Reports on at least one test, so that starting again comes to an end."""
         account.of_files.clear()
         found, otherwise = [], _NEVER_LOADED
         if child := self._untouched_child(program):
-            found = run_tests(self._sandbox, child, self._plan, wanted, account, urgent)
+            found = run_tests(self._sandbox, child, plan, wanted, account, urgent)
             broken = (each for each in account.of_files.values() if each.outcome == "broken")
             otherwise = next(broken, _NOT_FOUND)
         has_progressed = bool(wanted & account.reports.keys())
@@ -160,15 +175,11 @@ def _verdict(task: Task, program: StudentFile, written: str, account: _Account) 
     return describe_failure(verdict, shown.id, reports[shown.id], program, account.budget())
 
 
-def _name_in(program: StudentFile, task: Task) -> str:
-    aliases = task.manifest.aliases(task.name)
-    return next((alias for alias in aliases if is_defined(task, program, alias)), "")
-
-
 def _shares(task: Task, passing: list[BuiltTest]) -> tuple[Share, ...]:
     whole = sum(test.weight for test in task.suite.tests)
     if not task.rules.partial_credit or not whole:
         return ()
+    # Where the tests' weights are the points, six decimals give each weight back as it was written.
     return (Share(sum(test.weight for test in passing), whole, decimals=6),)
 
 

@@ -52,17 +52,12 @@ class FunctionJudge:
         self._broken = tuple(h for h in task.helpers if not earlier[h].status.earns_points)
 
     def judge(self) -> FunctionVerdict:
-        """A file may define a function under several of its names; the best one counts."""
-        task, verdicts = self._task, []
-        for alias in task.manifest.aliases(task.name):
-            if is_defined(task, self._program, alias):
-                verdicts.append(self._judge(alias))
-                if verdicts[-1].status is FunctionStatus.CORRECT:
-                    return verdicts[-1]
-        if verdicts:
-            # Not by its own points, which may be 0, and may change without a new run.
-            return max(verdicts, key=lambda verdict: (verdict.score_out_of(100), verdict.passed))
-        return missing(task, self._program)
+        verdicts = []
+        for alias in defined_names(self._task, self._program):
+            verdicts.append(self._judge(alias))
+            if verdicts[-1].status is FunctionStatus.CORRECT:
+                return verdicts[-1]
+        return best_of(verdicts) if verdicts else missing(self._task, self._program)
 
     def _judge(self, written: str) -> FunctionVerdict:
         task = self._task
@@ -131,7 +126,7 @@ class FunctionJudge:
         """`passing` is `attempt` itself, or the attempt with stand-ins."""
         rules = self._task.rules
         verdict = self._verdict(subject, passing, FunctionStatus.CORRECT, rules.points)
-        notes = self._new(subject, attempt, passing)
+        notes = self._conduct_notes(subject, attempt, passing)
         if passing is not attempt:
             problem = Message("follow_through", {"helpers": self._names(self._broken)})
             verdict = replace(verdict, status=FunctionStatus.FOLLOW_THROUGH, problem=problem)
@@ -175,7 +170,7 @@ class FunctionJudge:
             verdict = replace(
                 verdict, examples=(sum(map(marks.passes, task.examples)), len(task.examples))
             )
-        notes = self._new(subject, attempt, assisted)
+        notes = self._conduct_notes(subject, attempt, assisted)
         if not marks.faults:
             return replace(verdict, problem=Message("hidden_failed"), notes=notes)
 
@@ -252,10 +247,10 @@ class FunctionJudge:
                 raise
             return None
 
-    def _new(
+    def _conduct_notes(
         self, subject: Subject, attempt: FunctionRun, assisted: FunctionRun | None
     ) -> tuple[Message, ...]:
-        """Notes on conduct, less what a helper has been told already."""
+        """Less what a helper has been told already."""
         told = [note for helper in self._task.helpers for note in self._earlier[helper].notes]
         told += [
             replace(hint, id="printed") if hint.line else Message("changed")
@@ -295,6 +290,18 @@ def missing(task: Task, program: StudentFile) -> FunctionVerdict:
     names = {"names": ", ".join(task.manifest.aliases(task.name))}
     problem = Message("missing" if task.rules.kind is Kind.FUNCTION else "missing_class", names)
     return replace(unjudged(task), problem=problem, hint=hints.missing_hint(task, program))
+
+
+def defined_names(task: Task, program: StudentFile) -> list[str]:
+    return [alias for alias in task.manifest.aliases(task.name) if is_defined(task, program, alias)]
+
+
+def best_of(verdicts: Sequence[FunctionVerdict]) -> FunctionVerdict:
+    """A file may define a function under several of its names, and then the best one counts.
+
+    Its own points are no measure: they may be 0, and may change without a new run.
+    """
+    return max(verdicts, key=lambda verdict: (verdict.score_out_of(100), verdict.passed))
 
 
 def is_defined(task: Task, program: StudentFile, alias: str) -> bool:

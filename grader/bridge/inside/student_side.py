@@ -30,9 +30,9 @@ def converse(channel: Channel, stage: Stage, aliases: dict[str, tuple[str, ...]]
         return answer
 
     for name, others in aliases.items():
-        names = vars(stage.home_of(name)) if others[1:] else {}
+        names = vars(stage.home_of(name)) if others != (name,) else {}
         if found := next((each for each in others if each in names), None):
-            names.setdefault(name, names[found])
+            names[name] = names[found]
     side = StudentSide(exchange, stage)
     streams.redirect(_Input(side), _Printed(side), partial(side.note_printed, "stderr"))
     side.converse(exchange(b"listening"))
