@@ -52,11 +52,14 @@ _LATEST = (
 
 
 class RefusedError(InputError):
-    """The terms do not allow this submission. `reason` is a [refusal] in the catalogue."""
+    """`reason` is a [refusal] in the catalogue, and `values` fill its fields."""
 
-    def __init__(self, reason: str) -> None:
-        super().__init__(word(f"refusal.{reason}", Language.EN))
-        self.reason = reason
+    def __init__(self, reason: str, **values: object) -> None:
+        self.reason, self._values = reason, values
+        super().__init__(self.words(Language.EN))
+
+    def words(self, language: Language) -> str:
+        return word(f"refusal.{self.reason}", language, **self._values)
 
 
 @dataclass(frozen=True)
@@ -94,7 +97,7 @@ def store_for(
     """`submit`, for a caller who holds the assignment's lock."""
     exercise = exercise_of(session, assignment.round_id)
     filename, content = _as_one([(filename, content)], assignment, exercise)
-    digest = _digest(content)
+    digest = _digest_unless_too_large(content)
     if same := _as_latest(session, assignment, person_id, digest, content):
         return _receipt(session, assignment, same, priority, repeated=True)
     new = Submission(person_id=person_id, received_at=now(session), imported=True)
@@ -122,7 +125,7 @@ def hand_in(
         raise RefusedError("empty")
     exercise = exercise_of(session, assignment.round_id)
     filename, content = _as_one(files, assignment, exercise)
-    digest, assignment = _digest(content), held_still(session, assignment)
+    digest, assignment = _digest_unless_too_large(content), held_still(session, assignment)
     lock_attempts(session, assignment, member.person_id, key)
     if key and (known := _by_key(session, assignment, key)):
         if known.person_id != member.person_id or not _holds(session, known, digest, content):
@@ -190,7 +193,7 @@ def _as_one(
     return projects.as_one(files, listed, assignment.slug)
 
 
-def _digest(content: bytes) -> str:
+def _digest_unless_too_large(content: bytes) -> str:
     if len(content) > MAX_FILE_BYTES:
         raise RefusedError("too_large")
     return hashlib.sha256(content).hexdigest()

@@ -7,7 +7,6 @@ from fastapi.responses import JSONResponse
 
 from grader.courses import exams, unsent
 from grader.courses.submitting import RefusedError
-from grader.feedback.catalogue import word
 from grader.grades.scoring import Standing
 from grader.grades.standings import standings_of
 from grader.grades.visibility import visible_standing
@@ -68,7 +67,7 @@ def start_exam(visit: Member) -> Response:
         if not is_in:
             raise RefusedError("wrong_password")
     except RefusedError as refusal:
-        visit.error = word(f"refusal.{refusal.reason}", visit.language)
+        visit.error = refusal.words(visit.language)
         response = door_page(visit)
         response.status_code = status_of(refusal)
         return response

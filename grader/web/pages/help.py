@@ -5,7 +5,6 @@ from starlette.concurrency import run_in_threadpool
 
 from grader.courses import asking
 from grader.courses.submitting import RefusedError, content_of
-from grader.feedback.catalogue import word
 from grader.judging.source import file_of
 from grader.store.models import HelpKind, HelpRequest, Submission
 from grader.store.versions import listed_files
@@ -59,7 +58,7 @@ def ask_for_help(visit: Member) -> Response:
 
 
 def _refused(visit: Visit, refusal: RefusedError) -> Response:
-    visit.error = word(f"refusal.{refusal.reason}", visit.language)
+    visit.error = refusal.words(visit.language)
     response = work_page(visit)
     response.status_code = status_of(refusal)
     return response

@@ -33,8 +33,8 @@ def ask_for_second_look(visit: Member) -> Response:
             about = comment_target(session, visit.assignment, submission_id, *place)
             second_looks.ask(session, visit.assignment, visit.person_id, about, text)
     except InputError as error:
-        reason = error.reason if isinstance(error, RefusedError) else "unclear_question"
-        visit.error = word(f"refusal.{reason}", visit.language)
+        refusal = error if isinstance(error, RefusedError) else RefusedError("unclear_question")
+        visit.error = refusal.words(visit.language)
         response = work_page(visit, submission_id)
         response.status_code = 422
         return response

@@ -345,7 +345,7 @@ async def hand_in(visit: Member) -> Response:
 
 
 def _refused(visit: Visit, refusal: RefusedError) -> Response:
-    visit.error = word(f"refusal.{refusal.reason}", visit.language)
+    visit.error = refusal.words(visit.language)
     if refusal.reason not in _SAY_NOTHING_WAS_STORED:
         visit.error += " " + word("page.not_stored", visit.language)
     response = work_page(visit)
