@@ -221,7 +221,7 @@ class _Proof:
             len({suite.visible.cases[index] for index in family.members})
             for suite in self._functions.values()
             for family in suite.families
-            if family.name == "Examples" and not family.hidden
+            if family.is_examples
         )
         if examples:  # building the suite has run them
             yield passed(f"The reference agrees with {count(examples, 'example')}")

@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from pydantic import TypeAdapter
 
+from grader.exercises.inside.units import EXAMPLES_TITLE
 from grader.sandbox.child import pack
 from grader.sandbox.values import decode
 
@@ -57,6 +58,10 @@ class BuiltFamily:
     weight: float
     members: tuple[int, ...]  # indices into the visible or the hidden batch
     constant: bool  # one answer passes all its cases, so it earns no partial credit
+
+    @property
+    def is_examples(self) -> bool:
+        return self.name == EXAMPLES_TITLE and not self.hidden
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Judges one function of one submission."""
+"""Judges one function of a submission on its cases. A class, a method or a program goes alike."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace

@@ -37,7 +37,7 @@ class Outline:
     """What a file defined. The detail is a function's parameters, a value's type, or the
     function, class or "if" that encloses a `def` or a `class`."""
 
-    functions: dict[str, Definition] = field(default_factory=dict)
+    functions: dict[str, Definition] = field(default_factory=dict)  # all that can be called
     values: dict[str, Definition] = field(default_factory=dict)
     defs: dict[str, Definition] = field(default_factory=dict)
     classes: dict[str, Definition] = field(default_factory=dict)

@@ -6,7 +6,13 @@ from grader import projects
 from grader.archives import TooLargeError, is_zip
 from grader.errors import InputError
 from grader.exercises.manifest import MAX_SOURCE_KIB
-from grader.judging.source import MAX_FILE_BYTES, SourceCode, UnreadableError, read_source
+from grader.judging.source import (
+    MAX_FILE_BYTES,
+    SourceCode,
+    UnreadableError,
+    is_word_document,
+    read_source,
+)
 from grader.judging.verdict import Message
 from grader.text import printable
 
@@ -18,7 +24,7 @@ def read_submission(data: bytes, limit_kib: int, listed: Sequence[str]) -> Sourc
     if not listed:
         return read_source(data, limit_kib)
     try:
-        if is_zip(data) and b"word/document" not in data and len(data) <= MAX_FILE_BYTES:
+        if is_zip(data) and not is_word_document(data) and len(data) <= MAX_FILE_BYTES:
             files = _of_zip(data, limit_kib, listed)
         else:
             files = _of_text(data, limit_kib, listed)

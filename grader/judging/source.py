@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from grader.archives import is_zip
 from grader.judging.commands import without_commands
 from grader.judging.notebook import NotebookTooLargeError, is_export, is_notebook, join_cells
 from grader.judging.verdict import Line, Message
@@ -99,14 +100,18 @@ class SourceCode:
         return None if blanked == self or self.cell_defines(cell) else blanked
 
 
+def is_word_document(zipped: bytes) -> bool:
+    return b"word/document" in zipped
+
+
 def read_source(data: bytes, limit_kib: int) -> SourceCode:
     # No exception yet: one that is kept here would hold this frame, and the file, in a cycle.
     too_large = Message("too_large", {"limit": str(limit_kib)})
     for signature, kind in _SIGNATURES.items():
         if data.startswith(signature):
             raise UnreadableError(Message("document", {"kind": kind}))
-    if data.startswith(b"PK\x03\x04"):
-        kind = "Word" if b"word/" in data else "zip"
+    if is_zip(data):
+        kind = "Word" if is_word_document(data) else "zip"
         raise UnreadableError(Message("document", {"kind": kind}))
     if len(data) > MAX_FILE_BYTES:
         raise UnreadableError(too_large)

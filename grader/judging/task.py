@@ -118,7 +118,7 @@ class Task:
     @cached_property
     def examples(self) -> tuple[int, ...]:
         """The places among the visible cases of those that the statement shows."""
-        own = (each for each in self.suite.families if each.name == "Examples" and not each.hidden)
+        own = (each for each in self.suite.families if each.is_examples)
         return tuple(dict.fromkeys(index for family in own for index in family.members))
 
     @cached_property
@@ -225,7 +225,7 @@ class _Oracle:
         if not run.events and not has_keywords:
             keeps_message = self.manifest.functions[helper].exception_messages == "compared"
             return without_detail(run.answers[0], keeps_message)
-        self.seconds -= run.cpu
+        self.seconds -= run.cpu  # for the second run, which watches its effects
         try:
             return self.host.observe_helper(helper, packed)
         except ExerciseError:  # the effects of these arguments are too large to carry

@@ -42,7 +42,14 @@ from grader.exercises.inside.script_shrinking import (
     with_simpler_values,
 )
 from grader.exercises.inside.shrinking import simpler_arguments
-from grader.exercises.inside.units import EXAMPLE_PLACE, UNITS, AuthorError, Unit, place_of
+from grader.exercises.inside.units import (
+    EXAMPLE_PLACE,
+    EXAMPLES_TITLE,
+    UNITS,
+    AuthorError,
+    Unit,
+    place_of,
+)
 from grader.sandbox import arrays
 from grader.sandbox.inside.disk import DISK
 from grader.sandbox.inside.effects import observe
@@ -181,7 +188,9 @@ def generate(
     for name, case, place in given:
         for function, found in _shared_out(name, [case], place):
             examples.setdefault(function, []).extend(found)
-    families = [(f, "Examples", False, 1.0, EXAMPLE_PLACE, found) for f, found in examples.items()]
+    families = [
+        (f, EXAMPLES_TITLE, False, 1.0, EXAMPLE_PLACE, found) for f, found in examples.items()
+    ]
     for family in REGISTRY.families:
         title = (family.generate.__doc__ or family.generate.__name__).strip().split("\n")[0]
         place, yielded = place_of(family.generate), _yielded(family, salt)

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from grader.authoring import REGISTRY
 
+EXAMPLES_TITLE = "Examples"  # of the family that holds a statement's examples
 EXAMPLE_PLACE = "an example"  # where other families name a file and a line
 
 
