@@ -1,14 +1,16 @@
 """`grader push`, `pull` and `copy`, as a lecturer uses them."""
 
+from dataclasses import fields
 from datetime import UTC, datetime
 
 import pytest
-from sqlalchemy import select
+from sqlalchemy import select, update
 
+from grader.courses.settings import OF_AN_EXERCISE, AssignmentSettings, settings_of
 from grader.errors import InputError
 from grader.exchange.course_file import parse_plan, read_course_file
 from grader.store.database import Database
-from grader.store.models import Assignment
+from grader.store.models import Assignment, HelpLevel, Policy
 from tests.support.samples import DOUBLE, NO_NEGATIVES, doubling, signed, write_exercise
 
 COURSE = """\
@@ -71,6 +73,44 @@ def test_a_folder_becomes_a_course_and_comes_back(term):
     assert copied["cs2/week1"].due_at == datetime(2199, 11, 12, 22, 59, tzinfo=UTC)
     assert (copied["cs2/exam"].held, copied["cs2/exam"].attempt_limit) == (True, 2)
     assert copied["cs2/week1.one"].round_id and term.json("results", "cs2/week1") == []
+
+
+UNUSUAL = {
+    "title": "Another title",
+    "published": False,
+    "held": True,
+    "opens_at": datetime(2199, 1, 1, tzinfo=UTC),
+    "due_at": datetime(2199, 2, 1, tzinfo=UTC),
+    "closes_at": datetime(2199, 3, 1, tzinfo=UTC),
+    "late_penalty": 12.5,
+    "attempt_limit": 7,
+    "policy": Policy.LATEST,
+    "help_level": HelpLevel.EXAMPLES,
+    "weight": 3,
+    "minutes": 45,
+    "password": None,  # which a pull leaves out
+    "open_book": True,
+}
+
+
+@pytest.mark.slow
+def test_every_setting_survives_a_pull_and_a_push_to_another_course(term):
+    assert UNUSUAL.keys() == {field.name for field in fields(AssignmentSettings)}
+    term("push", "term")
+    of_a_part = {name: UNUSUAL[name] for name in OF_AN_EXERCISE}
+    with Database(term.env["GRADER_DATABASE_URL"]) as database, database.writing() as session:
+        session.execute(update(Assignment).filter_by(slug="exam").values(UNUSUAL))
+        session.execute(update(Assignment).filter_by(slug="week1.one").values(of_a_part))
+
+    term("pull", "cs1", "again")
+    pulled = (term.folder / "again/course.toml").read_text()
+    term.write("again/course.toml", pulled.replace('course = "cs1"', 'course = "cs2"'))
+    term("push", "again")
+
+    found = {address: settings_of(each) for address, each in stored(term).items()}
+    assert found["cs2/exam"] == AssignmentSettings(**UNUSUAL)
+    assert found["cs2/week1.one"] == found["cs1/week1.one"] != found["cs2/week1.two-more"]
+    assert found["cs2/week1.two-more"] == found["cs1/week1.two-more"]
 
 
 @pytest.mark.slow
