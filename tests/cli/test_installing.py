@@ -3,10 +3,12 @@
 import shutil
 import subprocess
 import sys
+import tomllib
 from importlib import metadata
 
 import pytest
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 
 from grader.web.editor import BUNDLE
 from tests.support.samples import RIGHT, ROOT
@@ -48,6 +50,17 @@ def hide_node(monkeypatch, folder):
     for program in ("git", "uname"):
         (folder / program).symlink_to(shutil.which(program))
     monkeypatch.setenv("PATH", str(folder))
+
+
+def test_every_pinned_library_installs_on_the_oldest_python():
+    """If `make lock` pins one that does not, pin its last version that does."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    oldest = project["requires-python"].removeprefix(">=")
+    pins = set((ROOT / "requirements.lock").read_text().split())
+    pinned = [each for each in metadata.distributions() if f"{each.name}=={each.version}" in pins]
+    needs = {each.name: SpecifierSet(each.metadata.get("Requires-Python", "")) for each in pinned}
+    assert len(needs) > 50
+    assert {name: str(need) for name, need in needs.items() if oldest not in need} == {}
 
 
 @pytest.mark.parametrize("way", ["wheel", "git"])
