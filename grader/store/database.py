@@ -185,6 +185,16 @@ def _postgresql(url: URL) -> Engine:
         **_ENGINE,
     )
 
+    @event.listens_for(engine, "connect", insert=True)
+    def require_an_encoding(driver: Any, _: object) -> None:
+        """`initdb` chooses SQL_ASCII where no locale is set, and psycopg then gives bytes."""
+        if driver.info.parameter_status("server_encoding") == "SQL_ASCII":
+            driver.close()
+            raise ServiceError(
+                f"the database {url.database} has the encoding SQL_ASCII, and needs UTF8: "
+                "make it with `createdb --encoding UTF8 --template template0`"
+            )
+
     @event.listens_for(engine, "rollback")
     def keep_plans(connection: Connection) -> None:
         """Every reader ends with a rollback, at which psycopg drops all prepared statements.

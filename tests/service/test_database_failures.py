@@ -168,3 +168,11 @@ def test_an_upload_that_cannot_be_spooled_gives_503(grader):
         answer = httpx.post(f"{url}{WORK}", files={"file": ("a.py", b"#" * 2**22)}, timeout=90)
     assert answer.status_code == 503
     assert "Traceback" not in (grader.folder / "log").read_text()
+
+
+@pytest.mark.slow
+def test_a_database_without_an_encoding_is_refused_with_the_remedy(postgresql, grader):
+    with postgresql.connect() as connection:
+        connection.execute("CREATE DATABASE plain ENCODING SQL_ASCII TEMPLATE template0")
+    grader.env["GRADER_DATABASE_URL"] = postgresql.url("plain")
+    assert "createdb --encoding UTF8" in grader.refusal("migrate")
