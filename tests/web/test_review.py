@@ -27,7 +27,7 @@ def comment_on_largest_group(site, author="ta"):
 
 def commented(site, student):
     """The numbers of the attempts on which the student sees the comment."""
-    links = set(re.findall(rf'{WORK}/attempts/\d+(?=")', site[student].get(WORK).text))
+    links = set(re.findall(rf'{WORK}/attempts/\d+(?=#outcome")', site[student].get(WORK).text))
     in_order = sorted(links, key=lambda link: int(link.rpartition("/")[2]))
     return [n for n, link in enumerate(in_order, 1) if ADVICE in site[student].read(link)]
 
