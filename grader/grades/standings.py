@@ -29,7 +29,8 @@ from grader.store.models import (
 from grader.store.statements import ByIds, given_few
 
 # Staff look at the same class again and again, and parsing its verdicts is a third of a page.
-_parsed = lru_cache(maxsize=4096)(Verdict.from_json)
+# An overview reads two for each student, and a cache that is too small for it never hits.
+_parsed = lru_cache(maxsize=8192)(Verdict.from_json)
 _NO_ROUND = 0  # of an assignment whose exercise has yet to be built
 _UNADJUSTED = Adjustments()
 _KEPT_SCORES = ByIds(

@@ -14,7 +14,7 @@ from sqlalchemy.orm import Session
 from grader.grades.results import Result
 from grader.grades.standings import verdicts
 from grader.judging.verdict import FunctionStatus, FunctionVerdict, Verdict
-from grader.review.groups import failures, wrong_answers
+from grader.review.groups import wrong_answers
 
 _LEAST_AGREEING, _LEAST_SHARE, _TIMES_THE_PASSING = 4, 0.25, 3
 
@@ -32,16 +32,16 @@ def doubts(session: Session, results: Sequence[Result]) -> list[Doubt]:
     judged = [each for each in results if each.verdict and each.verdict.score is not None]
     alike = defaultdict(list)
     for result in judged:
-        for function, _ in failures(result.verdict):
+        for function in _failing(result.verdict):
             if _is_an_answer(function) and (key := wrong_answers(function)):
                 alike[key].append((result, function))
     largest = {own[0][1].name: key for key, own in sorted(alike.items(), key=lambda i: len(i[1]))}
+    common = {name: key for name, key in largest.items() if len(alike[key]) >= _LEAST_AGREEING}
+    earlier = _earlier_answers(session, judged) if common else {}
     found = []
-    for name, key in largest.items():
-        if len(own := alike[key]) < _LEAST_AGREEING:
-            continue
-        passing = [each for each in judged if _passes(each.verdict, name)]
-        adapted = _who_adapted(session, passing, key)
+    for name, key in common.items():
+        own, passing = alike[key], [each for each in judged if _passes(each.verdict, name)]
+        adapted = sum(key in earlier.get(each.member.person_id, ()) for each in passing)
         agreeing, others = len(own) + adapted, len(passing) - adapted
         if agreeing >= max(_TIMES_THE_PASSING * others, _LEAST_SHARE * len(judged)):
             found.append(Doubt(key, own[0][1], [result for result, _ in own], adapted, others))
@@ -63,14 +63,20 @@ def _passes(verdict: Verdict | None, name: str) -> bool:
     return any(each.name == name and each.status.earns_points for each in functions)
 
 
-def _who_adapted(session: Session, passing: Sequence[Result], key: str) -> int:
-    """By the attempt just before they had their score, which spares reading all others."""
-    before = []
-    for result in passing:
+def _earlier_answers(session: Session, results: Sequence[Result]) -> dict[int, set[str | None]]:
+    """By person, in the attempt just before they had their score, to spare reading the rest."""
+    before = {}
+    for result in results:
         reached = (result.counted and result.counted.score) or 0
-        before += [
-            each for each in result.attempts if each.is_used and (each.score or 0) < reached
-        ][-1:]
-    stored = verdicts(session, before)
-    failing = (failures(stored.get(attempt.verdict_id)) for attempt in before)
-    return sum(any(wrong_answers(function) == key for function, _ in own) for own in failing)
+        lower = (a for a in reversed(result.attempts) if a.is_used and (a.score or 0) < reached)
+        if attempt := next(lower, None):
+            before[result.member.person_id] = attempt
+    stored = verdicts(session, before.values())
+    return {
+        person_id: {wrong_answers(each) for each in _failing(stored.get(attempt.verdict_id))}
+        for person_id, attempt in before.items()
+    }
+
+
+def _failing(verdict: Verdict | None) -> list[FunctionVerdict]:
+    return [each for each in verdict.functions if not each.status.earns_points] if verdict else []
