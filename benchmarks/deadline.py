@@ -88,7 +88,8 @@ def burst(database: Database, service: Deployment, size: int) -> None:
     kib = stored_kib(database)
     s, before, start = bare_start(15), used(), time.perf_counter()
     outcomes = asyncio.run(_students(service.api, size))
-    seconds, after, s = time.perf_counter() - start, used(), (s + bare_start(15)) / 2
+    seconds, after = time.perf_counter() - start, used()
+    s = min(s, bare_start(15))  # the database may still be tidying up, which would flatter us
     waits = [wait for wait in outcomes if wait is not None]
     print(
         f"{size:,} in {SECONDS} s: {size - len(waits)} refused; median {median(waits):.2f} s, "
