@@ -18,12 +18,15 @@ _MISTAKES = re.compile(r"mistakes(_.*)?\.py")
 def what_judges(exercise: Exercise, suite: Suite) -> tuple[object, ...]:
     """Two versions for which this is equal judge alike. A statement's examples are in the suite."""
     manifest = exercise.manifest
-    code = {
-        name: _without_hints(text) if _MISTAKES.fullmatch(name) else text
-        for name, text in exercise.texts.items()
-        if name != FILE and not is_statement(name) and not _STARTER.fullmatch(name)
-    }
-    rules = [(name, own.model_dump(exclude={"points"})) for name, own in manifest.functions.items()]
+    texts = {n: text for n, text in exercise.texts.items() if n != FILE and not is_statement(n)}
+    code = {name: text for name, text in texts.items() if not _STARTER.fullmatch(name)}
+    if any("starter" in text for text in code.values()):  # a test or a checker may import it
+        code = texts
+    code = {n: _without_hints(text) if _MISTAKES.fullmatch(n) else text for n, text in code.items()}
+    rules = [  # each of a class's methods is here by itself too
+        (name, own.model_dump(exclude={"points", "methods"}))
+        for name, own in manifest.functions.items()
+    ]
     rest = manifest.model_dump(exclude={"title", "equivalent", "functions", "classes", "program"})
     cases = {
         name: replace(own, mistakes=tuple(map(_unworded, own.mistakes)))
@@ -40,7 +43,7 @@ def _without_hints(code: str) -> str:
     except (SyntaxError, ValueError):  # nothing imports this file, or the suite would not exist
         return code
     for function in ast.walk(tree):
-        if isinstance(function, ast.FunctionDef):
+        if isinstance(function, ast.FunctionDef | ast.ClassDef):
             for call in function.decorator_list:
                 if isinstance(call, ast.Call) and ast.unparse(call.func) == "mistake":
                     call.keywords = [each for each in call.keywords if not _is_text(each.value)]

@@ -168,3 +168,38 @@ def test_a_mistake_that_changes_in_more_than_words_needs_a_run(sandbox, new):
     old = with_hints("Same.", "en='{got}'")
     before, after = (what_judges(each, build_suite(sandbox, each)) for each in (old, new))
     assert before != after
+
+
+def test_starter_code_that_the_exercise_imports_is_more_than_wording(sandbox):
+    def judged_by(checker):
+        both = [with_file(doubling(checker=checker), "starter.py", f"SLACK = {n}") for n in (0, 9)]
+        return [what_judges(each, build_suite(sandbox, both[0])) for each in both]
+
+    checker = (
+        "SLACK = 0\n@checker('double')\ndef near(answer, n): return abs(answer - 2 * n) <= SLACK"
+    )
+    before, after = judged_by(checker)
+    assert before == after
+    before, after = judged_by(checker.replace("SLACK = 0", "from starter import SLACK"))
+    assert before != after
+
+
+def test_a_methods_points_and_the_hint_of_a_wrong_class_need_no_run(sandbox):
+    box = "class Box:\n    def __init__(self, n): self.n = n\n    def size(self): return self.n\n"
+
+    negated = box.replace("return self.n", "return -self.n")
+
+    def version(points, hint):
+        manifest = f"[classes.Box]\npoints = 1\nmethods = {{ size = {points} }}"
+        statement = "".join(f">>> Box({n}).size()\n{n}\n" for n in range(4))
+        wrong = f"@mistake('Box.size', en={hint!r})\n{negated}"
+        exercise = exercise_of(manifest, box, "", mistakes=wrong)
+        return with_file(exercise, "statement.en.md", statement)
+
+    sources = [box, negated]
+    right, wrong = assert_rescored_as_fresh(
+        sandbox, version(4, "Old."), version(2, "New."), sources
+    )
+    assert right.score == 3 and {"en": "New."} in [
+        f.hint.authored for f in wrong.functions if f.hint
+    ]
