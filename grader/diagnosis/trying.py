@@ -16,7 +16,7 @@ from grader.judging import describing
 from grader.judging.counterexample import confirm, failure_at
 from grader.judging.diagnosing.errors import explain_exception
 from grader.judging.dialogues import dialogue_of
-from grader.judging.function import is_defined, missing, unjudged
+from grader.judging.function import best_of, defined_names, missing, unjudged
 from grader.judging.function_run import Subject
 from grader.judging.judge import Judge
 from grader.judging.marking import read_answer
@@ -83,12 +83,16 @@ def run_examples(judge: Judge, data: bytes) -> Help:
 
 
 def _on_examples(task: Task, program: StudentFile) -> FunctionVerdict:
-    batch, aliases = task.suite.visible.pick(*task.examples), task.manifest.aliases(task.name)
-    blank = replace(unjudged(task), max_score=0, total=len(batch), hidden_total=0)
-    if not (written := next((a for a in aliases if is_defined(task, program, a)), "")):
+    blank = replace(unjudged(task), max_score=0, total=len(task.examples), hidden_total=0)
+    subjects = [Subject(task, program, written) for written in defined_names(task, program)]
+    if not subjects:
         return replace(blank, problem=missing(task, program).problem)
-    subject = Subject(task, program, written)
-    marks = subject.run_alone(batch)
+    return best_of([_filled_in(blank, subject) for subject in subjects])
+
+
+def _filled_in(blank: FunctionVerdict, subject: Subject) -> FunctionVerdict:
+    task = subject.task
+    marks = subject.run_alone(task.suite.visible.pick(*task.examples))
     verdict = replace(blank, written=subject.shown_name, passed=marks.passed)
     if not marks.faults:
         return replace(verdict, status=FunctionStatus.CORRECT)

@@ -10,7 +10,7 @@ from grader.exercises.exercise import Exercise
 from grader.exercises.manifest import Manifest
 from grader.exercises.own_tests import plan_of
 from grader.exercises.suite import BuiltTest, Suite
-from grader.judging.function import best_of, defined_names, missing, unjudged
+from grader.judging.function import defined_names, equally_best, missing, unjudged
 from grader.judging.program import StudentFile
 from grader.judging.reports import describe_failure
 from grader.judging.task import Task
@@ -41,26 +41,45 @@ class TestsJudge:
 
     def judge(
         self, program: StudentFile, tasks: Mapping[str, Task], urgent: bool
-    ) -> dict[str, FunctionVerdict]:
-        """For each function, class or program that has tests.
+    ) -> dict[str, list[FunctionVerdict]]:
+        """For each function, class or program that has tests: under each name that does best.
 
-        What fails under one of its names is tried under the next that the file defines.
+        Where a file has several names, the tests run with all its first ones, and then with its
+        second ones. One test may call several functions, so that is repeated beside what passed.
         """
-        tested = {name: task for name, task in tasks.items() if task.suite.tests}
-        untried = {name: defined_names(task, program) for name, task in tested.items()}
-        verdicts: dict[str, list[FunctionVerdict]] = {name: [] for name in tested}
-        aliases = dict(self._plan.aliases)
-        while written := {name: left.pop(0) for name, left in untried.items() if left}:
-            aliases |= {self._manifest.target(name): (alias,) for name, alias in written.items()}
-            wanted = {test for test, owner in self._owners.items() if owner in written}
-            account = self._run(program, self._plan._replace(aliases=aliases), wanted, urgent)
-            for name, alias in written.items():
-                verdicts[name].append(_verdict(tested[name], program, alias, account))
-                if verdicts[name][-1].status is FunctionStatus.CORRECT:
-                    untried[name].clear()
+        defined = {name: own for name in tasks if (own := defined_names(tasks[name], program))}
+        tried: list[dict[str, str]] = []
+        runs: list[dict[str, FunctionVerdict]] = []
+        settled: dict[str, str] = {}
+        while True:
+            for turn in range(max(map(len, defined.values()), default=0)):
+                written = {name: own[min(turn, len(own) - 1)] for name, own in defined.items()}
+                if (written := written | settled) not in tried:
+                    tried.append(written)
+                    runs.append(self._under(written, program, tasks, urgent))
+            passing = _passing_names(runs)
+            if passing.keys() in (settled.keys(), defined.keys()):
+                break
+            settled = passing
         return {
-            name: best_of(verdicts[name]) if verdicts[name] else missing(task, program)
-            for name, task in tested.items()
+            name: equally_best([run[name] for run in runs])
+            if name in defined
+            else [missing(task, program)]
+            for name, task in tasks.items()
+            if task.suite.tests
+        }
+
+    def _under(
+        self, written: dict[str, str], program: StudentFile, tasks: Mapping[str, Task], urgent: bool
+    ) -> dict[str, FunctionVerdict]:
+        aliases = {self._manifest.target(name): (alias,) for name, alias in written.items()}
+        plan = self._plan._replace(aliases={**self._plan.aliases, **aliases})
+        wanted = {test for test, owner in self._owners.items() if owner in written}
+        account = self._run(program, plan, wanted, urgent)
+        return {
+            name: _verdict(tasks[name], program, alias, account)
+            for name, alias in written.items()
+            if tasks[name].suite.tests
         }
 
     def _run(
@@ -149,6 +168,12 @@ class _Account:
 
     def has_passed(self, name: str) -> bool:
         return name in self.reports and self.reports[name].outcome == "passed"
+
+
+def _passing_names(runs: list[dict[str, FunctionVerdict]]) -> dict[str, str]:
+    """For each function, the first name under which it passed."""
+    verdicts = (verdict for run in reversed(runs) for verdict in run.values())
+    return {each.name: each.written for each in verdicts if each.status is FunctionStatus.CORRECT}
 
 
 def _verdict(task: Task, program: StudentFile, written: str, account: _Account) -> FunctionVerdict:

@@ -51,9 +51,12 @@ class FunctionJudge:
         self.shown: dict[str, Failure] = {}  # by the name under which it was written
         self._broken = tuple(h for h in task.helpers if not earlier[h].status.earns_points)
 
-    def judge(self) -> FunctionVerdict:
+    def judge(self, among: Sequence[str] = ()) -> FunctionVerdict:
+        """`among` are the only names to try, if it is given."""
         verdicts = []
         for alias in defined_names(self._task, self._program):
+            if among and alias not in among:
+                continue
             verdicts.append(self._judge(alias))
             if verdicts[-1].status is FunctionStatus.CORRECT:
                 return verdicts[-1]
@@ -297,11 +300,18 @@ def defined_names(task: Task, program: StudentFile) -> list[str]:
 
 
 def best_of(verdicts: Sequence[FunctionVerdict]) -> FunctionVerdict:
-    """A file may define a function under several of its names, and then the best one counts.
+    """A file may define a function under several of its names, and then the best one counts."""
+    return max(verdicts, key=_merit)
 
-    Its own points are no measure: they may be 0, and may change without a new run.
-    """
-    return max(verdicts, key=lambda verdict: (verdict.score_out_of(100), verdict.passed))
+
+def equally_best(verdicts: Sequence[FunctionVerdict]) -> list[FunctionVerdict]:
+    best = _merit(best_of(verdicts))
+    return [verdict for verdict in verdicts if _merit(verdict) == best]
+
+
+def _merit(verdict: FunctionVerdict) -> tuple[float, int]:
+    """Its own points are no measure: they may be 0, and may change without a new run."""
+    return verdict.score_out_of(100), verdict.passed
 
 
 def is_defined(task: Task, program: StudentFile, alias: str) -> bool:

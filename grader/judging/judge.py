@@ -127,14 +127,18 @@ class Judge:
             tested = self._tests.judge(program, self.tasks, urgent) if self._tests else {}
             for name, task in self.tasks.items():
                 if name in tested and not task.suite.has_cases:
-                    judged[name] = tested[name]
+                    judged[name] = tested[name][0]
                 else:
                     own = FunctionJudge(task, program, judged, self._strict)
-                    judged[name] = own.judge()
+                    # One and the same function must pass both the cases and the tests.
+                    by_name = {each.written: each for each in tested.get(name, ())}
+                    judged[name] = own.judge(among=list(by_name))
                     if failure := own.shown.get(judged[name].written):
                         shown[name] = failure
                     if name in tested:
-                        judged[name] = together(judged[name], tested[name])
+                        judged[name] = together(
+                            judged[name], by_name.get(judged[name].written, tested[name][0])
+                        )
                 if (
                     judged[name].status is FunctionStatus.MISSING
                     and task.rules.kind is Kind.FUNCTION

@@ -1,4 +1,4 @@
-"""The inputs that a program's statement shows are its examples."""
+"""The inputs that a program's statement shows are its examples, as a function's calls are."""
 
 import pytest
 
@@ -8,7 +8,7 @@ from grader.exercises.exercise import Exercise, ExerciseError
 from grader.judging.judge import Judge
 from grader.sandbox.scripts import Script
 from grader.sandbox.values import decode
-from tests.support.samples import exercise_of
+from tests.support.samples import exercise_of, one_function
 from tests.support.scaffolds import made_from
 
 DOUBLE = "print(2 * int(input()))"
@@ -74,3 +74,13 @@ def test_new_makes_an_example_of_the_first_sample_with_its_empty_line(sandbox):
     with made_from(sandbox, source, "ab\ncd\n\n", "ef\n\n") as (own, judge):
         assert own.files["statement.en.md"].endswith("```input\nab\ncd\n\n```\n")
         assert judge("print('AB\\nCD')").functions[0].examples == (1, 1)
+
+
+def test_a_functions_examples_are_run_under_its_best_name(sandbox):
+    named = one_function(
+        "double", "def double(n): return 2 * n", "range(9)", "names = { nl = 'dubbel' }"
+    )
+    exercise = Exercise(named.files | {"statement.en.md": ">>> double(4)\n8\n"})
+    with Judge(sandbox, exercise, build_suite(sandbox, exercise)) as judge:
+        [found] = run_examples(judge, b"def double(n): pass\ndef dubbel(n): return n + n").examples
+    assert (found.written, found.passed, found.total) == ("dubbel", 1, 1)

@@ -29,11 +29,9 @@ def converse(channel: Channel, stage: Stage, aliases: dict[str, tuple[str, ...]]
         answer: bytes = channel.receive()
         return answer
 
-    for name, others in aliases.items():
-        names = vars(stage.home_of(name)) if others != (name,) else {}
-        if found := next((each for each in others if each in names), None):
-            names[name] = names[found]
     side = StudentSide(exchange, stage)
+    for name, others in aliases.items():
+        side.note_other_name(name, others)
     streams.redirect(_Input(side), _Printed(side), partial(side.note_printed, "stderr"))
     side.converse(exchange(b"listening"))
 
@@ -45,6 +43,14 @@ class StudentSide(Peer):
         self._printed: list[tuple[str, str]] = []
         self._room = _MAX_PRINTED_CHARS
         self._unpatched: dict[tuple[str, str], Any] = {}
+        self._their_names: dict[ModuleType, dict[str, str]] = {}  # by the tests' names
+
+    def note_other_name(self, name: str, aliases: tuple[str, ...]) -> None:
+        """Only the tests' steps are translated. The student's code keeps its own names."""
+        if aliases != (name,):
+            home = self._stage.home_of(name)
+            if found := next((each for each in aliases if each in vars(home)), None):
+                self._their_names.setdefault(home, {})[name] = found
 
     def do(self, action: str, target: Any, *arguments: Any) -> Any:
         """A target of None is one of the student's modules, which the first argument tells."""
@@ -53,7 +59,10 @@ class StudentSide(Peer):
                 names = vars(self._stage.module_named(module)).items()
                 return tuple(name for name, value in names if not isinstance(value, ModuleType))
             case "namespace", (str(module),):
-                return self.do(action, self._stage.module_named(module))
+                home = self._stage.module_named(module)
+                own, written = dict(self.do(action, home)), self._their_names.get(home, {})
+                translated = {name: own[alias] for name, alias in written.items() if alias in own}
+                return tuple((own | translated).items())
             case "namespace", ():
                 if getattr(target, "__module__", "") == "builtins":  # which nobody can patch
                     return ()
@@ -62,7 +71,10 @@ class StudentSide(Peer):
                 return self._run(name)
             case "get" | "set" | "delete", (str(name), *value) if target is None:
                 module, name = parted(name)
-                return super().do(action, self._stage.module_named(module), name, *value)
+                home = self._stage.module_named(module)
+                return super().do(
+                    action, home, self._their_names.get(home, {}).get(name, name), *value
+                )
         return super().do(action, self._stage.module if target is None else target, *arguments)
 
     def _run(self, name: str) -> None:
