@@ -10,26 +10,19 @@ from grader.courses.assignments import find_assignment, find_course
 from grader.people import enrolments, roster
 from grader.people.roster_changes import Entry
 from grader.store import notices
-from grader.store.database import Database
 from grader.store.models import Course, Job, JobState, Round, Submission
 from grader.store.versions import exercise_of, save_version
 from grader.web import waiting
-from tests.support.databases import new_postgresql
 from tests.support.samples import signed
-from tests.support.site import ADDRESS, EXERCISE, WORK, WRONG, Site
+from tests.support.site import ADDRESS, EXERCISE, WORK, WRONG
 
-
-@pytest.fixture
-def on_postgresql(postgresql, with_courses):
-    url = new_postgresql(postgresql, with_courses)
-    with Database(url) as database:
-        yield Site(database, None)
-    postgresql.discard(url)
+on_postgresql = pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
 
 
 @pytest.mark.slow
-def test_a_reader_keeps_its_plans_and_none_of_its_changes(on_postgresql):
-    database = on_postgresql.database
+@on_postgresql
+def test_a_reader_keeps_its_plans_and_none_of_its_changes(site):
+    database = site.database
     for _ in range(10):
         with database.reading() as session:
             assert session.scalar(select(Course.id).filter_by(slug="cs"))
@@ -67,9 +60,10 @@ def test_a_student_is_found_by_id_or_address_and_only_in_that_course(site):
 
 
 @pytest.mark.slow
-def test_a_verdict_announced_just_before_the_wait_is_not_missed(on_postgresql, monkeypatch):
+@on_postgresql
+def test_a_verdict_announced_just_before_the_wait_is_not_missed(site, monkeypatch):
     """The job stays open, so that only the notice can end the wait."""
-    site, room = on_postgresql, waiting.WaitingRoom(on_postgresql.database)
+    room = waiting.WaitingRoom(site.database)
     monkeypatch.setattr(waiting, "_LINGER_SECONDS", 1)
     site["ann"].form(WORK, code=WRONG)
     [submission_id], [job_id] = site.all(Submission.id), site.all(Job.id)
