@@ -136,9 +136,7 @@ class Judge:
                     if failure := own.shown.get(judged[name].written):
                         shown[name] = failure
                     if name in tested:
-                        judged[name] = together(
-                            judged[name], by_name.get(judged[name].written, tested[name][0])
-                        )
+                        judged[name] = together(judged[name], by_name[judged[name].written])
                 if (
                     judged[name].status is FunctionStatus.MISSING
                     and task.rules.kind is Kind.FUNCTION
