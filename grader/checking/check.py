@@ -75,24 +75,27 @@ def prove(
     if not try_mutants:
         yield MUTANTS_NOT_TRIED
     try:
-        with Sandbox(tier) as sandbox, Judge(sandbox, exercise, suite, strict=True) as judge:
-            proof = _Proof(exercise, suite, judge)
-            yield from proof.packages()
-            yield from proof.tests()
-            yield from proof.cases()
-            basis = [*proof.repeatable(), *proof.outcomes(), *proof.reference()]
-            yield from basis
-            if any(finding.outcome is Outcome.FAILED for finding in basis):
-                return  # all that follows would only repeat it
-            yield from proof.statements()
-            yield from image_findings(exercise)
-            yield from proof.constants()
-            yield from proof.starter()
-            yield from proof.mistakes()
-            yield from proof.samples(sample_files)
-            yield from proof.other_solutions(right or {})
-        if try_mutants:
-            yield from mutant_findings(exercise, suite, tier, jobs)
+        # Not the sandbox that built the suite: an answer that hangs on an address in memory, as
+        # the order of a set can, is the same in all the children of one template.
+        with Sandbox(tier) as sandbox:
+            with Judge(sandbox, exercise, suite, strict=True) as judge:
+                proof = _Proof(exercise, suite, judge)
+                yield from proof.packages()
+                yield from proof.tests()
+                yield from proof.cases()
+                basis = [*proof.repeatable(), *proof.outcomes(), *proof.reference()]
+                yield from basis
+                if any(finding.outcome is Outcome.FAILED for finding in basis):
+                    return  # all that follows would only repeat it
+                yield from proof.statements()
+                yield from image_findings(exercise)
+                yield from proof.constants()
+                yield from proof.starter()
+                yield from proof.mistakes()
+                yield from proof.samples(sample_files)
+                yield from proof.other_solutions(right or {})
+            if try_mutants:
+                yield from mutant_findings(exercise, suite, sandbox, jobs)
     except ExerciseError as error:
         yield failed(str(error))
 

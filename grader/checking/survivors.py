@@ -25,7 +25,6 @@ from grader.exercises.ties import differ_only_in_ties
 from grader.judging.judge import Judge
 from grader.judging.judge_pool import JudgePool
 from grader.sandbox.launcher import Sandbox
-from grader.sandbox.protocol import Tier
 from grader.sandbox.values import decode
 from grader.text import count, one_line
 
@@ -57,14 +56,14 @@ def every_mutant(exercise: Exercise) -> list[Mutant]:
 
 
 def mutant_findings(
-    exercise: Exercise, suite: Suite, tier: Tier, jobs: int, only: str = ""
+    exercise: Exercise, suite: Suite, sandbox: Sandbox, jobs: int, only: str = ""
 ) -> Iterator[Finding]:
     """`only` names the one mutant to try."""
     listed, every = exercise.manifest.equivalent, every_mutant(exercise)
     tried = every[:: len(every) // (_MAX_MUTANTS + 1) + 1]
     if only:
         tried = [mutant for mutant in every if mutant.name == only]
-    with Sandbox(tier) as sandbox, JudgePool(sandbox, exercise, suite, jobs) as judges:
+    with JudgePool(sandbox, exercise, suite, jobs) as judges:
         passing = judges.map(
             Judge.passes, (solution_as_sent(exercise, {m.file: m.source}) for m in tried)
         )
@@ -83,11 +82,7 @@ def mutant_findings(
             text += "; the rest are listed as equivalent"
         yield passed(text)
         return
-    with (
-        Sandbox(tier) as sandbox,
-        Judge(sandbox, exercise, suite) as judge,
-        MutantSearch(exercise, judge) as search,
-    ):
+    with Judge(sandbox, exercise, suite) as judge, MutantSearch(exercise, judge) as search:
         found = [_searched(m, search.find(m), suite) for m in unexplained[:_MAX_SEARCHES]]
     unsought = f". Inputs are sought only for the first {_MAX_SEARCHES}."
     found += [_survivor(mutant, unsought) for mutant in unexplained[_MAX_SEARCHES:]]

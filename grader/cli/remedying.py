@@ -26,11 +26,11 @@ def accept(name: str, mutant: str, reason: str) -> None:
 def add_cases(name: str, mutant: str, jobs: int | None, no_sandbox: bool) -> None:
     """Without a `mutant`, for all that survive."""
     (folder, exercise), settings = _open(name, mutant), read_settings()
-    tier = machine.tier(settings, no_sandbox)
-    with Sandbox(tier) as sandbox:
+    with Sandbox(machine.tier(settings, no_sandbox)) as sandbox:
         suite = cached_suite(sandbox, exercise, settings.cache_dir)
-    findings = mutant_findings(exercise, suite, tier, jobs or machine.cores(), only=mutant)
-    if not (cases := dict.fromkeys(each.case for each in findings if each.case)):
+        findings = mutant_findings(exercise, suite, sandbox, jobs or machine.cores(), only=mutant)
+        cases = dict.fromkeys(each.case for each in findings if each.case)
+    if not cases:
         raise InputError("there is no case to add: `grader check` shows what is left to do")
     files = amended = _own_files(folder, exercise)
     for case in cases:

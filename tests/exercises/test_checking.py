@@ -96,6 +96,13 @@ def test_a_weak_exercise_fails_with_its_place(check, files, message):
     assert re.search(message, problems(check(Exercise(doubling().files | files)))[0].text)
 
 
+def test_an_answer_that_hangs_on_an_address_in_memory_fails(grader):
+    """By the real command: only a sandbox other than the one that built the suite can tell."""
+    exercise = one_function("double", "def double(n): return n + id(int)", "range(10)")
+    folder = write_exercise(exercise, grader.folder / "double")
+    assert "the reference is not correct" in grader("check", folder, code=1).stdout
+
+
 def test_slips_that_harm_no_grade_are_advice(check):
     files = doubling(rules="raises = ['ValueErorr']").files | {"starter.py": "def dubble(n): pass"}
     advice = " ".join(f.text for f in check(Exercise(files)) if f.outcome is Outcome.ADVICE)

@@ -29,7 +29,7 @@ CASE = family_for("adult", Kind.FUNCTION, encode((18,)), False)
 
 
 def survivor(sandbox, exercise, name):
-    findings = mutant_findings(exercise, build_suite(sandbox, exercise), Tier.LANDLOCK, 1, name)
+    findings = mutant_findings(exercise, build_suite(sandbox, exercise), sandbox, 1, name)
     return next((each for each in findings if each.mutant), None)
 
 
