@@ -25,7 +25,7 @@ def test_from_a_launch_in_a_frame_to_the_gradebook(grader, chromium, open_browse
     tool = grader.env["GRADER_PUBLIC_URL"] = f"http://localhost:{port}"
     contexts = []
 
-    def framed(query, cookies=None):
+    def browser(cookies=None):
         """Third-party cookies are blocked. `cookies` are further exceptions."""
         profile = grader.folder / f"profile{len(contexts)}"
         settings = {
@@ -35,7 +35,15 @@ def test_from_a_launch_in_a_frame_to_the_gradebook(grader, chromium, open_browse
         grader.write(f"{profile}/Default/Preferences", json.dumps({"profile": settings}))
         options = {"executable_path": chromium_program(), "args": FLAGS, "viewport": WIDE}
         contexts.append(chromium.browser_type.launch_persistent_context(profile, **options))
-        page = contexts[-1].new_page()
+        return contexts[-1]
+
+    def framed(context, query):
+        """As a new visitor. Starting a whole browser for each takes seconds."""
+        context.clear_cookies()
+        assert context.cookies() == []
+        earlier, page = context.pages, context.new_page()
+        for each in earlier:
+            each.close()
         page.set_default_timeout(90_000)
         page.goto(f"{platform.url}/course?{query}")
         return page, page.frame_locator("iframe")
@@ -52,14 +60,15 @@ def test_from_a_launch_in_a_frame_to_the_gradebook(grader, chromium, open_browse
             press(admin, "Save platform")
             expect(admin.get_by_text("Saved.")).to_be_visible()
 
-            page, frame = framed("user=prof")
+            strict = browser()
+            page, frame = framed(strict, "user=prof")
             frame.get_by_label("A built-in exercise").select_option("hidato")
             press(frame, "Add this exercise")
             expect(frame.get_by_text("Added Hidato")).to_be_visible()
             work = f"{tool}/courses/cs-1/assignments/hidato"
             eventually(lambda: "Submit" in admin.request.get(work).text().partition("<textarea")[2])
 
-            page, frame = framed("user=ann&link=l1")
+            page, frame = framed(strict, "user=ann&link=l1")
             CodeBox(frame).fill(RIGHT)
             assert page.frame("tool").evaluate(ORDINARY_COOKIE).count("a=1") == 0
             platform.trouble = [(503, {})] * 1000
@@ -75,17 +84,16 @@ def test_from_a_launch_in_a_frame_to_the_gradebook(grader, chromium, open_browse
             admin.goto(f"{work}/gradebook")
             audit(admin)
 
-            none_at_all = {f"{tool},{platform.url}": {"setting": 2}}
+            none_at_all = browser({f"{tool},{platform.url}": {"setting": 2}})
             for storage, step in (
                 ("_parent", "/sign-in/"),
                 ("", "/lti/login"),
                 ("deaf", "/lti/login"),
             ):
-                page, frame = framed(f"user=bob&link=l1&storage={storage}", none_at_all)
+                page, frame = framed(none_at_all, f"user=bob&link=l1&storage={storage}")
                 expect(frame.locator(f"form[action^='{step}'][target=_blank]")).to_be_visible()
                 with page.expect_popup() as opened:
                     press(frame, "Open it in a new window")
                 expect(CodeBox(opened.value).control).to_be_visible()
-                contexts[-1].close()
     for context in contexts:
         context.close()

@@ -10,9 +10,8 @@ import pytest
 from grader import projects
 from grader.exchange.class_archives import read_archive
 from grader.exercises.exercise import Exercise
-from grader.people import credentials
 from grader.store.models import Comment, Submission
-from tests.support.browser import audit, listening
+from tests.support.browser import audit, listening, sign_in_as
 from tests.support.projects import BASKET, FILES, MAIN, PRICES, SHOP, shop
 from tests.support.samples import write_exercise, zipped
 from tests.support.served_kinds import PAGE, put_in_place, set_terms
@@ -172,16 +171,13 @@ def test_by_command(grader):
 
 @pytest.mark.slow
 def test_in_a_browser(served, open_browser):
-    people = {name: served.id(name) for name in ("ann", "prof")}
-    with served.database.writing() as session:
-        links = {name: credentials.issue_link(session, id_, None) for name, id_ in people.items()}
     files = [
         {"name": name, "mimeType": "text/x-python", "buffer": text.encode()}
         for name, text in (FILES | {"basket.py": CRASHING}).items()
     ]
     with listening(served) as url:
-        page = open_browser(f"{url}/sign-in/{links['ann']}")
-        page.locator("main button").click()
+        page = open_browser("about:blank")
+        sign_in_as(page, served, url, "ann")
         page.goto(url + PAGE)
         page.locator("[name=file]").set_input_files(files)
         page.get_by_role("button", name="Submit").click()
@@ -192,9 +188,8 @@ def test_in_a_browser(served, open_browser):
         assert page.locator(".file-name").all_inner_texts() == list(FILES)
         audit(page)
 
-        page.goto(f"{url}/sign-in/{links['prof']}")
-        page.locator("main button").click()
-        page.goto(f"{url}{PAGE}/students/{people['ann']}")
+        sign_in_as(page, served, url, "prof")
+        page.goto(f"{url}{PAGE}/students/{served.id('ann')}")
         page.locator('.number[data-file="basket.py"][data-line="4"]').click()
         page.keyboard.type("Good name.")
         page.get_by_role("button", name="Add comment").click()

@@ -77,5 +77,5 @@ def test_a_verdict_announced_just_before_the_wait_is_not_missed(site, monkeypatc
                 await asyncio.sleep(0.02)
             await asyncio.wait_for(room.until_judged(600, submission_id, job_id=job_id), 30)
 
-    asyncio.run(announce_then_wait())
+    site["ann"].portal.call(announce_then_wait)
     assert site.all(Job.state) == [JobState.OPEN]

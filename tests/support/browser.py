@@ -60,8 +60,9 @@ def chromium_program():
     return found or pytest.skip("run: sudo apt-get install chromium")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def chromium():
+    """Playwright keeps an event loop in the main thread, so no test can call `asyncio.run`."""
     expect.set_options(timeout=90_000)
     # The same engine without the browser's own windows, which cost more than our pages do.
     program = shutil.which("chromium-headless-shell") or chromium_program()
@@ -89,18 +90,22 @@ def open_browser(chromium):
     assert errors == []
 
 
+def sign_in_as(page, site, url, name):
+    """Sends what the button on a link's page would. That spares the browser two pages."""
+    person_id = site.id(name)
+    with site.database.writing() as session:
+        secret = credentials.issue_link(session, person_id, None)
+    assert page.request.post(f"{url}/sign-in/{secret}", max_redirects=0).status == 303
+
+
 @pytest.fixture
 def visit(lite, open_browser):
     """Opens a page as Ann."""
-    ann = lite.id("ann")
-    with lite.database.writing() as session:
-        secret = credentials.issue_link(session, ann, None)
     with listening(lite) as url:
 
         def visit(path):
-            page = open_browser(f"{url}/sign-in/{secret}")
-            with page.expect_navigation():
-                page.get_by_role("button", name="Sign in").click()
+            page = open_browser("about:blank")
+            sign_in_as(page, lite, url, "ann")
             page.goto(url + path)
             return page
 

@@ -7,9 +7,9 @@ import pytest
 from playwright.sync_api import expect
 
 from grader.courses import drafts
-from grader.people import credentials, privacy
+from grader.people import privacy
 from grader.store.models import Assignment, Check, ExerciseDraft, Submission
-from tests.support.browser import CodeBox, audit, listening
+from tests.support.browser import CodeBox, audit, listening, sign_in_as
 from tests.support.samples import DOUBLE
 from tests.support.site import COURSE, WORK, WRONG
 
@@ -284,13 +284,9 @@ def test_erasing_its_editor_keeps_a_draft_and_deleting_its_assignment_does_not(s
 
 
 def test_in_a_browser(lite, open_browser):
-    prof = lite.id("prof")
-    with lite.database.writing() as session:
-        secret = credentials.issue_link(session, prof, None)
     with listening(lite) as url:
-        page = open_browser(f"{url}/sign-in/{secret}")
-        with page.expect_navigation():
-            page.get_by_role("button", name="Sign in").click()
+        page = open_browser("about:blank")
+        sign_in_as(page, lite, url, "prof")
         page.goto(url + COURSE)
         page.get_by_role("link", name="New assignment").click()
         audit(page)

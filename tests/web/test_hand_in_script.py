@@ -6,10 +6,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from playwright.sync_api import expect
 
-from grader.people import credentials
 from grader.store.models import Submission
 from grader.web.pages import work
-from tests.support.browser import PHONE, CodeBox, audit, listening
+from tests.support.browser import PHONE, CodeBox, audit, listening, sign_in_as
 from tests.support.handing_in import PDF, STARTER, ago, give_starters, notebook
 from tests.support.samples import DOUBLE
 from tests.support.site import WORK, WRONG
@@ -30,13 +29,8 @@ def sign_in(lite, url):
     """Opens another tab in a page's browser, signs in there, and goes to the assignment."""
 
     def sign_in(page, name):
-        person_id = lite.id(name)
-        with lite.database.writing() as session:
-            secret = credentials.issue_link(session, person_id, None)
         tab = page.context.new_page() if page.url != "about:blank" else page
-        tab.goto(f"{url}/sign-in/{secret}")
-        with tab.expect_navigation():
-            press(tab, "Sign in")
+        sign_in_as(tab, lite, url, name)
         tab.goto(url + WORK)
         return tab
 
