@@ -2,7 +2,6 @@
 
 import pytest
 
-from grader.checking.check import prove
 from grader.checking.findings import Outcome
 from grader.checking.samples import disagreements, read_samples
 from grader.exercises.exercise import built_in, load_exercise
@@ -10,7 +9,7 @@ from grader.exercises.layouts import solution_as_sent
 from grader.exercises.packing import load_samples
 from grader.judging.judge import Judge
 from grader.sandbox.protocol import Tier
-from tests.support.once import shared_suite
+from tests.support.once import shared_proof, shared_suite
 
 EXERCISES = built_in()
 # Each builds a suite, and the other quick tests need Hidato's anyway.
@@ -54,7 +53,7 @@ def test_every_sample_has_an_expected_verdict(name):
 def test_it_passes_the_check_and_kills_the_mutants(name, sandbox, suite_cache):
     exercise, samples = load_exercise(EXERCISES[name]), load_samples(EXERCISES[name])
     suite = shared_suite(sandbox, exercise, suite_cache)
-    findings = list(prove(exercise, suite, samples, Tier.LANDLOCK, jobs=1))
+    findings = shared_proof(exercise, suite, samples, Tier.LANDLOCK, suite_cache)
     remarks = [finding for finding in findings if finding.outcome is not Outcome.PASSED]
     # A whole Sudoku or puzzle cannot be shrunk, so those suites start from the smallest there is.
     assert [each for each in remarks if not each.text.startswith("With a @valid test")] == []

@@ -145,6 +145,7 @@ def test_a_terminal_gets_a_progress_bar_and_json_stays_clean(grader):
 
 
 def test_ctrl_c_leaves_no_traceback_and_no_process(grader):
+    write_exercise(doubling(limits="call_seconds = 0.1"), grader.folder / "double")
     for number in range(50):
         grader.write(f"loops/{number}.py", "def double(n):\n    while True: pass\n")
     with grader.running("grade", "double", "loops") as process:

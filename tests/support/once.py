@@ -5,6 +5,7 @@ import fcntl
 import hashlib
 import pickle
 
+from grader.checking.check import prove
 from grader.exercises.cache import cached_suite
 
 _suites = {}
@@ -33,3 +34,9 @@ def shared_suite(sandbox, exercise, folder):
         with _alone_with(folder, exercise.version):
             _suites[exercise.version] = cached_suite(sandbox, exercise, folder)
     return _suites[exercise.version]
+
+
+def shared_proof(exercise, suite, samples, tier, folder):
+    """The findings of the whole check, with the mutants."""
+    key = (exercise.version, sorted(samples.items()), tier)
+    return once(folder, key, lambda: list(prove(exercise, suite, samples, tier, jobs=1)))

@@ -1,6 +1,7 @@
 """The API, in this process and against the real server."""
 
 import base64
+import os
 import socket
 import subprocess
 import sys
@@ -15,7 +16,7 @@ from grader.jobs.pool import LocalPool
 from grader.sandbox.protocol import Tier
 from grader.store.models import AuditEntry, Source, Submission
 from tests.support.browser import serving
-from tests.support.samples import DOUBLE
+from tests.support.samples import DOUBLE, ROOT
 from tests.support.site import API, WRONG
 
 SUBMIT = f"{API}/submissions"
@@ -134,6 +135,8 @@ def fuzz(site, database_url, grader, *selection):
     grader.write("schemathesis.toml", SCHEMATHESIS)
     checks = "not_a_server_error,status_code_conformance,response_schema_conformance"
     options = f"--checks {checks} --max-examples 20 --seed 1 --generation-database none"
+    # Hypothesis keeps its tables of Unicode there, and takes seconds to work them out.
+    env = os.environ | {"HYPOTHESIS_STORAGE_DIRECTORY": str(ROOT / ".hypothesis")}
     with serving(grader) as (url, _):
         command = [
             Path(sys.executable).with_name("schemathesis"),
@@ -141,7 +144,7 @@ def fuzz(site, database_url, grader, *selection):
             f"{url}/api/v1/openapi.json",
         ]
         command += [*options.split(), *selection, "--header", f"Authorization: {token}"]
-        done = subprocess.run(command, cwd=grader.folder, capture_output=True, text=True)
+        done = subprocess.run(command, cwd=grader.folder, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
 
 
