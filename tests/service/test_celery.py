@@ -153,10 +153,12 @@ def test_a_killed_worker_leaves_no_process_and_loses_no_job(service):
     assert scalar(service, select(Job.tries)) == 2
 
 
-def test_a_killed_pool_process_is_replaced(service):
+def test_a_killed_pool_process_is_replaced(service, redis):
     service.env["GRADER_LEASE_SECONDS"] = "2"
     service("submit", "cs/double", service.write("s1.py", SLOW))
     with service.running("worker", "-c", "1") as worker:
+        # Until Celery takes its first message, it reads a death as a failure to start, and exits.
+        eventually(lambda: redis.connect().llen("grader") == 0)
         await_claim(service)
         os.kill(descendants(worker.pid)[0], signal.SIGKILL)
         assert service.settled("cs/double")["s1"]["score"] == 10
