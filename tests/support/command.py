@@ -8,6 +8,10 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryFile
 
+from grader.courses.assignments import parse_address
+from grader.courses.class_results import results
+from grader.grades.scoring import QUEUED
+from grader.store.database import Database
 from tests.support.forking import Forked
 from tests.support.servers import eventually
 
@@ -61,10 +65,14 @@ class Command:
         return name
 
     def settled(self, assignment):
+        """What `grader results` says once nothing is queued."""
+
         def finished():
             rows = self.json("results", assignment)
             return all(row["status"] != "queued" for row in rows) and rows
 
+        if url := self.env.get("GRADER_DATABASE_URL"):
+            _await_verdicts(url, parse_address(assignment))
         return {row["student"]: row for row in eventually(finished, 180)}
 
     @contextlib.contextmanager
@@ -79,6 +87,16 @@ class Command:
                 process.wait(60)
             finally:
                 process.kill()
+
+
+def _await_verdicts(url, address):
+    """Looking from this process costs a tenth of what a command does."""
+    with Database(url) as database:
+
+        def finished():
+            return all(each.standing.status != QUEUED for each in results(database, address))
+
+        eventually(finished, 180)
 
 
 def descendants(pid):

@@ -41,7 +41,7 @@ def eventually(condition, seconds=90):
             return result
         assert time.monotonic() < deadline, "it never happened"
         # A costly look is repeated less often, so that it leaves the cores to what it waits for.
-        time.sleep(min(0.5, max(0.05, 3 * (time.monotonic() - started))))
+        time.sleep(min(0.5, max(0.05, 9 * (time.monotonic() - started))))
 
 
 class Server:
