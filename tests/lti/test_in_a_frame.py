@@ -33,7 +33,8 @@ def test_from_a_launch_in_a_frame_to_the_gradebook(grader, chromium, open_browse
             "content_settings": {"exceptions": {"cookies": cookies or {}}},
         }
         grader.write(f"{profile}/Default/Preferences", json.dumps({"profile": settings}))
-        options = {"executable_path": chromium_program(), "args": FLAGS, "viewport": WIDE}
+        flags = [*FLAGS, "--disable-gpu"]  # it would emulate one, to draw its own windows
+        options = {"executable_path": chromium_program(), "args": flags, "viewport": WIDE}
         contexts.append(chromium.browser_type.launch_persistent_context(profile, **options))
         return contexts[-1]
 
