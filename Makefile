@@ -17,8 +17,8 @@ serve: .venv/installed $(EDITOR_BUNDLE)
 
 test: .venv/installed-dev $(PEERS) $(EDITOR_BUNDLE)
 	@scripts/install-servers
-	@# Four even on two cores, since many slow tests mostly wait: for a lease, a lock or a deadline.
-	$(PYTEST) --numprocesses 4
+	@# One for each core, and one for the tests that mostly wait: see tests/support/ordering.py.
+	$(PYTEST) --numprocesses $$(($$(nproc) + 1)) --maxprocesses 5
 
 quick: .venv/installed-dev
 	$(PYTEST) --numprocesses auto --maxprocesses 4 -m "not slow"

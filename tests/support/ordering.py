@@ -1,18 +1,21 @@
-"""Starts the longest tests first, so that none is left to run alone at the end."""
+"""Deals the tests out so that each core has about one that computes, from the start to the end.
+
+More would push each other out of the processor's cache, and get less done between them. So the
+first worker takes the tests that mostly wait, and the others begin with the longest.
+"""
 
 import pytest
 
-# These sleep until a whole minute. One worker takes them all, so that the others fill the cores.
-SLEEPY = ("test_a_lock_held_across_closing_",)
+# These wait for a lease, a lock, a worker or a deadline.
+WAITING = "tests/service/"
 # The starts of their names, the longest first.
 LONG = (
     "test_schemathesis_",
+    "test_it_grades_and_stores",
     "test_an_instructor_goes_from_upload_",
     "test_nobody_gets_anothers_work_",
     "test_from_a_launch_in_a_frame_",
-    "test_nobody_is_refused_while_",
     "test_a_student_goes_from_sign_in_",
-    "test_no_grade_is_lost_doubled_",
     "test_it_passes_the_check_and_kills_",
 )
 
@@ -20,15 +23,16 @@ LONG = (
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config, items):
     """xdist gives each worker an equal stretch of the list, and idle ones take from the ends."""
-    if not hasattr(config, "workerinput"):
+    workers = getattr(config, "workerinput", {}).get("workercount", 1)
+    if workers == 1:
         return
-    workers = config.workerinput["workercount"]
-    long = [item for start in LONG for item in items if item.name.startswith(start)]
-    sleepy = [item for item in items if item.name.startswith(SLEEPY)]
-    others = [item for item in items if not item.name.startswith(LONG + SLEEPY)]
+    waiting = [item for item in items if item.nodeid.startswith(WAITING)]
+    busy = [item for item in items if not item.nodeid.startswith(WAITING)]
+    long = [item for start in LONG for item in busy if item.name.startswith(start)]
+    others = [item for item in busy if not item.name.startswith(LONG)]
+    beginnings = [waiting, *(long[number :: workers - 1] for number in range(workers - 1))]
     ordered = []
-    for number in range(workers):
-        first = ([] if number else sleepy) + long[number::workers]
+    for number, first in enumerate(beginnings):
         size = (len(items) - len(ordered)) // (workers - number)
         room = max(0, size - len(first))
         ordered += first + others[:room]
