@@ -35,8 +35,8 @@ def code_of(tmp_path, monkeypatch):
 
 def touch(kind, a, b):
     """By the distance between their centres."""
-    is_hex = kind == "hex"
-    p, q = (complex(c + is_hex * (r % 2) / 2, r * 0.75 ** (is_hex / 2)) for r, c in (a, b))
+    odd_row_shift, row_height = (0.5, 0.75**0.5) if kind == "hex" else (0, 1)
+    p, q = (complex(c + odd_row_shift * (r % 2), r * row_height) for r, c in (a, b))
     return 0 < abs(p - q) < (1.5 if kind == "hidato" else 1.1)
 
 

@@ -91,7 +91,7 @@ def save_marks(
                 session.add(mark)
 
 
-def duties_in(session: Session, assignment: Assignment) -> dict[int, int]:
+def markers_in(session: Session, assignment: Assignment) -> dict[int, int]:
     """From each student to their marker."""
     query = select(MarkingDuty.person_id, MarkingDuty.marker_id)
     return dict(session.execute(query.filter_by(assignment_id=assignment.id)).all())

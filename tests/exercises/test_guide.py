@@ -25,9 +25,9 @@ def test_its_files_and_commands_give_what_it_shows(grader, name):
     for language, block in re.findall(r"(?ms)^```(\w+)\n(.*?)^```", guide):
         if named := re.match(r"# (\S+\.\w+)\n", block):
             grader.write(named[1], block)
-        for command, shown in re.findall(
-            r"\$ grader (.*)\n([^$]*)", block * (language == "console")
-        ):
+        if language != "console":
+            continue
+        for command, shown in re.findall(r"\$ grader (.*)\n([^$]*)", block):
             printed = grader(*shlex.split(command), code=int("✗" in shown)).stdout
             assert shown in printed
             assert "\n! exercise.toml" not in printed

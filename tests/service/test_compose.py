@@ -20,7 +20,8 @@ DOCKERFILE = (ROOT / "Dockerfile").read_text()
 @pytest.mark.parametrize("name", SERVICES)
 def test_no_service_has_a_privilege_and_only_the_web_has_a_port(name):
     service = SERVICES[name]
-    assert [port[:10] for port in service.get("ports", [])] == ["127.0.0.1:"] * (name == "web")
+    addresses = ["127.0.0.1:"] if name == "web" else []
+    assert [port[:10] for port in service.get("ports", [])] == addresses
     assert not {"privileged", "cap_add", "pid", "container_name"} & service.keys()
     assert service["cap_drop"] == ["ALL"]
     assert "docker.sock" not in json.dumps(service)

@@ -84,7 +84,7 @@ class Campus(Site):
         return f"{WORK}/regrades/{max(self.all(Regrade.id))}"
 
     def deliver(self):
-        """One pass of a worker's duties, without their waits."""
+        """One pass of a worker's background tasks, without their waits."""
         read_next_roster(self.database, self.service.caller)
         while collect(self.database):
             pass

@@ -41,9 +41,10 @@ def _label(visit: Visit, member: Enrolment) -> str:
 
 def _papers(session: Session, visit: Visit) -> list[Paper]:
     """Of those who have submitted, by their labels, so that the order gives no name away."""
-    found, duties = standings(session, visit.assignment), marks.duties_in(session, visit.assignment)
+    found = standings(session, visit.assignment)
+    markers = marks.markers_in(session, visit.assignment)
     papers = (
-        Paper(m.person_id, _label(visit, m), found[m.person_id], duties.get(m.person_id))
+        Paper(m.person_id, _label(visit, m), found[m.person_id], markers.get(m.person_id))
         for m in enrolments.students(session, visit.course.id, visit.people)
     )
     return sorted((p for p in papers if p.standing.counted), key=lambda p: p.label.casefold())
