@@ -98,7 +98,7 @@ def test_a_weak_exercise_fails_with_its_place(check, files, message):
 
 def test_an_answer_that_hangs_on_an_address_in_memory_fails(grader):
     """By the real command: only a sandbox other than the one that built the suite can tell."""
-    exercise = one_function("double", "def double(n): return n + id(int)", "range(10)")
+    exercise = one_function("double", "import os\ndef double(n): return id(os) + n", "range(10)")
     folder = write_exercise(exercise, grader.folder / "double")
     assert "the reference is not correct" in grader("check", folder, code=1).stdout
 
