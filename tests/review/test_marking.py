@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from grader.people import privacy
 from grader.store.models import Assignment, AuditEntry, Comment, Criterion, Delivery, RubricMark
 from tests.support import campus as lti
-from tests.support.browser import audit, listening
+from tests.support.browser import audit, listening, sign_in_as
 from tests.support.reviewing import add_rubric, mark, regrade
 from tests.support.samples import DOUBLE, NO_NEGATIVES, signed
 from tests.support.sections import add_sections
@@ -173,10 +173,8 @@ def test_a_pile_is_marked_by_keyboard_alone(lite, open_browser):
     for name in ("ann", "bob"):
         lite.hand_in(name, DOUBLE)
     with listening(lite) as url:
-        page = open_browser(f"{url}/sign-in")
-        page.context.add_cookies(
-            [{"name": n, "value": v, "url": url} for n, v in lite["prof"].cookies.items()]
-        )
+        page = open_browser("about:blank")
+        sign_in_as(page, lite, url, "prof")
         page.goto(url + page_of(lite, "ann"))
         audit(page)
         for keys, notice in (

@@ -10,7 +10,6 @@ import uvicorn
 from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect, sync_playwright
 
-from grader.people import credentials
 from tests.support.servers import eventually, free_port
 
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
@@ -92,10 +91,7 @@ def open_browser(chromium):
 
 def sign_in_as(page, site, url, name):
     """Sends what the button on a link's page would. That spares the browser two pages."""
-    person_id = site.id(name)
-    with site.database.writing() as session:
-        secret = credentials.issue_link(session, person_id, None)
-    assert page.request.post(f"{url}/sign-in/{secret}", max_redirects=0).status == 303
+    assert page.request.post(url + site.link(name), max_redirects=0).status == 303
 
 
 @pytest.fixture

@@ -29,11 +29,6 @@ class LiveSite(Site):
         )
         return self._clients.enter_context(client)
 
-    def link(self, name):
-        person_id = self.id(name)
-        with self.database.writing() as session:
-            return f"/sign-in/{credentials.issue_link(session, person_id, None)}"
-
     def browser(self, name):
         """Signed in. Its `csrf` belongs in every form."""
         client = self.client()

@@ -167,13 +167,16 @@ class Site:
     def visitor(self):
         return Visitor(self.app, self.service.url)
 
+    def link(self, name):
+        """The path of a new sign-in link for that person."""
+        person_id = self.id(name)
+        with self.database.writing() as session:
+            return f"/sign-in/{credentials.issue_link(session, person_id, None)}"
+
     def __getitem__(self, name):
         """That person's browser, signed in."""
         if name not in self._visitors:
-            person_id = self.id(name)
-            with self.database.writing() as session:
-                secret = credentials.issue_link(session, person_id, None)
-            self._visitors[name] = self.visitor().sign_in(f"/sign-in/{secret}")
+            self._visitors[name] = self.visitor().sign_in(self.link(name))
         return self._visitors[name]
 
     def program(self, course="cs"):

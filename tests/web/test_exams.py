@@ -8,7 +8,7 @@ from sqlalchemy import update
 from grader.courses.assignments import assign
 from grader.exercises.building import build_suite
 from grader.exercises.exercise import Exercise
-from grader.people import credentials, privacy
+from grader.people import privacy
 from grader.store.models import (
     Assignment,
     AuditEntry,
@@ -53,10 +53,7 @@ def exam(lite, clock, question_suite):
 
 
 def other_browser(site, name):
-    person_id = site.id(name)
-    with site.database.writing() as session:
-        secret = credentials.issue_link(session, person_id, None)
-    return site.visitor().sign_in(f"/sign-in/{secret}")
+    return site.visitor().sign_in(site.link(name))
 
 
 def seconds_left(browser):
